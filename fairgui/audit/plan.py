@@ -1,0 +1,176 @@
+"""The plan: every choice that makes an audit, as one immutable value that saves as JSON."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import combinations
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+from msgspec.structs import replace
+
+from fairgui.core.errors import UserError, quoted
+from fairgui.data.options import Attribute, Choice, Labels, ReadOptions, Scores
+from fairgui.data.table import find_column
+from fairgui.fairness.metrics import PositiveIs
+from fairgui.fairness.rules import Rules
+from fairgui.models.catalogue import model_kind
+from fairgui.models.oversampling import Resampling
+
+FORMAT_VERSION = 1
+
+AnalysisKey = Literal["ablation", "shap", "interactions", "pdp"]
+
+
+class Training(Choice, frozen=True):
+    models: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    # Columns whose numbers are codes, not quantities.
+    categories: tuple[str, ...] = ()
+    test_size: Annotated[float, Meta(gt=0, lt=1)] = 0.3
+    resampling: Resampling = "none"
+    analyses: tuple[AnalysisKey, ...] = ("ablation", "shap", "interactions", "pdp")
+    # Whether interactions also run for the models where they are slow.
+    slow_interactions: bool = False
+
+
+class Wording(Choice, frozen=True):
+    """Phrases that finish "These people …". Empty ones are made from column names and values."""
+
+    positive_decision: str = ""
+    negative_decision: str = ""
+    positive_outcome: str = ""
+    negative_outcome: str = ""
+
+
+class ViewChoice(Choice, frozen=True):
+    """One view of one system, with what was picked in its drop-down lists."""
+
+    view: str
+    system: str = ""
+    picks: tuple[str, ...] = ()
+
+
+class ReportOptions(Choice, frozen=True):
+    title: str = "Fairness audit"
+    client: str = ""
+    auditor: str = ""
+    conclusion: str = ""
+    draft: bool = False
+    left_out: tuple[str, ...] = ()
+    added_views: tuple[ViewChoice, ...] = ()
+
+
+class Plan(Choice, frozen=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    reading: ReadOptions = ReadOptions()
+    decision: Labels | None = None
+    score: Scores | None = None
+    positive_is: PositiveIs
+    outcome: Labels | None = None
+    protected: tuple[Attribute, ...]
+    # Intersections of three or more attributes. Every pair is audited in any case.
+    combinations: tuple[tuple[str, ...], ...] = ()
+    rules: Rules = Rules()
+    training: Training = Training()
+    seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
+    wording: Wording = Wording()
+    report: ReportOptions = ReportOptions()
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        return tuple(attribute.column for attribute in self.protected)
+
+    @property
+    def intersections(self) -> tuple[tuple[str, ...], ...]:
+        return (*combinations(self.attributes, 2), *self.combinations)
+
+    @property
+    def audited_columns(self) -> tuple[str, ...]:
+        """The decision, score and outcome columns, which are never a model's inputs."""
+        return tuple(role.column for role in (self.decision, self.score, self.outcome) if role)
+
+    def inputs(self, names: Iterable[str]) -> tuple[str, ...]:
+        left_out = {*self.audited_columns, *self.training.exclude}
+        return tuple(name for name in names if name not in left_out)
+
+
+def settled(plan: Plan, names: tuple[str, ...]) -> Plan:
+    """The plan with columns spelled as in the file, once it is known to make sense."""
+    plan = _converted(msgspec.to_builtins(plan), "A setting is out of range")
+
+    def spelled(columns: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(find_column(column, names) for column in columns))
+
+    def respelled(role: Any) -> Any:
+        return role and replace(role, column=find_column(role.column, names))
+
+    training = plan.training
+    plan = replace(
+        plan,
+        decision=respelled(plan.decision),
+        score=respelled(plan.score),
+        outcome=respelled(plan.outcome),
+        protected=tuple(map(respelled, plan.protected)),
+        combinations=tuple(dict.fromkeys(map(spelled, plan.combinations))),
+        training=replace(
+            training,
+            models=tuple(model_kind(key).key for key in dict.fromkeys(training.models)),
+            exclude=spelled(training.exclude),
+            categories=spelled(training.categories),
+        ),
+    )
+    _check_roles(plan)
+    return plan
+
+
+def _check_roles(plan: Plan) -> None:
+    if not (plan.decision or plan.score or plan.training.models):
+        raise UserError(
+            "There is nothing to audit.", "Choose a column of decisions or scores, or a model."
+        )
+    if not plan.protected:
+        raise UserError("There is no protected attribute.", "Choose at least one, such as sex.")
+    if plan.training.models and not plan.outcome:
+        raise UserError("Training needs true outcomes.", "Choose the column to be predicted.")
+    roles = Counter([*plan.audited_columns, *plan.attributes])
+    if twice := [column for column, uses in roles.items() if uses > 1]:
+        raise UserError(
+            f"Column {quoted(twice[:1])} is chosen twice.",
+            "Give it one role: decision, score, outcome or protected attribute.",
+        )
+    for combination in plan.combinations:
+        if len(combination) < 3 or not set(combination) <= set(plan.attributes):
+            raise UserError(
+                f"{quoted(combination)} cannot be audited as a further combination.",
+                "Combine three or more of the protected attributes.",
+            )
+
+
+def plan_json(plan: Plan) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(plan)) + b"\n"
+
+
+def load_plan(path: Path) -> Plan:
+    try:
+        fields = msgspec.json.decode(path.read_text("utf-8-sig"), type=dict)
+    except (OSError, ValueError, msgspec.DecodeError) as error:
+        raise UserError(
+            f"“{path}” cannot be read as a plan: {getattr(error, 'strerror', error)}.",
+            "Choose a plan.json that FairGUI saved.",
+        ) from error
+    if fields.get("format_version") not in range(1, FORMAT_VERSION + 1):
+        raise UserError(
+            f"“{path.name}” is not a plan, or comes from a newer version of FairGUI.",
+            "Choose another file, or update FairGUI.",
+        )
+    return _converted(fields, f"The plan “{path.name}” has a mistake")
+
+
+def _converted(fields: Any, problem: str) -> Plan:
+    try:
+        return msgspec.convert(fields, Plan)
+    except msgspec.ValidationError as error:
+        detail = str(error).replace("`", "").replace("$.", "")
+        raise UserError(f"{problem} ({detail}).", "Correct it and try again.") from error

@@ -1,0 +1,92 @@
+"""Everything that an audit has found so far. Views and exports read this and nothing else."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fairgui.audit.plan import Plan
+from fairgui.core.arrays import Ints
+from fairgui.data.groups import Grouping
+from fairgui.data.sides import Sides
+from fairgui.data.table import Table
+from fairgui.explain.dependence import Dependence
+from fairgui.explain.odds import Odds
+from fairgui.explain.shap_values import Shap
+from fairgui.fairness.counts import FN, FP, TP
+from fairgui.fairness.results import Fairness
+from fairgui.models.roc import Roc
+from fairgui.models.training import Trained
+
+Origin = Literal["decision", "score", "model"]
+
+MEASURES = {
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "auc": "AUC",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    """Anything that gives each person a decision: a column of the file, or a model."""
+
+    key: str
+    name: str
+    origin: Origin
+    sides: Sides
+    # People of each kind, over all groups.
+    people: Ints
+    fairness: Fairness
+    roc: Roc | None
+    model: "Model | None" = None
+
+    @property
+    def audited(self) -> int:
+        return int(self.people.sum())
+
+    @property
+    def performance(self) -> dict[str, float]:
+        """Each of MEASURES, NaN where it is undefined. Only for a system with outcomes."""
+        overall = self.fairness.overall
+        right, wrong = 2 * int(self.people[TP]), int(self.people[FP] + self.people[FN])
+        has_f1 = right + wrong and not self.fairness.one_sided
+        return {
+            "accuracy": overall["accuracy"].value,
+            "precision": overall["ppv"].value,
+            "recall": overall["tpr"].value,
+            "f1": right / (right + wrong) if has_f1 else math.nan,
+            "auc": self.roc.auc if self.roc and not self.fairness.one_sided else math.nan,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A trained model and its analyses. One that has not been run is None."""
+
+    trained: Trained
+    # By the attributes that were removed.
+    ablation: dict[tuple[str, ...], System] | None = None
+    odds: Odds | None = None
+    shap: Shap | None = None
+    interactions: Shap | None = None
+    dependence: dict[str, Dependence] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    plan: Plan
+    table: Table
+    groupings: tuple[Grouping, ...]
+    outcome: Sides | None
+    systems: tuple[System, ...]
+    # Gives everyone the commoner outcome. There is one once a model has been trained.
+    baseline: System | None
+
+    @property
+    def models(self) -> list[tuple[System, Model]]:
+        return [(system, system.model) for system in self.systems if system.model]
+
+    def system(self, key: str) -> System | None:
+        return next((system for system in self.systems if system.key == key), None)

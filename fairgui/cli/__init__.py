@@ -1,0 +1,1 @@
+"""`fairgui audit`: the same engine as the window, with no display."""

@@ -1,0 +1,94 @@
+"""Running an audit from options: findings to standard output, progress to standard error."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from concurrent.futures import FIRST_EXCEPTION, wait
+from contextlib import closing
+from functools import partial
+
+from fairgui.audit.results import Results
+from fairgui.audit.runner import Audit
+from fairgui.cli.options import parser, saved_plan, with_options
+from fairgui.core.errors import UserError
+from fairgui.core.files import check_writable
+from fairgui.core.jobs import Job, JobRunner, Progress
+from fairgui.data.reading import column_names_of, read_table
+from fairgui.export.folder import save_everything
+from fairgui.views import findings
+from fairgui.views.data import group_remarks
+from fairgui.views.subject import Subject
+from fairgui.views.summary import all_findings, cautions, scope
+
+_FINDINGS_PRINTED = 5
+
+
+def main(arguments: Sequence[str]) -> int:
+    """The exit status is 0 when the audit ran, whatever it found, and 2 for bad input."""
+    given = parser().parse_args(arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        _print_findings(_audit(given))
+    except UserError as error:
+        print(f"fairgui: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("fairgui: cancelled.", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _audit(given: argparse.Namespace) -> Results:
+    plan = saved_plan(given)
+    names = column_names_of(given.data, plan.reading)
+    plan = with_options(plan, given, names)
+    check_writable(given.out)
+    needed = [*plan.audited_columns, *plan.attributes]
+    if plan.training.models:
+        needed += plan.inputs(names)
+
+    print(f"Reading {given.data.name}", file=sys.stderr)
+    progress = Progress()
+    audit = Audit(read_table(given.data, plan.reading, progress, only=needed))
+    # A mistake in the groups or decisions should not wait for training to be reported.
+    audit.results(plan, progress)
+    with closing(JobRunner()) as runner:
+        _follow(
+            {key: runner.start(partial(audit.train, plan, key)) for key in plan.training.models}
+        )
+    results = audit.results(plan, progress)
+    print(f"Writing to {given.out}", file=sys.stderr)
+    save_everything(results, given.out, progress)
+    return results
+
+
+def _follow(jobs: dict[str, Job[None]]) -> None:
+    """Print each job's stage as it changes, until all finish or one fails."""
+    stages: dict[str, str] = {}
+    while jobs:
+        wait([job.future for job in jobs.values()], 0.2, FIRST_EXCEPTION)
+        for key, job in list(jobs.items()):
+            if job.future.done():
+                jobs.pop(key).future.result()
+            stage = job.progress.stage if key in jobs else "Done"
+            if stages.get(key) != stage:
+                stages[key] = stage
+                print(f"{key}: {stage}", file=sys.stderr)
+
+
+def _print_findings(results: Results) -> None:
+    for grouping in results.groupings:
+        for remark in group_remarks(results, grouping):
+            print(f"{grouping.attribute}: {remark.text}")
+    for reason, rows in results.table.skipped.items():
+        print(f"Rows skipped ({reason.lower()}): {rows:,}")
+    for system in results.systems:
+        subject = Subject(results, system, Progress())
+        found = all_findings(subject)
+        print(system.name, scope(subject), *cautions(subject), findings.tally(found), sep="\n  ")
+        for gap in found[:_FINDINGS_PRINTED]:
+            finding = findings.finding(subject, gap)
+            print(f"  - {finding.badge}. {finding.title}: {finding.text}")

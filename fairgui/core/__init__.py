@@ -1,0 +1,1 @@
+"""Errors, background jobs, files and resources: what every other layer needs."""

@@ -1,0 +1,51 @@
+"""Writing files so that a failure leaves what was there before."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from fairgui.core.errors import UserError
+
+
+def check_writable(folder: Path) -> None:
+    """Fail now, and not after minutes of work, if the folder cannot take files."""
+    with _explained(folder):
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
+
+
+def write_files(folder: Path, contents: Mapping[str, bytes], *, protect: Path | None) -> None:
+    """Write every file in full before any replaces an earlier one. `protect` is the data file."""
+    with _explained(folder):
+        for target in (folder / name for name in contents):
+            if protect and target.exists() and protect.exists() and target.samefile(protect):
+                raise UserError(
+                    f"Saving “{target.name}” there would overwrite the data file.",
+                    "Choose another name or folder.",
+                )
+            if target.exists():
+                # Fails on a folder, a read-only file, or one that Excel holds open.
+                target.open("ab").close()
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".fairgui-") as staging:
+            for name, content in contents.items():
+                with Path(staging, name).open("wb") as file:
+                    file.write(content)
+                    file.flush()
+                    os.fsync(file.fileno())
+            for name in contents:
+                Path(staging, name).replace(folder / name)
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(
+            f"Could not write to “{folder}”: {error.strerror or error}.",
+            "Choose a folder that you can write to and that has free space, and close any earlier "
+            "copy of the file that is open in another program.",
+        ) from error

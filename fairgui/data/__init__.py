@@ -1,0 +1,1 @@
+"""Reading a file, cleaning its columns and giving them their roles."""

@@ -1,0 +1,65 @@
+"""First guesses for the wizard, from column names and values.
+
+Whether a decision is good or bad for the person is never guessed.
+"""
+
+import re
+from collections.abc import Callable
+
+from fairgui.data.groups import MOST_GROUPS, can_band
+from fairgui.data.table import Column, Table
+
+_PROTECTED = (
+    r"race|ethnicity|ethnic|sex|gender|age|religion|disability|disabled|nationality|marital|veteran"
+)
+_DECISION = (
+    r"decision|decided|approved|approval|hired|selected|granted|accepted|denied|offer|result"
+)
+_SCORE = r"score|probability|risk|rating"
+_OUTCOME = (
+    r"outcome|recid\w*|reoffend\w*|rearrest\w*|default\w*|repaid|paid|target|label|actual|truth"
+)
+_YES = ("yes", "y", "true", "1", "approved", "granted", "hired", "selected", "accepted", "high")
+
+
+def protected_columns(table: Table) -> list[str]:
+    """At most one column for each characteristic: "age" and "age_band" would say the same."""
+    found: dict[str, str] = {}
+    for column in table.columns.values():
+        word = _word_in_name(column, _PROTECTED)
+        if word and (len(column.levels) <= MOST_GROUPS or can_band(column)):
+            found.setdefault(word, column.name)
+    return list(found.values())
+
+
+def decision_column(table: Table) -> str | None:
+    return _first_like(table, _DECISION, lambda column: 2 <= _distinct(column) <= 6)
+
+
+def score_column(table: Table) -> str | None:
+    return _first_like(table, _SCORE, lambda c: _distinct(c) > 2 and c.holds_numbers)
+
+
+def outcome_column(table: Table) -> str | None:
+    return _first_like(table, _OUTCOME, lambda column: _distinct(column) == 2)
+
+
+def positive_value(column: Column) -> str | None:
+    """Of exactly two values, the one that reads as "yes"."""
+    if _distinct(column) != 2 or column.levels.among(["2"]).any():
+        return None
+    return next(iter(column.levels.commonest(column.levels.among(_YES))), None)
+
+
+def _distinct(column: Column) -> int:
+    return int((~column.levels.missing).sum())
+
+
+def _word_in_name(column: Column, pattern: str) -> str | None:
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", column.name)
+    return next((word.lower() for word in words if re.fullmatch(pattern, word.lower())), None)
+
+
+def _first_like(table: Table, pattern: str, fits: Callable[[Column], bool]) -> str | None:
+    columns = table.columns.values()
+    return next((c.name for c in columns if _word_in_name(c, pattern) and fits(c)), None)

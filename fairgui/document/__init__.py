@@ -1,0 +1,1 @@
+"""Plain values that describe text, tables and charts for both screen and page."""

@@ -1,0 +1,1 @@
+"""What a trained model relies on: SHAP, partial dependence and odds ratios."""

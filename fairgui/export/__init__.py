@@ -1,0 +1,1 @@
+"""Writing documents and results to files."""

@@ -1,0 +1,49 @@
+"""Saving an audit's files."""
+
+import datetime
+from contextlib import suppress
+from pathlib import Path
+
+from fairgui.audit.plan import plan_json
+from fairgui.audit.results import Results
+from fairgui.core.files import write_files
+from fairgui.core.jobs import Progress
+from fairgui.document.blocks import Bullets, Document, Heading, Section, View
+from fairgui.export.pdf import pdf_bytes
+from fairgui.export.tables import TABLES, csv_files
+from fairgui.views.report import report
+
+FILE_NAMES = ("report.pdf", "plan.json", *(table.file_name for table in TABLES))
+
+
+def save_view(view: View, path: Path, data: Path, progress: Progress) -> None:
+    blocks = [*view.blocks, *view.details, Heading("How to read this"), Bullets(view.how_to_read)]
+    content = pdf_bytes(Document(view.title, [Section(view.title, blocks)]), progress)
+    write_files(path.parent, {path.name: content}, protect=data)
+
+
+def report_pdf(results: Results, progress: Progress) -> bytes:
+    return pdf_bytes(report(results, progress, datetime.date.today()), progress)
+
+
+def save_report(results: Results, path: Path, progress: Progress) -> None:
+    content = report_pdf(results, progress)
+    write_files(path.parent, {path.name: content}, protect=results.table.path)
+
+
+def save_everything(results: Results, folder: Path, progress: Progress) -> None:
+    """The report, the plan and the tables."""
+    contents = {
+        "report.pdf": report_pdf(results, progress),
+        "plan.json": plan_json(results.plan),
+        **csv_files(results),
+    }
+    progress.check()
+    write_files(folder, contents, protect=results.table.path)
+    # A table left by an earlier audit would pass for part of this one. Its header proves it ours.
+    for table in TABLES:
+        path = folder / table.file_name
+        with suppress(OSError):
+            is_stale = table.file_name not in contents and not path.samefile(results.table.path)
+            if is_stale and path.read_bytes().startswith(table.empty):
+                path.unlink()

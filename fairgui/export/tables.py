@@ -1,0 +1,126 @@
+"""The results as CSV tables, for checking and further work."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from fairgui.audit.results import MEASURES, Results
+from fairgui.export.spreadsheet import Value, csv_bytes
+from fairgui.fairness.counts import JOINER
+from fairgui.fairness.measures import widest_gap
+from fairgui.fairness.results import Estimate, Gap
+
+Rows = Iterator[list[Value]]
+
+
+@dataclass(frozen=True)
+class CsvTable:
+    file_name: str
+    columns: str
+    rows: Callable[[Results], Rows]
+
+    @property
+    def empty(self) -> bytes:
+        return csv_bytes(self.columns.split(), [])
+
+
+def _rates(results: Results) -> Rows:
+    for system in results.systems:
+        for part in system.fairness.breakdowns.values():
+            for position, group in enumerate(part.counts.groups):
+                for metric, rates in part.rates.items():
+                    rate = rates[position]
+                    counts = rate.numerator, rate.denominator
+                    yield [system.key, part.name, group, metric, *counts, *_figures(rate)]
+
+
+def _each_gap(results: Results) -> Iterator[tuple[list[Value], Gap]]:
+    for system in results.systems:
+        for part in system.fairness.breakdowns.values():
+            for gap in part.gaps:
+                yield [system.key, part.name, gap.group, gap.reference, gap.metric.key], gap
+
+
+def _gaps(results: Results) -> Rows:
+    for names, gap in _each_gap(results):
+        yield [
+            *names,
+            *_figures(gap.difference),
+            *_figures(gap.ratio),
+            gap.evidence.p,
+            gap.evidence.p_adjusted,
+            "yes" if gap.beyond_tolerance else "no",
+            gap.state.value,
+        ]
+
+
+def _significance(results: Results) -> Rows:
+    for names, gap in _each_gap(results):
+        resampled = gap.bootstrap.low, gap.bootstrap.high, gap.evidence.permutation_p
+        yield [*names, gap.z, *resampled, gap.shortfall, gap.worse_off]
+
+
+def _performance(results: Results) -> Rows:
+    if results.outcome:
+        for system in (*results.systems, *filter(None, [results.baseline])):
+            yield [system.key, *system.performance.values()]
+
+
+def _ablation(results: Results) -> Rows:
+    for full, model in results.models:
+        for removed, system in {(): full, **model.ablation}.items() if model.ablation else ():
+            for part in system.fairness.attributes:
+                widest = (widest_gap(part, key) for key in ("favourable_rate", "tpr", "fpr"))
+                gaps = [abs(gap.difference.value) if gap else None for gap in widest]
+                yield [
+                    full.key,
+                    JOINER.join(removed),
+                    *system.performance.values(),
+                    part.name,
+                    *gaps,
+                ]
+
+
+def _importance(results: Results) -> Rows:
+    for system, model in results.models:
+        if shap := model.shap:
+            for name, value in shap.importance().items():
+                yield [system.key, name, value, shap.scale, len(shap.rows)]
+
+
+def _figures(estimate: Estimate) -> tuple[float, float, float]:
+    return estimate.value, estimate.low, estimate.high
+
+
+_GAP = "system attribute group reference metric"
+_MEASURES = " ".join(MEASURES)
+
+TABLES = (
+    CsvTable(
+        "rates.csv", "system attribute group metric numerator denominator value low high", _rates
+    ),
+    CsvTable(
+        "gaps.csv",
+        f"{_GAP} difference difference_low difference_high ratio ratio_low ratio_high "
+        "p p_adjusted beyond_tolerance state",
+        _gaps,
+    ),
+    CsvTable(
+        "significance.csv",
+        f"{_GAP} z bootstrap_low bootstrap_high permutation_p shortfall worse_off",
+        _significance,
+    ),
+    CsvTable("performance.csv", f"system {_MEASURES}", _performance),
+    CsvTable(
+        "ablation.csv", f"system removed {_MEASURES} attribute dp_gap tpr_gap fpr_gap", _ablation
+    ),
+    CsvTable("importance.csv", "system input mean_absolute_shap scale rows", _importance),
+)
+
+
+def csv_files(results: Results) -> dict[str, bytes]:
+    """The tables that have any rows, by file name."""
+    return {
+        table.file_name: csv_bytes(table.columns.split(), rows)
+        for table in TABLES
+        if (rows := list(table.rows(results)))
+    }

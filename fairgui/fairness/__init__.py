@@ -1,0 +1,1 @@
+"""From a table of counts to rates, gaps, tests and findings."""

@@ -1,0 +1,53 @@
+"""The tolerance and significance level, and the state that they give a gap."""
+
+from enum import StrEnum
+from fractions import Fraction
+from functools import cache
+from typing import Annotated
+
+from msgspec import Meta
+
+from fairgui.data.options import Choice
+
+SMALL_GROUP = 30
+
+
+class State(StrEnum):
+    """In the order in which findings are listed."""
+
+    DISPARITY = "disparity"
+    INCONCLUSIVE = "inconclusive"
+    WITHIN_TOLERANCE = "within_tolerance"
+    NOT_ASSESSABLE = "not_assessable"
+
+
+class Rules(Choice, frozen=True):
+    # Decision rates are judged by their ratio, and other rates by their difference.
+    lowest_ratio: Annotated[float, Meta(gt=0, le=1)] = 0.8
+    highest_ratio: Annotated[float, Meta(ge=1, le=100)] = 1.25
+    largest_difference: Annotated[float, Meta(ge=0, le=1)] = 0.05
+    alpha: Annotated[float, Meta(ge=0.0001, le=0.5)] = 0.05
+    draws: Annotated[int, Meta(ge=0, le=100_000)] = 1000
+    all_pairs: bool = False
+
+    def bounds(self, *, by_ratio: bool) -> tuple[float, float]:
+        if by_ratio:
+            return self.lowest_ratio, self.highest_ratio
+        return -self.largest_difference, self.largest_difference
+
+    def is_beyond(self, k: int, n: int, k0: int, n0: int, *, by_ratio: bool) -> bool:
+        """In exact arithmetic, because 6/10 against 15/20 is 0.8, though floats say 0.7999…
+
+        Any rate above 0 is beyond every ratio of a reference rate of 0.
+        """
+        low, high = map(_exact, self.bounds(by_ratio=by_ratio))
+        gap, unit = (k * n0, k0 * n) if by_ratio else (k * n0 - k0 * n, n * n0)
+        return (
+            gap * low.denominator < low.numerator * unit
+            or gap * high.denominator > high.numerator * unit
+        )
+
+
+@cache
+def _exact(bound: float) -> Fraction:
+    return Fraction(repr(bound))

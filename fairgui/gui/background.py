@@ -1,0 +1,104 @@
+"""Running jobs from the window. Workers never touch widgets: results arrive on the UI thread."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from fairgui.core.jobs import Job, JobRunner, Progress
+from fairgui.gui.dialogs import show_error
+from fairgui.gui.widgets import button, label, row
+
+Result = TypeVar("Result")
+
+
+class Background(QObject):
+    _called = Signal(object)
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.window = window
+        self.runner = JobRunner()
+        self._called.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    def on_ui_thread(self, call: Callable[[], object]) -> None:
+        self._called.emit(call)
+
+    def _call(self, call: Callable[[], object]) -> None:
+        call()
+
+
+class Task:
+    """One job at a time. Starting another cancels the last, so a stale result never arrives."""
+
+    def __init__(self, background: Background) -> None:
+        self._background = background
+        self._job: Job[Any] | None = None
+
+    @property
+    def progress(self) -> Progress | None:
+        """None unless a job is running."""
+        return self._job.progress if self._job else None
+
+    def start(
+        self,
+        work: Callable[[Progress], Result],
+        on_done: Callable[[Result], object],
+        on_error: Callable[[BaseException], object] | None = None,
+    ) -> None:
+        self.cancel()
+        job = self._job = self._background.runner.start(work)
+
+        def deliver() -> None:
+            if job.progress.cancelled:
+                return
+            self._job = None
+            if error := job.future.exception():
+                (on_error or partial(show_error, self._background.window))(error)
+            else:
+                on_done(job.future.result())
+
+        job.future.add_done_callback(lambda _: self._background.on_ui_thread(deliver))
+
+    def cancel(self) -> None:
+        if self._job:
+            self._job.progress.cancel()
+        self._job = None
+
+
+class TaskStatus(QWidget):
+    """A task's stage, progress and Cancel while it runs, and a few words when it does not."""
+
+    def __init__(self, name: str, task: Task, cancel: Callable[[], object]) -> None:
+        super().__init__()
+        self._task = task
+        self._resting = ""
+        self._text = label(look="muted", wrap=False)
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedWidth(130)
+        self._bar.setAccessibleName(f"Progress of {name}")
+        self._cancel = button("Cancel", cancel)
+        self._cancel.setAccessibleName(f"Cancel {name}")
+        self.setLayout(row(self._bar, self._cancel, self._text, None))
+        self.setMinimumHeight(32)
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._refresh)
+        self._refresh()
+
+    def update_to(self, resting: str = "") -> None:
+        """Call when the task starts or stops. `resting` is what to say while it is not running."""
+        self._resting = resting
+        self._timer.start()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        progress = self._task.progress
+        self._bar.setVisible(bool(progress))
+        self._cancel.setVisible(bool(progress))
+        self._text.setText(f"{progress.stage}…" if progress else self._resting)
+        if progress:
+            self._bar.setValue(round(100 * progress.fraction))
+        else:
+            self._timer.stop()

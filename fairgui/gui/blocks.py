@@ -1,0 +1,59 @@
+"""A widget for each kind of block in a view."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFormLayout, QFrame, QLabel, QWidget
+
+from fairgui.document import blocks
+from fairgui.gui import theme
+from fairgui.gui.chart import FigureWidget, legend
+from fairgui.gui.tables import GridView
+from fairgui.gui.widgets import column, holder, label, row
+
+
+def block_widget(block: blocks.Block) -> QWidget:
+    match block:
+        case blocks.Heading(text):
+            return _text(text, "heading")
+        case blocks.Lead(text):
+            return _text(text, "lead")
+        case blocks.Paragraph(text) | blocks.Listing(text) | blocks.Signature(text):
+            return _text(text)
+        case blocks.Notice(text):
+            return _text(text, "notice")
+        case blocks.Bullets(items):
+            return holder(column(*(_text(f"•  {item}") for item in items), spacing=5))
+        case blocks.Finding():
+            return _finding(block)
+        case blocks.Facts(pairs):
+            form = QFormLayout()
+            form.setContentsMargins(0, 0, 0, 0)
+            form.setHorizontalSpacing(18)
+            for name, value in pairs:
+                form.addRow(label(name, "muted", wrap=False), _text(value))
+            return holder(form)
+        case blocks.Grid():
+            return _titled(block.title, [GridView(block)], block.note)
+        case blocks.Figure():
+            keys = [legend(block.legend)] if block.legend else []
+            return _titled(block.title, [FigureWidget(block), *keys], block.note)
+
+
+def _text(text: str, look: str = "") -> QLabel:
+    made = label(text, look)
+    made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return made
+
+
+def _titled(title: str, parts: list[QWidget], note: str) -> QFrame:
+    notes = [label(note, "note")] if note else []
+    return holder(column(label(title, "heading"), *parts, *notes, spacing=4))
+
+
+def _finding(finding: blocks.Finding) -> QFrame:
+    shade = theme.colour(finding.badge.colour).name()
+    bar = QFrame()
+    bar.setFixedWidth(4)
+    bar.setStyleSheet(f"background: {shade}; border-radius: 2px")
+    title = label(f"{finding.badge}  ·  {finding.title}", "heading")
+    title.setStyleSheet(f"color: {shade}")
+    return holder(row(bar, column(title, _text(finding.text), spacing=1), spacing=10))

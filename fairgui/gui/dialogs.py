@@ -1,0 +1,104 @@
+"""Messages and file dialogs."""
+
+import logging
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from fairgui.core.errors import UserError, quoted
+
+DATA_FILES = "CSV files (*.csv *.tsv *.txt *.gz);;All files (*)"
+PLAN_FILES = "FairGUI plans (*.json)"
+PDF_FILES = "PDF files (*.pdf)"
+
+_log = logging.getLogger("fairgui")
+
+
+def show_error(parent: QWidget | None, error: BaseException) -> None:
+    """A user's error says what to do. Anything else is a bug, and is logged."""
+    if isinstance(error, UserError):
+        _message(parent, QMessageBox.Icon.Warning, f"{error.problem}\n\n{error.remedy}").open()
+        return
+    details = bug_details(error)
+    _log.error(details)
+    box = _message(
+        parent,
+        QMessageBox.Icon.Critical,
+        "Something went wrong inside FairGUI. Your audit is still open, and your data file is "
+        "untouched.\n\nThe details say where it happened, and hold none of your data.",
+    )
+    copy = box.addButton("Copy details", QMessageBox.ButtonRole.ActionRole)
+    copy.clicked.connect(lambda: QGuiApplication.clipboard().setText(details))
+    box.open()
+
+
+def bug_details(error: BaseException) -> str:
+    """The kind of error and where it arose. Its message is left out, as it may quote a row."""
+    return "".join([*traceback.format_tb(error.__traceback__), type(error).__name__])
+
+
+def confirm_discard(parent: QWidget, text: str) -> bool:
+    box = _message(parent, QMessageBox.Icon.Question, text)
+    box.setStandardButtons(QMessageBox.StandardButton.Discard | QMessageBox.StandardButton.Cancel)
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    return box.exec() == QMessageBox.StandardButton.Discard
+
+
+def may_replace(parent: QWidget, folder: Path, names: Iterable[str]) -> bool:
+    if not (taken := [name for name in names if (folder / name).exists()]):
+        return True
+    box = _message(parent, QMessageBox.Icon.Question, f"That folder has {quoted(taken)}. Replace?")
+    box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
+    return box.exec() == QMessageBox.StandardButton.Yes
+
+
+def _message(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(icon, "FairGUI", text, QMessageBox.StandardButton.Ok, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+class _LastFolder:
+    """Each dialog opens where the one before it ended."""
+
+    path = ""
+
+    @classmethod
+    def join(cls, name: str = "") -> str:
+        documents = QStandardPaths.writableLocation(
+            QStandardPaths.StandardLocation.DocumentsLocation
+        )
+        start = Path(cls.path or documents)
+        return str((start if start.is_dir() else Path.home()) / name)
+
+    @classmethod
+    def note(cls, chosen: str) -> Path | None:
+        if not chosen:
+            return None
+        cls.path = str(Path(chosen).parent)
+        return Path(chosen)
+
+
+def file_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
+    return _LastFolder.note(
+        QFileDialog.getOpenFileName(parent, title, _LastFolder.join(), kinds)[0]
+    )
+
+
+def file_to_save(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
+    dialog = QFileDialog(parent, title, _LastFolder.join(name), kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    # The dialog adds the suffix itself, so that it also asks before replacing that file.
+    dialog.setDefaultSuffix(Path(name).suffix)
+    chosen = dialog.selectedFiles()[0] if dialog.exec() else ""
+    dialog.deleteLater()
+    return _LastFolder.note(chosen)
+
+
+def folder_to_save_in(parent: QWidget, title: str) -> Path | None:
+    return _LastFolder.note(QFileDialog.getExistingDirectory(parent, title, _LastFolder.join()))

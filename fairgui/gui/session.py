@@ -1,0 +1,118 @@
+"""The open audit: its plan, its latest results, and the jobs that are working on it."""
+
+from dataclasses import replace
+from functools import partial
+
+from msgspec import structs
+from PySide6.QtCore import QObject, Signal
+
+from fairgui.audit.plan import Plan, ReportOptions, settled
+from fairgui.audit.results import Results
+from fairgui.audit.runner import Audit
+from fairgui.core.errors import UserError
+from fairgui.gui.background import Background, Task
+from fairgui.gui.dialogs import show_error
+from fairgui.models.catalogue import MODELS
+
+
+class Session(QObject):
+    # The plan, the results or the state of training has changed.
+    changed = Signal()
+    report_changed = Signal()
+
+    def __init__(self, background: Background, audit: Audit, results: Results) -> None:
+        super().__init__()
+        self.background = background
+        self.audit = audit
+        self.plan = self.saved_plan = results.plan
+        # None from a change of plan until the results have caught up with it.
+        self.results: Results | None = results
+        self.training = {kind.key: Task(background) for kind in MODELS}
+        self._stopped: dict[str, str] = {}
+        self._last_good_plan = results.plan
+        self._assessing = Task(background)
+
+    def set_plan(self, plan: Plan) -> None:
+        """A plan that does not work is refused with a message, and the last good one stays."""
+        try:
+            plan = settled(plan, self.audit.table.names)
+        except UserError as error:
+            show_error(self.background.window, error)
+            plan = self.plan
+        if plan != self.plan:
+            is_outdated = self.audit.training_key(plan) != self.audit.training_key(self.plan)
+            for key, task in self.training.items():
+                if is_outdated or key not in plan.training.models:
+                    task.cancel()
+                    self._stopped.pop(key, None)
+            self.plan, self.results = plan, None
+            self._assess()
+        self.changed.emit()
+
+    def set_report(self, options: ReportOptions) -> None:
+        """No figure depends on these, so nothing is worked out again."""
+        self.plan = structs.replace(self.plan, report=options)
+        self.results = self.results and replace(self.results, plan=self.plan)
+        self.report_changed.emit()
+
+    @property
+    def untrained(self) -> list[str]:
+        """The planned models that are neither finished nor in progress."""
+        return [
+            key
+            for key in self.plan.training.models
+            if not (self.training[key].progress or self.audit.is_finished(self.plan, key))
+        ]
+
+    def status_of(self, key: str) -> str:
+        if key not in self.plan.training.models:
+            return ""
+        if self.audit.is_finished(self.plan, key):
+            return "Done"
+        is_trained = self.results and self.results.system(key)
+        return self._stopped.get(
+            key, "Trained, with analyses to run" if is_trained else "Not trained"
+        )
+
+    def train(self) -> None:
+        on_result = partial(self.background.on_ui_thread, self._assess)
+        for key in self.untrained:
+            self._stopped.pop(key, None)
+            self.training[key].start(
+                partial(self.audit.train, self.plan, key, on_result=on_result),
+                lambda _: self._assess(),
+                partial(self._failed, key),
+            )
+        self.changed.emit()
+
+    def cancel_training(self, key: str) -> None:
+        self.training[key].cancel()
+        self._stopped[key] = "Cancelled"
+        self.changed.emit()
+
+    def close(self) -> None:
+        self.blockSignals(True)
+        for task in (*self.training.values(), self._assessing):
+            task.cancel()
+
+    def _failed(self, key: str, error: BaseException) -> None:
+        # Models that fail for the same reason need only one message.
+        reason = f"Failed: {error.problem}" if isinstance(error, UserError) else "Failed"
+        if reason not in self._stopped.values():
+            show_error(self.background.window, error)
+        self._stopped[key] = reason
+        self.changed.emit()
+
+    def _assess(self) -> None:
+        if not self.signalsBlocked():
+            self._assessing.start(
+                partial(self.audit.results, self.plan), self._assessed, self._refused
+            )
+
+    def _assessed(self, results: Results) -> None:
+        self.results, self._last_good_plan = replace(results, plan=self.plan), self.plan
+        self.changed.emit()
+
+    def _refused(self, error: BaseException) -> None:
+        show_error(self.background.window, error)
+        self.set_plan(structs.replace(self._last_good_plan, report=self.plan.report))

@@ -1,0 +1,108 @@
+"""Dialogs that change how gaps are judged, and which combinations are audited."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QWidget,
+)
+
+from fairgui.fairness.counts import JOINER
+from fairgui.fairness.rules import Rules
+from fairgui.gui.session import Session
+from fairgui.gui.widgets import Part, column, label, tick_box
+
+
+def _opened(
+    parent: QWidget, title: str, parts: list[Part], on_accept: Callable[[], None]
+) -> QDialogButtonBox:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(460)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    kinds = QDialogButtonBox.StandardButton
+    buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    dialog.accepted.connect(on_accept)
+    dialog.setLayout(column(*parts, buttons, margin=18, spacing=12))
+    dialog.open()
+    return buttons
+
+
+def edit_rules(parent: QWidget, session: Session) -> None:
+    rules, form = session.plan.rules, QFormLayout()
+
+    def field(
+        name: str, value: float, span: tuple[float, float], step: float, digits: int
+    ) -> QDoubleSpinBox:
+        box = QDoubleSpinBox(decimals=digits, minimum=span[0], maximum=span[1], singleStep=step)
+        box.setValue(value)
+        box.setAccessibleName(name)
+        form.addRow(name, box)
+        return box
+
+    lowest = field("Lowest ratio of decision rates", rules.lowest_ratio, (0.01, 1), 0.05, 3)
+    highest = field("Highest ratio of decision rates", rules.highest_ratio, (1, 100), 0.05, 3)
+    points = field(
+        "Largest gap in other rates, in points", 100 * rules.largest_difference, (0, 100), 1, 2
+    )
+    alpha = field("Significance level", rules.alpha, (0.0001, 0.5), 0.01, 4)
+    draws = field("Bootstrap and permutation draws", rules.draws, (0, 100_000), 1000, 0)
+    all_pairs = QCheckBox("Compare every pair of groups, not only each with the reference")
+    all_pairs.setChecked(rules.all_pairs)
+
+    def accept() -> None:
+        edited = Rules(
+            lowest_ratio=round(lowest.value(), 3),
+            highest_ratio=round(highest.value(), 3),
+            largest_difference=round(points.value() / 100, 4),
+            alpha=round(alpha.value(), 4),
+            draws=round(draws.value()),
+            all_pairs=all_pairs.isChecked(),
+        )
+        session.set_plan(replace(session.plan, rules=edited))
+
+    about = label(
+        "A gap is a disparity when it is beyond the tolerance and significant. The report states "
+        "these settings, so choose them before you look at the results.",
+        "muted",
+    )
+    _opened(parent, "Tolerance and tests", [about, form, all_pairs], accept)
+
+
+def choose_combination(parent: QWidget, session: Session, show: Callable[[str], None]) -> None:
+    """Show any two or more attributes together, and add them to the audit if they are new to it."""
+
+    def chosen() -> tuple[str, ...]:
+        return tuple(name for name, tick in ticks.items() if tick.isChecked())
+
+    def accept() -> None:
+        plan = session.plan
+        kept = [combination for combination, tick in further.items() if tick.isChecked()]
+        if len(chosen()) > 2:
+            kept.append(chosen())
+        show(JOINER.join(chosen()))
+        session.set_plan(replace(plan, combinations=tuple(kept)))
+
+    def check() -> None:
+        buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(len(chosen()) != 1)
+
+    ticks = {name: tick_box(name, check) for name in session.plan.attributes}
+    further = {c: tick_box(f"Keep {JOINER.join(c)}", check) for c in session.plan.combinations}
+    for tick in further.values():
+        tick.setChecked(True)
+    about = label(
+        "Tick two or more attributes. Every pair is already audited. A combination of three or "
+        "more joins the audit and the report, and its tests count when p is adjusted.",
+        "muted",
+    )
+    buttons = _opened(
+        parent, "Combine attributes", [about, *ticks.values(), *further.values()], accept
+    )

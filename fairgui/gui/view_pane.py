@@ -1,0 +1,184 @@
+"""One view on screen, with its pickers and its Copy, Save and Add to report."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QGuiApplication, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from fairgui.audit.plan import ViewChoice
+from fairgui.document.blocks import Block, Bullets, Grid, View
+from fairgui.export.folder import save_view
+from fairgui.export.spreadsheet import view_text
+from fairgui.gui import dialogs
+from fairgui.gui.background import Task
+from fairgui.gui.blocks import block_widget
+from fairgui.gui.session import Session
+from fairgui.gui.widgets import (
+    STRETCH,
+    Fold,
+    Picker,
+    button,
+    column,
+    empty,
+    holder,
+    label,
+    row,
+    scrolling,
+)
+from fairgui.views.catalogue import Shown, ViewKind, show
+
+_WIDEST = 1100
+_PATIENCE_MS = 150
+
+
+class ViewPane(QWidget):
+    """Views are built off the UI thread, and only while they can be seen."""
+
+    def __init__(
+        self,
+        session: Session,
+        kind: ViewKind,
+        system: Callable[[], str],
+        extras: Sequence[QWidget] = (),
+    ) -> None:
+        super().__init__()
+        self._session, self._kind, self._system = session, kind, system
+        self._building, self._saving = Task(session.background), Task(session.background)
+        self._asked: object = None
+        self._picks: tuple[str, ...] = ()
+        self.shown: Shown | None = None
+        self._waiting: list[Block] = []
+
+        self._pickers = [Picker(name, self._picked) for name in kind.pickers]
+        named = zip(kind.pickers, self._pickers, strict=True)
+        self._picker_row = holder(
+            row(*(w for name, picker in named for w in (label(name, "muted", wrap=False), picker)))
+        )
+        self._add = button("Add to report", self._toggle_in_report)
+        self._actions = holder(
+            row(button("Copy", self._copy), button("Save…", self._save), self._add)
+        )
+        toolbar = row(self._picker_row, *extras, STRETCH, self._actions)
+        toolbar.setContentsMargins(24, 10, 24, 6)
+
+        self._content = column(spacing=16)
+        page = holder(self._content)
+        page.setMaximumWidth(_WIDEST)
+        padded = row(column(page, STRETCH), STRETCH)
+        padded.setStretch(0, 1000)
+        padded.setContentsMargins(24, 8, 16, 24)
+        self._scroll = scrolling(padded)
+        self._scroll.setAccessibleName(kind.tab)
+        self.setLayout(column(toolbar, self._scroll, spacing=0))
+
+        # One block is added for each turn of the event loop, so a long view never stalls it.
+        self._adding = QTimer(self, interval=0)
+        self._adding.timeout.connect(self._add_next_block)
+        self._overdue = QTimer(self, interval=_PATIENCE_MS, singleShot=True)
+        self._overdue.timeout.connect(self._clear)
+        session.changed.connect(self.refresh)
+        session.report_changed.connect(self._update_actions)
+        self._clear()
+
+    @property
+    def is_settled(self) -> bool:
+        return bool(self.shown) and not (self._building.progress or self._adding.isActive())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh(keep_meanwhile=False)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.shown:
+            self._draw(self.shown.view)
+
+    def pick(self, *picks: str) -> None:
+        self._picks = picks
+        self.refresh()
+
+    def refresh(self, keep_meanwhile: bool = True) -> None:
+        results = self._session.results
+        choice = ViewChoice(self._kind.key, self._system(), self._picks)
+        if not self.isVisible() or (results, choice) == self._asked:
+            return
+        self._asked = results, choice
+        self._actions.setEnabled(False)
+        # The old view may stay for a blink, which avoids flicker, but never as if it were current.
+        if not keep_meanwhile:
+            self._clear()
+        elif not self._overdue.isActive():
+            self._overdue.start()
+        if results is None:
+            self._building.cancel()
+        else:
+            self._building.start(partial(show, results, choice), self._arrived)
+
+    def close_jobs(self) -> None:
+        self._building.cancel()
+
+    def _picked(self) -> None:
+        self.pick(*(picker.value for picker in self._pickers))
+
+    def _clear(self) -> None:
+        self.shown = None
+        self._adding.stop()
+        empty(self._content)
+        self._content.addWidget(label("Working…", "muted"))
+
+    def _arrived(self, shown: Shown) -> None:
+        self._overdue.stop()
+        is_new = self.shown is None or self.shown.view != shown.view
+        self.shown = shown
+        self._picker_row.setVisible(bool(shown.options))
+        for picker, options, pick in zip(
+            self._pickers, shown.options, shown.choice.picks, strict=False
+        ):
+            picker.offer(options, pick)
+        self._actions.setEnabled(shown.view.applies)
+        self._update_actions()
+        if is_new:
+            self._draw(shown.view)
+
+    def _draw(self, view: View) -> None:
+        empty(self._content)
+        blocks = (*view.blocks, *view.details)
+        self._waiting = [block for block in blocks if not isinstance(block, Grid) or block.rows]
+        self._content.addWidget(block_widget(self._waiting.pop(0)))
+        if view.how_to_read:
+            self._content.addWidget(
+                Fold("How to read this", column(block_widget(Bullets(view.how_to_read))))
+            )
+        self._adding.start()
+
+    def _add_next_block(self) -> None:
+        if self._waiting:
+            self._content.addWidget(block_widget(self._waiting.pop(0)))
+        else:
+            self._adding.stop()
+
+    def _update_actions(self) -> None:
+        is_added = self.shown and self.shown.choice in self._session.plan.report.added_views
+        self._add.setText("Remove from report" if is_added else "Add to report")
+
+    def _toggle_in_report(self) -> None:
+        assert self.shown is not None
+        report, choice = self._session.plan.report, self.shown.choice
+        others = tuple(view for view in report.added_views if view != choice)
+        added = others if choice in report.added_views else (*others, choice)
+        self._session.set_report(replace(report, added_views=added))
+
+    def _named_view(self) -> View:
+        assert self.shown is not None and self._session.results is not None
+        return self.shown.named(self._session.results)
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(view_text(self._named_view()))
+
+    def _save(self) -> None:
+        view, data = self._named_view(), self._session.audit.table.path
+        if path := dialogs.file_to_save(
+            self, "Save this view", f"{self._kind.tab}.pdf", dialogs.PDF_FILES
+        ):
+            self._saving.start(partial(save_view, view, path, data), lambda _: None)

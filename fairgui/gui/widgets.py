@@ -1,0 +1,168 @@
+"""Small widgets, made so that the user's text stays text."""
+
+import html
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QListWidget,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+Box = TypeVar("Box", bound=QBoxLayout)
+# STRETCH in a row or column takes up the spare room.
+Part = QWidget | QLayout | None
+STRETCH = None
+
+
+def label(text: str = "", look: str = "", *, wrap: bool = True) -> QLabel:
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setWordWrap(wrap)
+    made.setProperty("look", look)
+    return made
+
+
+def say(where: QLabel, text: str) -> None:
+    """Show the text, or hide the label if there is none."""
+    where.setText(text)
+    where.setVisible(bool(text))
+
+
+def tooltip(text: str) -> str:
+    """Qt reads tooltips as HTML."""
+    return f"<span style='white-space: pre'>{html.escape(text)}</span>" if text else ""
+
+
+def caption(text: str) -> str:
+    """Qt reads & on a button as marking a shortcut."""
+    return text.replace("&", "&&")
+
+
+def button(text: str, on_click: Callable[[], object], look: str = "") -> QPushButton:
+    made = QPushButton(caption(text))
+    made.setProperty("look", look)
+    made.clicked.connect(lambda: on_click())
+    return made
+
+
+def tick_box(text: str, on_click: Callable[[], object]) -> QCheckBox:
+    made = QCheckBox(caption(text))
+    made.clicked.connect(lambda: on_click())
+    return made
+
+
+class Picker(QComboBox):
+    """A drop-down list of values. `on_pick` hears only the user's own picks."""
+
+    def __init__(
+        self, name: str, on_pick: Callable[[], object], options: Mapping[Any, str] | None = None
+    ) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setMaximumWidth(340)
+        self.setMaxVisibleItems(18)
+        self._options: dict[Any, str] = {}
+        self.offer(options or {}, None)
+        self.activated.connect(lambda _: on_pick())
+
+    @property
+    def value(self) -> Any:
+        return list(self._options)[self.currentIndex()] if self._options else None
+
+    def offer(self, options: Mapping[Any, str], chosen: Any) -> None:
+        with QSignalBlocker(self):
+            if list(options.items()) != list(self._options.items()):
+                self._options = dict(options)
+                self.clear()
+                self.addItems(list(options.values()))
+            self.choose(chosen)
+
+    def choose(self, value: Any) -> None:
+        self.setCurrentIndex(list(self._options).index(value) if value in self._options else 0)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling the page past a list must not change the audit.
+        event.ignore()
+
+
+class StepList(QListWidget):
+    """The steps down the left of the window."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        super().__init__()
+        self.setAccessibleName("Steps")
+        self.setProperty("look", "steps")
+        self.setFixedWidth(150)
+        self.addItems(list(names))
+
+
+class Fold(QWidget):
+    """A heading that opens to show more."""
+
+    def __init__(self, title: str, content: QLayout) -> None:
+        super().__init__()
+        self._title = title
+        self._content = holder(content)
+        self._toggle = button("", lambda: self.set_open(self._content.isHidden()), "fold")
+        self._toggle.setAccessibleName(title)
+        self.setLayout(column(row(self._toggle, STRETCH), self._content, spacing=4))
+        self.set_open(False)
+
+    def set_open(self, is_open: bool) -> None:
+        self._content.setVisible(is_open)
+        self._toggle.setText(f"{'▼' if is_open else '▶'}  {self._title}")
+
+
+def row(*parts: Part, spacing: int = 8, margin: int = 0) -> QHBoxLayout:
+    return filled(QHBoxLayout(), parts, spacing, margin)
+
+
+def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
+    return filled(QVBoxLayout(), parts, spacing, margin)
+
+
+def filled(box: Box, parts: Iterable[Part], spacing: int, margin: int) -> Box:
+    box.setSpacing(spacing)
+    box.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(part)
+    return box
+
+
+def holder(layout: QLayout) -> QFrame:
+    frame = QFrame()
+    frame.setLayout(layout)
+    return frame
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setWidget(holder(layout))
+    return area
+
+
+def empty(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()

@@ -1,0 +1,1 @@
+"""The import wizard, which turns answers into a plan."""

@@ -1,0 +1,213 @@
+"""What the user has told the wizard so far. Unlike a plan, it may be incomplete."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from fairgui.audit.plan import Plan, Wording, settled
+from fairgui.core.errors import UserError
+from fairgui.core.jobs import Progress
+from fairgui.data import suggestions
+from fairgui.data.options import Attribute, Labels, ReadOptions, Scores
+from fairgui.data.reading import read_table
+from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE, refuse_unless_labels, sides_by_label
+from fairgui.data.table import Table
+from fairgui.data.text import reading_order
+from fairgui.fairness.metrics import PositiveIs
+from fairgui.models.catalogue import MODELS
+
+# For each role that is in use, its column; "" until one is chosen.
+Roles = dict[str, str]
+
+
+class Unanswered(UserError):
+    """A question that is still open. It is a prompt, not a mistake."""
+
+    def __init__(self, question: str) -> None:
+        super().__init__(question, "")
+
+
+def load_table(path: Path, options: ReadOptions, progress: Progress) -> Table:
+    """Read a file, and clean its columns here so that the wizard never has to wait for that."""
+    table = read_table(path, options, progress)
+    progress.map("Looking at the columns", lambda c: c.holds_numbers, list(table.columns.values()))
+    return table
+
+
+@dataclass
+class Answers:
+    table: Table
+    # Supplies whatever the wizard does not ask about.
+    base: Plan
+    roles: Roles = field(default_factory=dict)
+    train: bool = False
+    # For each decision or outcome column, the side of each value that has been given one.
+    sides: dict[str, dict[str, int]] = field(default_factory=dict)
+    cutoff: float | None = None
+    positive_is: PositiveIs | None = None
+    wording: Wording = field(default_factory=Wording)
+    protected: dict[str, Attribute] = field(default_factory=dict)
+    exclude: set[str] = field(default_factory=set)
+    categories: set[str] = field(default_factory=set)
+    # The columns that FairGUI proposed, by role or "protected".
+    suggested: dict[str, list[str]] = field(default_factory=dict)
+
+    @classmethod
+    def suggest(cls, table: Table, job: str) -> "Answers":
+        found = {
+            "decision": suggestions.decision_column(table),
+            "score": suggestions.score_column(table),
+            "outcome": suggestions.outcome_column(table),
+        }
+        job = job or ("scores" if found["score"] and not found["decision"] else "decisions")
+        first = {"decisions": "decision", "scores": "score", "train": "outcome"}[job]
+        roles = {first: found[first] or ""}
+        if found["outcome"] and found["outcome"] not in roles.values():
+            roles["outcome"] = found["outcome"]
+        protected = [c for c in suggestions.protected_columns(table) if c not in roles.values()]
+        return cls(
+            table,
+            Plan(positive_is="adverse", protected=()),
+            roles,
+            train=job == "train",
+            protected={column: Attribute(column) for column in protected},
+            suggested={"protected": protected} | {r: [c] for r, c in found.items() if c},
+        )
+
+    @classmethod
+    def from_plan(cls, table: Table, plan: Plan) -> "Answers":
+        given = {"decision": plan.decision, "score": plan.score, "outcome": plan.outcome}
+        answers = cls(
+            table,
+            plan,
+            roles={role: choice.column for role, choice in given.items() if choice},
+            train=bool(plan.training.models),
+            cutoff=plan.score.cutoff if plan.score else None,
+            positive_is=plan.positive_is,
+            wording=plan.wording,
+            protected={attribute.column: attribute for attribute in plan.protected},
+            exclude=set(plan.training.exclude),
+            categories=set(plan.training.categories),
+        )
+        for role, choice in given.items():
+            if isinstance(choice, Labels):
+                sides = sides_by_label(table[choice.column], choice, role=role)
+                answers.sides[choice.column] = (
+                    dict.fromkeys(answers.values_of(choice.column), NEITHER)
+                    | dict.fromkeys(sides.positive_labels, POSITIVE)
+                    | dict.fromkeys(sides.negative_labels, NEGATIVE)
+                )
+        return answers
+
+    def set_role(self, role: str, column: str | None) -> None:
+        """None drops the role. What was said about the last column does not carry over."""
+        if column == self.roles.get(role):
+            return
+        self.roles.pop(role, None)
+        if column is not None:
+            self.roles[role] = column
+        if role == "outcome":
+            self.wording = replace(self.wording, positive_outcome="", negative_outcome="")
+        else:
+            self.wording = replace(self.wording, positive_decision="", negative_decision="")
+        if role != "outcome" or set(self.roles) <= {"outcome"}:
+            self.positive_is = None
+        if role == "score":
+            self.cutoff = None
+        self.protected.pop(column or "", None)
+
+    def values_of(self, column: str) -> dict[str, int]:
+        """A decision or outcome column's values, and how many rows have each."""
+        levels = self.table[column].levels
+        counts = dict(zip(levels.labels.to_pylist(), levels.counts.tolist(), strict=True))
+        return {label: counts[label] for label in sorted(counts, key=reading_order) if label}
+
+    def sides_of(self, column: str) -> dict[str, int]:
+        if column not in self.sides:
+            levels = self.table[column].levels
+            sides = dict.fromkeys(levels.commonest(levels.missing), NEITHER)
+            if positive := suggestions.positive_value(self.table[column]):
+                sides = (
+                    dict.fromkeys(self.values_of(column), NEGATIVE) | sides | {positive: POSITIVE}
+                )
+                self.suggested.setdefault("sides", []).append(column)
+            self.sides[column] = sides
+        return self.sides[column]
+
+    def check_roles(self) -> None:
+        if not (self.train or {"decision", "score"} & set(self.roles)):
+            raise Unanswered("Tick something to audit.")
+        if self.train and "outcome" not in self.roles:
+            raise Unanswered("Training needs true outcomes. Tick them, and choose their column.")
+        for role, column in self.roles.items():
+            if not column:
+                raise Unanswered(f"Choose the column of {role}s.")
+            if list(self.roles.values()).count(column) > 1:
+                raise UserError(f"“{column}” is chosen twice.", "Give each role its own column.")
+            if role != "score":
+                refuse_unless_labels(self.table[column], role=role)
+
+    def labels(self, role: str) -> Labels | None:
+        if not (column := self.roles.get(role)):
+            return None
+        sides = self.sides_of(column)
+        positive, negative = (
+            tuple(value for value, side in sides.items() if side == wanted)
+            for wanted in (POSITIVE, NEGATIVE)
+        )
+        values = self.values_of(column)
+        if not positive:
+            raise Unanswered(f"Say which {role} is the positive one.")
+        if open_values := [value for value in values if value not in sides]:
+            raise Unanswered(f"Say what the {role} “{open_values[0]}” counts as.")
+        if not negative and len(positive) < len(values):
+            raise Unanswered(f"Say which {role} is the negative one.")
+        chosen, planned = Labels(column, positive, negative), getattr(self.base, role)
+        # Keeping the plan's own spelling of the same choice keeps the models that go with it.
+        if planned and planned.column == column:
+            was = sides_by_label(self.table[column], planned, role=role)
+            if (set(was.positive_labels), set(was.negative_labels)) == (
+                set(positive),
+                set(negative),
+            ):
+                return planned
+        return chosen
+
+    def scores(self) -> Scores | None:
+        if not (column := self.roles.get("score")):
+            return None
+        if self.cutoff is None:
+            raise Unanswered("Enter the cut-off.")
+        return Scores(column, self.cutoff)
+
+    def meaning(self) -> Plan:
+        """A plan with the decisions and outcomes filled in, and nothing else changed."""
+        decision, score, outcome = self.labels("decision"), self.scores(), self.labels("outcome")
+        if self.positive_is is None:
+            raise Unanswered("Say whether a positive decision is good or bad for the person.")
+        return replace(
+            self.base,
+            decision=decision,
+            score=score,
+            outcome=outcome,
+            positive_is=self.positive_is,
+            wording=self.wording,
+        )
+
+    def plan(self) -> Plan:
+        self.check_roles()
+        training, names = self.base.training, self.table.names
+        models = training.models or tuple(kind.key for kind in MODELS)
+        plan = replace(
+            self.meaning(),
+            protected=tuple(self.protected.values()),
+            combinations=tuple(c for c in self.base.combinations if set(c) <= set(self.protected)),
+            training=replace(
+                training,
+                models=models if self.train else (),
+                exclude=tuple(name for name in names if name in self.exclude),
+                categories=tuple(name for name in names if name in self.categories),
+            ),
+        )
+        return settled(plan, names)

@@ -1,0 +1,161 @@
+"""Banding, merging and renaming one attribute's groups, and picking its reference."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
+
+from fairgui.core.errors import UserError
+from fairgui.data.groups import (
+    NOT_RECORDED,
+    Grouping,
+    can_band,
+    group_by,
+    merge_suggestions,
+    merged_name,
+)
+from fairgui.data.numbers import plain_number
+from fairgui.data.options import Attribute
+from fairgui.data.table import Column
+from fairgui.gui.widgets import STRETCH, Picker, button, caption, column, holder, label, row, say
+
+_VALUE, _PEOPLE, _GROUP = range(3)
+
+
+class GroupEditor(QWidget):
+    edited = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._grouping: Grouping | None = None
+        self._title = label(look="heading")
+        self._bands = QLineEdit(placeholderText="no bands")
+        self._bands.setAccessibleName("Bands start at")
+        self._bands.textEdited.connect(self._bands_typed)
+        self._bands_row = holder(row(label("Bands start at", wrap=False), self._bands))
+        self._problem = label(look="problem")
+        self._table = QTableWidget(0, 3)
+        self._table.setAccessibleName("Values and their groups")
+        self._table.setHorizontalHeaderLabels(["Value", "People", "Group (double-click to rename)"])
+        self._table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self._table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self._table.verticalHeader().hide()
+        self._table.setShowGrid(False)
+        self._table.setTabKeyNavigation(False)
+        self._table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
+        self._table.setSelectionMode(QTableWidget.SelectionMode.MultiSelection)
+        self._table.itemChanged.connect(self._renamed, Qt.ConnectionType.QueuedConnection)
+        self._table.itemSelectionChanged.connect(self._update_buttons)
+        self._merge = button("Merge selected", self._merge_selected)
+        self._reset = button("Undo merges", lambda: self._change(renames=()))
+        self._suggestion = button("", self._merge_suggested)
+        self._reference = Picker(
+            "Reference group", lambda: self._change(reference=self._reference.value)
+        )
+        self.setLayout(
+            column(
+                self._title,
+                self._bands_row,
+                self._problem,
+                self._table,
+                row(
+                    self._merge,
+                    self._reset,
+                    self._suggestion,
+                    label("Click rows to select them.", "note", wrap=False),
+                    STRETCH,
+                ),
+                row(label("Compare the others with", wrap=False), self._reference, STRETCH),
+            )
+        )
+
+    def show_attribute(self, source: Column, attribute: Attribute) -> None:
+        self._source, self._attribute = source, attribute
+        self._title.setText(f"Groups by {source.name}")
+        self._bands_row.setVisible(can_band(source))
+        self._refresh()
+        self._bands.setText(
+            ", ".join(map(plain_number, self._grouping.bands if self._grouping else ()))
+        )
+
+    def _refresh(self) -> None:
+        grouping: Grouping | None
+        try:
+            grouping = self._grouping = group_by(self._source, self._attribute)
+            say(self._problem, "")
+        except UserError as error:
+            grouping = self._grouping = None
+            say(self._problem, str(error))
+        parts = grouping.parts if grouping else ()
+        with QSignalBlocker(self._table):
+            self._table.clearSelection()
+            self._table.setRowCount(len(parts))
+            for place, part in enumerate(parts):
+                for position, text in enumerate((part.label, f"{part.people:,}", part.group)):
+                    item = QTableWidgetItem(text)
+                    if position != _GROUP:
+                        item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
+                    self._table.setItem(place, position, item)
+        groups = [group for group in grouping.groups if group != NOT_RECORDED] if grouping else []
+        options = {None: "The largest group"} | {group: group for group in groups}
+        self._reference.offer(options, grouping and grouping.reference)
+        suggested = merge_suggestions(grouping) if grouping else []
+        self._suggestion.setVisible(bool(suggested))
+        if suggested:
+            self._suggestion.setText(
+                caption("Suggestion: merge “{}” with “{}”".format(*suggested[0]))
+            )
+        self._update_buttons()
+
+    def _selected_groups(self) -> list[str]:
+        rows = sorted(index.row() for index in self._table.selectionModel().selectedRows())
+        return (
+            list(dict.fromkeys(self._grouping.parts[at].group for at in rows))
+            if self._grouping
+            else []
+        )
+
+    def _update_buttons(self) -> None:
+        self._merge.setEnabled(len(self._selected_groups()) > 1)
+        self._reset.setEnabled(bool(self._attribute.renames))
+
+    def _merge_selected(self) -> None:
+        groups = self._selected_groups()
+        self._rename(groups, merged_name(groups))
+
+    def _merge_suggested(self) -> None:
+        assert self._grouping is not None
+        short, long = merge_suggestions(self._grouping)[0]
+        self._rename([short], long)
+
+    def _renamed(self, item: QTableWidgetItem) -> None:
+        assert self._grouping is not None
+        part = self._grouping.parts[item.row()]
+        self._rename([part.group], item.text().strip() or part.label)
+
+    def _rename(self, groups: Iterable[str], name: str) -> None:
+        assert self._grouping is not None
+        old = set(groups)
+        named = {p.label: name if p.group in old else p.group for p in self._grouping.parts}
+        renames = tuple((value, group) for value, group in named.items() if value != group)
+        self._change(
+            renames=renames,
+            reference=name if self._grouping.reference in old else self._grouping.reference,
+        )
+
+    def _bands_typed(self, text: str) -> None:
+        starts = re.findall(r"-?\d+(?:\.\d+)?", re.sub(r"(?<=\d),(?=\d{3}\b)", "", text))
+        self._change(bands=tuple(map(float, starts)), renames=())
+
+    def _change(self, **changes: Any) -> None:
+        self._attribute = replace(self._attribute, **changes)
+        try:
+            group_by(self._source, self._attribute)
+        except UserError:
+            # The reference may have been a group that no longer exists.
+            self._attribute = replace(self._attribute, reference=None)
+        self._refresh()
+        self.edited.emit(self._attribute)

@@ -1,0 +1,228 @@
+"""Which decisions and outcomes are positive, and whether positive is good for the person."""
+
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+from msgspec.structs import replace
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QFormLayout,
+    QFrame,
+    QGridLayout,
+    QLineEdit,
+    QRadioButton,
+)
+
+from fairgui.audit.results import Origin
+from fairgui.core.errors import UserError
+from fairgui.data.numbers import evident_decimal, parse_numbers, plain_number
+from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE, Sides, sides_by_cutoff, sides_by_label
+from fairgui.fairness.metrics import PositiveIs
+from fairgui.gui.widgets import (
+    STRETCH,
+    Fold,
+    Part,
+    column,
+    empty,
+    holder,
+    label,
+    row,
+    say,
+    scrolling,
+)
+from fairgui.gui.wizard.answers import Answers
+from fairgui.gui.wizard.page import Page
+from fairgui.models.design import check_trainable
+from fairgui.views.figures import people
+from fairgui.views.phrases import echo, outcome_phrases, phrases_for
+
+_SIDES = {POSITIVE: "Positive", NEGATIVE: "Negative", NEITHER: "Set aside"}
+_EFFECTS: dict[PositiveIs, str] = {
+    "favourable": "Good for them, like a loan or a job",
+    "adverse": "Bad for them, like a refusal or a high-risk rating",
+}
+_PHRASES = {
+    "positive_decision": ("Positive decision", "were rated high risk"),
+    "negative_decision": ("Negative decision", "were rated low risk"),
+    "positive_outcome": ("Positive outcome", "reoffended"),
+    "negative_outcome": ("Negative outcome", "did not reoffend"),
+}
+
+
+class MeaningPage(Page):
+    name = "Meaning"
+    question = "What do the values mean?"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._questions = column(spacing=16)
+        self._echo = label(look="echo")
+        self._radios: dict[tuple[str, str], QButtonGroup] = {}
+        self.setLayout(column(scrolling(column(self._questions, STRETCH)), self._echo))
+
+    def enter(self, answers: Answers) -> None:
+        super().enter(answers)
+        empty(self._questions)
+        self._radios.clear()
+        roles, parts = answers.roles, []
+        is_recorded = "decision" in roles or "score" in roles
+        if "decision" in roles:
+            question = f"Which decision in “{roles['decision']}” is the positive one?"
+            about = "Positive is the one that the process grants or flags. It need not be good."
+            parts.append(self._values("decision", question, about))
+        if "score" in roles:
+            parts.append(self._cutoff(roles["score"]))
+        if is_recorded:
+            parts.append(self._effect("For the person, a positive decision is…"))
+        if "outcome" in roles:
+            asked = (
+                "does a positive decision predict" if is_recorded else "should the models predict"
+            )
+            about = "Mark it as positive. High risk predicts reoffending, and approval repayment."
+            parts.append(
+                self._values("outcome", f"Which outcome in “{roles['outcome']}” {asked}?", about)
+            )
+        if not is_recorded:
+            parts.append(
+                self._effect("For the person, being predicted to have the positive outcome is…")
+            )
+        for part in (*parts, self._wording(is_recorded)):
+            self._questions.addWidget(part)
+        self._update_echo()
+
+    def check(self, answers: Answers) -> None:
+        echoes(answers)
+
+    def _values(self, role: str, question: str, about: str) -> QFrame:
+        name = self.answers.roles[role]
+        sides, grid = self.answers.sides_of(name), QGridLayout()
+        grid.setHorizontalSpacing(22)
+        for place, (value, count) in enumerate(self.answers.values_of(name).items()):
+            grid.addWidget(label(value[:60], "heading", wrap=False), place, 0)
+            grid.addWidget(label(people(count), "muted", wrap=False), place, 1)
+            group = self._radios[name, value] = QButtonGroup(grid)
+            for position, (side, text) in enumerate(_SIDES.items(), start=2):
+                radio = QRadioButton(text)
+                radio.setAccessibleName(f"{role.title()} {value}: {text}")
+                radio.setChecked(sides.get(value) == side)
+                group.addButton(radio, side)
+                grid.addWidget(radio, place, position)
+            group.idClicked.connect(partial(self._side_clicked, role, value))
+        grid.setColumnStretch(5, 1)
+        if name in self.answers.suggested.get("sides", []):
+            about += " These are suggestions: please check."
+        return _question(question, label(about, "muted"), grid)
+
+    def _side_clicked(self, role: str, value: str, side: int) -> None:
+        name = self.answers.roles[role]
+        sides = self.answers.sides_of(name)
+        sides[value] = side
+        # With two values, one answer settles both.
+        others = [v for v in self.answers.values_of(name) if v != value and sides.get(v) != NEITHER]
+        if len(others) == 1 and side != NEITHER:
+            sides[others[0]] = NEGATIVE if side == POSITIVE else POSITIVE
+            self._radios[name, others[0]].button(sides[others[0]]).setChecked(True)
+        self._edited()
+
+    def _cutoff(self, name: str) -> QFrame:
+        field = QLineEdit("" if self.answers.cutoff is None else plain_number(self.answers.cutoff))
+        field.setAccessibleName("Cut-off")
+        field.setFixedWidth(110)
+        field.textEdited.connect(self._cutoff_typed)
+        about = "or more is a positive decision."
+        with suppress(UserError):
+            numbers = self.answers.table[name].numbers
+            if not np.isnan(numbers).all():
+                lowest, highest = (
+                    plain_number(float(end(numbers))) for end in (np.nanmin, np.nanmax)
+                )
+                about += f" The scores run from {lowest} to {highest}."
+        parts = row(label("A score of", wrap=False), field, label(about, wrap=False), STRETCH)
+        return _question(f"What is the cut-off for “{name}”?", parts)
+
+    def _cutoff_typed(self, text: str) -> None:
+        typed = pa.array([text], pa.string())
+        number = parse_numbers(typed, evident_decimal(typed) or ".")[0]
+        self.answers.cutoff = None if np.isnan(number) else float(number)
+        self._edited()
+
+    def _effect(self, question: str) -> QFrame:
+        radios = []
+        for effect, text in _EFFECTS.items():
+            radios.append(QRadioButton(text))
+            radios[-1].setChecked(self.answers.positive_is == effect)
+            radios[-1].clicked.connect(lambda _=False, effect=effect: self._effect_clicked(effect))
+        return _question(question, row(*radios, STRETCH, spacing=22))
+
+    def _effect_clicked(self, effect: PositiveIs) -> None:
+        self.answers.positive_is = effect
+        self._edited()
+
+    def _wording(self, is_recorded: bool) -> Fold:
+        form = QFormLayout()
+        form.addRow(
+            label(
+                "Finish the sentence “These people …”. The findings will use your words.", "muted"
+            )
+        )
+        for key, (name, example) in _PHRASES.items():
+            if is_recorded if key.endswith("decision") else "outcome" in self.answers.roles:
+                field = QLineEdit(
+                    getattr(self.answers.wording, key), placeholderText=f"for example: {example}"
+                )
+                field.setAccessibleName(name)
+                field.setMaximumWidth(380)
+                field.textEdited.connect(partial(self._phrase_typed, key))
+                form.addRow(name, field)
+        fold = Fold("Use your own words in the report", form)
+        # Words that may no longer fit a changed answer must be in plain sight.
+        fold.set_open(any(getattr(self.answers.wording, key) for key in _PHRASES))
+        return fold
+
+    def _phrase_typed(self, key: str, text: str) -> None:
+        self.answers.wording = replace(self.answers.wording, **{key: text.strip()})
+        self._edited()
+
+    def _edited(self) -> None:
+        self._update_echo()
+        self.changed.emit()
+
+    def _update_echo(self) -> None:
+        try:
+            say(self._echo, "\n".join(echoes(self.answers)))
+        except UserError:
+            say(self._echo, "")
+
+
+def _question(text: str, *parts: Part) -> QFrame:
+    return holder(column(label(text, "heading"), *parts, spacing=5))
+
+
+def echoes(answers: Answers) -> list[str]:
+    """The answers said back with their counts. Raises if they are incomplete or do not fit."""
+    plan, table = answers.meaning(), answers.table
+    is_good = plan.positive_is == "favourable"
+    outcome = (
+        sides_by_label(table[plan.outcome.column], plan.outcome, role="outcome")
+        if plan.outcome
+        else None
+    )
+    recorded: dict[Origin, Sides] = {}
+    if plan.decision:
+        recorded["decision"] = sides_by_label(
+            table[plan.decision.column], plan.decision, role="decision"
+        )
+    if plan.score:
+        recorded["score"] = sides_by_cutoff(table[plan.score.column], plan.score)
+    lines = [
+        echo(sides, phrases_for(plan, origin, sides, outcome).positive_decision, is_good=is_good)
+        for origin, sides in recorded.items()
+    ]
+    if outcome:
+        lines.append(echo(outcome, outcome_phrases(plan, outcome)[0]))
+        if answers.train:
+            check_trainable(outcome.of_row, plan.training.test_size)
+            lines[-1] += f" A model predicting this is {'good' if is_good else 'bad'} for a person."
+    return lines

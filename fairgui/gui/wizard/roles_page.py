@@ -1,0 +1,86 @@
+"""What to audit, and in which columns it is."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout
+
+from fairgui.core.errors import quoted
+from fairgui.gui.widgets import STRETCH, Picker, column, label, tick_box
+from fairgui.gui.wizard.answers import Answers
+from fairgui.gui.wizard.page import Page
+
+_ROLES = {
+    "decision": ("Recorded decisions", "A column such as approved or refused."),
+    "score": ("Recorded scores", "A column of numbers, which a cut-off turns into decisions."),
+    "outcome": (
+        "True outcomes",
+        "What really happened, such as repaid or reoffended. They unlock error rates and training.",
+    ),
+}
+
+
+class RolesPage(Page):
+    name = "What to audit"
+    question = "What does the file hold?"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._ticks, self._pickers, self._hints = {}, {}, {}
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(28)
+        grid.setVerticalSpacing(2)
+        for place, (role, (title, about)) in enumerate(_ROLES.items()):
+            self._ticks[role] = tick_box(title, partial(self._edited, role))
+            self._pickers[role] = Picker(f"Column of {role}s", partial(self._picked, role))
+            self._pickers[role].setMinimumWidth(300)
+            self._hints[role] = label(look="note")
+            grid.addWidget(self._ticks[role], 3 * place, 0)
+            grid.addWidget(self._pickers[role], 3 * place, 1)
+            grid.addWidget(label(about, "muted"), 3 * place + 1, 0)
+            grid.addWidget(self._hints[role], 3 * place + 1, 1, 1, 2)
+            grid.setRowMinimumHeight(3 * place + 2, 22)
+        self._train = tick_box(
+            "Train models on the true outcomes, and audit those", self._train_ticked
+        )
+        grid.addWidget(self._train, 9, 0, 1, 2)
+        about = "Shows what a model built on this data would do, and what drives it."
+        grid.addWidget(label(about, "muted"), 10, 0, 1, 2)
+        grid.setColumnMinimumWidth(0, 380)
+        grid.setColumnStretch(2, 1)
+        self.setLayout(column(grid, STRETCH))
+
+    def enter(self, answers: Answers) -> None:
+        super().enter(answers)
+        self._train.setChecked(answers.train)
+        for role in _ROLES:
+            chosen = answers.roles.get(role)
+            options = {"": "Choose a column"} | {name: name for name in answers.table.names}
+            self._ticks[role].setChecked(chosen is not None)
+            self._pickers[role].offer(options, chosen)
+            hint = ""
+            if chosen:
+                levels = answers.table[chosen].levels
+                values = levels.commonest(~levels.missing, 5)
+                hint = f"Holds {quoted(values)}{', and more' if len(levels) > 6 else ''}."
+                if chosen in answers.suggested.get(role, []):
+                    hint = f"Suggested from its name: please check. {hint}"
+            self._hints[role].setText(hint)
+
+    def check(self, answers: Answers) -> None:
+        answers.check_roles()
+
+    def _picked(self, role: str) -> None:
+        self._ticks[role].setChecked(True)
+        self._edited(role)
+
+    def _train_ticked(self) -> None:
+        self.answers.train = self._train.isChecked()
+        if self.answers.train:
+            self._ticks["outcome"].setChecked(True)
+        self._edited("outcome")
+
+    def _edited(self, role: str) -> None:
+        chosen = self._pickers[role].value or self.answers.suggested.get(role, [""])[0]
+        self.answers.set_role(role, chosen if self._ticks[role].isChecked() else None)
+        self.enter(self.answers)
+        self.changed.emit()

@@ -1,0 +1,54 @@
+"""The whole plan in plain words, before anything is worked out."""
+
+from fairgui.core.errors import in_words, quoted
+from fairgui.data.groups import group_by
+from fairgui.document.blocks import Facts
+from fairgui.gui.blocks import block_widget
+from fairgui.gui.widgets import STRETCH, column, empty, scrolling
+from fairgui.gui.wizard.answers import Answers
+from fairgui.gui.wizard.meaning_page import echoes
+from fairgui.gui.wizard.page import Page
+from fairgui.models.catalogue import model_kind
+from fairgui.views.figures import counted
+from fairgui.views.findings import tolerance
+
+
+class SummaryPage(Page):
+    name = "Summary"
+    question = "Is this the audit that you want?"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._content = column()
+        self.setLayout(column(scrolling(column(self._content, STRETCH))))
+
+    def enter(self, answers: Answers) -> None:
+        super().enter(answers)
+        plan, table = answers.plan(), answers.table
+        pairs = [("File", f"{table.path.name}, with {counted(table.row_count, 'row')}.")]
+        pairs += [(f"{role.title()}s", f"Column “{name}”.") for role, name in answers.roles.items()]
+        pairs.append(("Meaning", "\n".join(echoes(answers))))
+        for attribute in plan.protected:
+            grouping = group_by(table[attribute.column], attribute)
+            reference = f"“{grouping.reference}”" if grouping.reference else "the largest"
+            pairs.append(
+                (
+                    f"Groups by {attribute.column}",
+                    f"{quoted(grouping.groups)}, compared with {reference}.",
+                )
+            )
+        if models := plan.training.models:
+            names = in_words(model_kind(key).name for key in models)
+            pairs.append(
+                ("Models", f"{names}, from {counted(len(plan.inputs(table.names)), 'input')}.")
+            )
+        pairs.append(("Tolerance", f"Gaps are measured against {tolerance(plan.rules)}."))
+        pairs.append(
+            ("Later", "Every choice can be changed with Change set-up, without starting again.")
+        )
+        empty(self._content)
+        facts = block_widget(Facts(pairs))
+        self._content.addWidget(facts)
+
+    def check(self, answers: Answers) -> None:
+        answers.plan()

@@ -1,0 +1,119 @@
+"""An open audit: the steps down the left, and the chosen system at the top."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from fairgui.gui.models_page import ModelsPage
+from fairgui.gui.report_page import ReportPage
+from fairgui.gui.session import Session
+from fairgui.gui.settings_dialogs import choose_combination, edit_rules
+from fairgui.gui.view_pane import ViewPane
+from fairgui.gui.widgets import STRETCH, Picker, StepList, button, column, holder, label, row
+from fairgui.views.catalogue import VIEWS, Step
+
+STEPS = ("Data", "Models", "Fairness", "Explain", "Report")
+
+_ORIGINS = {"decision": "recorded decisions", "score": "recorded scores", "model": "trained model"}
+
+
+class Workspace(QWidget):
+    # Asks for the wizard, open at the page with this name.
+    setup_wanted = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self._system = Picker("System", self._system_picked)
+        self._system_box = holder(row(label("System", "muted", wrap=False), self._system))
+        self._title = label(look="title", wrap=False)
+        self.panes: dict[str, ViewPane] = {}
+        extras = {
+            "groups": [button("Edit groups…", partial(self.setup_wanted.emit, "Groups"))],
+            "intersections": [button("Combine…", self._combine)],
+        }
+        for kind in VIEWS:
+            self.panes[kind.key] = ViewPane(
+                session, kind, self._chosen_system, extras.get(kind.key, [])
+            )
+
+        self._pages = QStackedWidget()
+        for page in (
+            self.panes["data"],
+            ModelsPage(
+                session, self.panes["performance"], partial(self.setup_wanted.emit, "Inputs")
+            ),
+            self._tabs("Fairness"),
+            self._tabs("Explain"),
+            ReportPage(session),
+        ):
+            self._pages.addWidget(page)
+        self._steps = StepList(STEPS)
+        self._steps.currentRowChanged.connect(self._step_changed)
+
+        top = row(
+            self._title,
+            self._system_box,
+            STRETCH,
+            button("Tolerance and tests…", partial(edit_rules, self, session)),
+            button("Change set-up…", partial(self.setup_wanted.emit, "What to audit")),
+        )
+        top.insertSpacing(1, 18)
+        top.setContentsMargins(24, 12, 24, 2)
+        self.setLayout(row(self._steps, column(top, self._pages, spacing=0), spacing=0))
+        session.changed.connect(self._offer_systems)
+        self._offer_systems()
+        self.go_to("Fairness" if session.plan.decision or session.plan.score else "Models")
+
+    def go_to(self, step: str) -> None:
+        self._steps.setCurrentRow(STEPS.index(step))
+
+    def close_jobs(self) -> None:
+        self.session.close()
+        for pane in self.panes.values():
+            pane.close_jobs()
+
+    def _tabs(self, step: Step) -> QTabWidget:
+        tabs = QTabWidget()
+        tabs.setAccessibleName(f"{step} views")
+        for kind in VIEWS:
+            if kind.step == step:
+                tabs.addTab(self.panes[kind.key], kind.tab)
+        return tabs
+
+    def _chosen_system(self) -> str:
+        return self._system.value or ""
+
+    def _step_changed(self, position: int) -> None:
+        results = self.session.results
+        chosen = results and results.system(self._chosen_system())
+        # Only a model can be explained.
+        if (
+            STEPS[position] == "Explain"
+            and results
+            and results.models
+            and not (chosen and chosen.model)
+        ):
+            self._system.choose(results.models[0][0].key)
+        self._title.setText(STEPS[position])
+        self._pages.setCurrentIndex(position)
+        self._offer_systems()
+
+    def _offer_systems(self) -> None:
+        if results := self.session.results:
+            names = {
+                system.key: f"{system.name} ({_ORIGINS[system.origin]})"
+                for system in results.systems
+            }
+            self._system.offer(names, self._system.value)
+        is_about_one = self._title.text() in ("Fairness", "Explain")
+        self._system_box.setVisible(is_about_one and self._system.count() > 0)
+        self._system_picked()
+
+    def _system_picked(self) -> None:
+        for pane in self.panes.values():
+            pane.refresh()
+
+    def _combine(self) -> None:
+        choose_combination(self, self.session, self.panes["intersections"].pick)

@@ -1,0 +1,36 @@
+"""The `fairgui` command. Each front end is imported only when it is the one asked for."""
+
+import sys
+from pathlib import Path
+
+from fairgui import __version__
+
+USAGE = """\
+usage: fairgui                           open the window
+       fairgui FILE                      open a data file in the import wizard
+       fairgui audit DATA --out DIR ...  run an audit with no window (see fairgui audit --help)"""
+
+
+def main() -> int:
+    match sys.argv[1:]:
+        case ["audit", *arguments]:
+            from fairgui.cli.command import main as audit
+
+            return audit(arguments)
+        case ["--version"]:
+            print(f"FairGUI {__version__}")
+            return 0
+        case ["-h" | "--help"]:
+            print(USAGE)
+            return 0
+        case files if len(files) <= 1 and not any(file.startswith("-") for file in files):
+            from fairgui.gui.system_libraries import missing_libraries_message
+
+            if message := missing_libraries_message():
+                print(message, file=sys.stderr)
+                return 2
+            from fairgui.gui.application import run
+
+            return run(Path(files[0]) if files else None)
+    print(USAGE, file=sys.stderr)
+    return 2

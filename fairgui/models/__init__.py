@@ -1,0 +1,1 @@
+"""Encoding inputs, and tuning, fitting and scoring models."""

@@ -1,0 +1,1 @@
+"""Results as documents: all wording, tables and charts."""

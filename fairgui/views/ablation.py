@@ -1,0 +1,155 @@
+"""What changes when a model is retrained without protected attributes."""
+
+from collections.abc import Sequence
+
+from fairgui.audit.results import MEASURES, System
+from fairgui.core.errors import in_words
+from fairgui.document.axes import row_axis, rows_height, zero_line
+from fairgui.document.blocks import Block, Figure, Grid, Lead, View
+from fairgui.document.charts import Chart, Key, Mark, Points, Shape
+from fairgui.document.palette import series
+from fairgui.fairness.measures import widest_gap
+from fairgui.fairness.metrics import opportunity_metric
+from fairgui.fairness.results import Gap
+from fairgui.views import figures, findings
+from fairgui.views.gap_charts import largest, points_axis
+from fairgui.views.subject import CannotApply, Subject, finished
+from fairgui.views.terms import repeats_notice
+
+_METRICS = ("favourable_rate", "fpr", "fnr")
+
+
+def ablation(subject: Subject) -> View:
+    model = subject.model
+    ablated = finished(model.ablation, "Ablation")
+    if not ablated:
+        raise CannotApply("No protected attribute is an input, so there is nothing to remove.")
+    without_all = list(ablated.values())[-1]
+    blocks: list[Block] = [
+        Lead(_lead(subject, without_all)),
+        *repeats_notice(model),
+        _performance_grid(subject.system, list(ablated.values())),
+        _gaps_figure(subject, ablated),
+    ]
+    return View(
+        "Ablation",
+        blocks,
+        [_gaps_grid(subject, key, list(ablated.values())) for key in _METRICS],
+        [
+            "Each model is retrained on the same rows with the same settings, but without the "
+            "attribute, and is then judged on the same test rows.",
+            "A gap that remains is carried by other inputs that go with the attribute, or reflects "
+            "different base rates. Leaving an attribute out seldom removes a gap.",
+            "Retraining is itself a little random, so do not read much into a change of a point.",
+            findings.STAND_IN,
+        ],
+    )
+
+
+def _lead(subject: Subject, blind: System) -> str:
+    before, after = (figures.decimal(s.performance["auc"], 3) for s in (subject.system, blind))
+    text = f"{blind.name}, AUC goes from {before} to {after}."
+    key = opportunity_metric(subject.plan.positive_is)
+    widest = [gap for part in subject.system.fairness.attributes if (gap := widest_gap(part, key))]
+    if widest:
+        gap = max(widest, key=lambda gap: abs(gap.difference.value))
+        text += (
+            f" The widest gap in {gap.metric.name.lower()} ({gap.attribute}: {gap.group} against "
+            f"{gap.reference}) goes from {figures.points(gap.difference.value)} to "
+            f"{figures.points(_same_gap(blind, gap).difference.value)} points."
+        )
+    return text
+
+
+def _performance_grid(full: System, ablated: Sequence[System]) -> Grid:
+    rows = [["Full model", *(figures.decimal(full.performance[key], 3) for key in MEASURES)]]
+    for system in ablated:
+        cells = [
+            f"{figures.decimal(value, 3)}\n"
+            f"{figures.decimal(value - full.performance[key], 3, signed=True)}"
+            for key, value in system.performance.items()
+        ]
+        rows.append([system.name, *cells])
+    note = "Under each figure: its change from the full model."
+    return Grid("Performance without each attribute", ["Model", *MEASURES.values()], rows, note)
+
+
+def _gaps(system: System, key: str) -> list[Gap]:
+    return [
+        gap
+        for part in system.fairness.attributes
+        for gap in part.gaps_in(key)
+        if gap.reference is not None and gap.reference == part.reference
+    ]
+
+
+def _same_gap(system: System, gap: Gap) -> Gap:
+    gaps = system.fairness.breakdowns[gap.attribute].gaps_in(gap.metric.key)
+    return next(other for other in gaps if other.group == gap.group)
+
+
+def _gaps_grid(subject: Subject, key: str, ablated: Sequence[System]) -> Grid:
+    def cell(system: System, gap: Gap) -> str:
+        value = _same_gap(system, gap).difference.value
+        change = abs(value) - abs(gap.difference.value)
+        if not gap.difference.defined:
+            return figures.UNDEFINED
+        amount = figures.decimal(abs(100 * change), 1)
+        direction = (
+            "no change" if amount == "0.0" else f"{amount} {'wider' if change > 0 else 'narrower'}"
+        )
+        return f"{figures.points(value)}\n{direction}"
+
+    rows = [
+        [
+            gap.attribute,
+            findings.compared(gap),
+            figures.with_interval(gap.difference, figures.points),
+            *(cell(system, gap) for system in ablated),
+        ]
+        for gap in _gaps(subject.system, key)
+    ]
+    names = [system.name for system in ablated]
+    if len(names) > 1:
+        names[-1] = "Without all of them"
+    title = f"Gaps in {subject.metrics[key].name.lower()} without each attribute, in points"
+    return Grid(title, ["Attribute", "Group", "Full model", *names], rows, findings.SMALL_NOTE, 2)
+
+
+def _gaps_figure(subject: Subject, ablated: dict[tuple[str, ...], System]) -> Figure:
+    full, (everything, without_all) = subject.system, list(ablated.items())[-1]
+    compared = _gaps(full, _METRICS[0])
+    shown = largest([gap.rate.denominator for gap in compared])
+    y = row_axis([f"{compared[row].attribute}: {compared[row].group}" for row in shown])
+    versions: list[tuple[str, Shape]] = [
+        ("Full model", "circle"),
+        ("Without that row's attribute", "ring"),
+        (f"Without {in_words(everything)}", "diamond"),
+    ]
+    charts = []
+    for key in _METRICS:
+        marks: list[Mark] = [zero_line(y)]
+        reach = [-0.05, 0.05]
+        gaps = _gaps(full, key)
+        for row, gap in enumerate(gaps[position] for position in shown):
+            own = ablated.get((gap.attribute,)) if len(ablated) > 1 else None
+            for place, system in enumerate((full, own, without_all)):
+                if system and gap.difference.defined:
+                    value = _same_gap(system, gap).difference.value
+                    name, shape = versions[place]
+                    tip = f"{name}: {figures.points(value)} points"
+                    marks.append(
+                        Points([value], [0.2 * (1 - place) - row], series(place), 2.6, shape, tip)
+                    )
+                    reach.append(value)
+        x = points_axis(reach)
+        charts.append(Chart(x, y, marks, subject.metrics[key].name, striped=True))
+    legend = [Key(name, series(place), shape) for place, (name, shape) in enumerate(versions)]
+    note = "" if len(shown) == len(compared) else "The chart shows the largest groups."
+    return Figure(
+        "Gaps from each attribute's reference, before and after",
+        charts,
+        rows_height(y, 20),
+        legend if len(ablated) > 1 else legend[::2],
+        note,
+    )

@@ -1,0 +1,121 @@
+"""The views. A record here becomes a tab in the window, and can be added to the report."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from fairgui.audit.plan import ViewChoice
+from fairgui.audit.results import Results
+from fairgui.core.jobs import Progress
+from fairgui.document.blocks import Notice, View
+from fairgui.views import effects, intersections
+from fairgui.views.ablation import ablation
+from fairgui.views.data import scope_and_data
+from fairgui.views.dependence import dependence
+from fairgui.views.groups import groups
+from fairgui.views.importance import importance, shap_summary
+from fairgui.views.odds import odds_ratios
+from fairgui.views.performance import performance
+from fairgui.views.significance import significance
+from fairgui.views.subject import CannotApply, Subject
+from fairgui.views.summary import summary
+
+Step = Literal["Data", "Models", "Fairness", "Explain"]
+
+# The options of one drop-down list: each value, and what to call it.
+Options = dict[str, str]
+
+
+@dataclass(frozen=True)
+class ViewKind:
+    key: str
+    tab: str
+    step: Step
+    # Takes a Subject (or the Results, if not about one system), then a value for each picker.
+    build: Callable[..., View]
+    pickers: Mapping[str, Callable[[Subject], Options]] = field(default_factory=dict)
+
+    @property
+    def is_about_one_system(self) -> bool:
+        return self.step in ("Fairness", "Explain")
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A view, the choice that it really shows, and the options that its pickers offer."""
+
+    view: View
+    choice: ViewChoice
+    options: tuple[Options, ...] = ()
+
+    def named(self, results: Results) -> View:
+        """The view with its system in its title, for where it stands alone."""
+        system = results.system(self.choice.system)
+        return (
+            replace(self.view, title=f"{self.view.title} ({system.name})") if system else self.view
+        )
+
+
+def _attributes(subject: Subject) -> Options:
+    return {name: name for name in subject.plan.attributes}
+
+
+def _breakdowns(subject: Subject) -> Options:
+    return {name: name for name in subject.system.fairness.breakdowns}
+
+
+_INPUT = {"Input": effects.input_choices}
+
+VIEWS = (
+    ViewKind("data", "Overview", "Data", scope_and_data),
+    ViewKind("performance", "Performance", "Models", performance),
+    ViewKind("summary", "Summary", "Fairness", summary),
+    ViewKind("groups", "Groups", "Fairness", groups, {"Attribute": _attributes}),
+    ViewKind(
+        "intersections",
+        "Intersections",
+        "Fairness",
+        intersections.intersections,
+        {"Attributes": intersections.intersection_choices, "Rate": intersections.metric_choices},
+    ),
+    ViewKind("ablation", "Ablation", "Fairness", ablation),
+    ViewKind("significance", "Significance", "Fairness", significance, {"Attribute": _breakdowns}),
+    ViewKind("importance", "Importance", "Explain", importance),
+    ViewKind("odds", "Odds ratios", "Explain", odds_ratios),
+    ViewKind("shap", "SHAP summary", "Explain", shap_summary),
+    ViewKind("effect", "Main effect", "Explain", effects.main_effect, _INPUT),
+    ViewKind(
+        "interactions",
+        "Interactions",
+        "Explain",
+        effects.interactions,
+        {**_INPUT, "With": effects.partner_choices},
+    ),
+    ViewKind("dependence", "Partial dependence", "Explain", dependence, _INPUT),
+)
+
+
+def show(results: Results, choice: ViewChoice, progress: Progress) -> Shown:
+    """Build a view. A pick that is missing, or is not on offer, becomes the first option."""
+    kind = next((kind for kind in VIEWS if kind.key == choice.view), None)
+    options: tuple[Options, ...] = ()
+    try:
+        if kind is None:
+            raise CannotApply(f"There is no view “{choice.view}”.")
+        if not kind.is_about_one_system:
+            return Shown(kind.build(results), ViewChoice(kind.key))
+        system = results.system(choice.system)
+        if system is None:
+            raise CannotApply("This appears once a model has been trained in the Models step.")
+        subject = Subject(results, system, progress)
+        options = tuple(offer(subject) for offer in kind.pickers.values())
+        wanted = [*choice.picks, *[None] * len(options)]
+        picks = tuple(
+            pick if pick in offered else next(iter(offered))
+            for pick, offered in zip(wanted, options, strict=False)
+        )
+        choice = ViewChoice(kind.key, system.key, picks)
+        return Shown(kind.build(subject, *picks), choice, options)
+    except CannotApply as reason:
+        title = kind.tab if kind else choice.view
+        return Shown(View(title, [Notice(str(reason))], applies=False), choice, options)

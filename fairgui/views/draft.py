@@ -1,0 +1,65 @@
+"""A report while it is being put together: what goes in its body, and what in its appendix."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from fairgui.audit.plan import ViewChoice
+from fairgui.audit.results import Results
+from fairgui.core.errors import in_words
+from fairgui.core.jobs import Progress
+from fairgui.document.blocks import Block, Grid, Heading, Notice, Paragraph, View
+from fairgui.views.catalogue import show
+from fairgui.views.subject import Subject
+
+
+@dataclass(frozen=True)
+class Draft:
+    results: Results
+    progress: Progress
+    # Blocks under their headings.
+    appendix: dict[str, list[Block]] = field(default_factory=dict)
+
+    @property
+    def subjects(self) -> list[Subject]:
+        return [Subject(self.results, system, self.progress) for system in self.results.systems]
+
+    def view(self, key: str, subject: Subject | None = None, *picks: str) -> View:
+        """A view that does not apply has no blocks here."""
+        self.progress.check()
+        choice = ViewChoice(key, subject.system.key if subject else "", picks)
+        view = show(self.results, choice, self.progress).view
+        return view if view.applies else View(view.title, [])
+
+    def add_tables(self, title: str, blocks: Iterable[Block]) -> None:
+        if tables := [block for block in blocks if isinstance(block, Grid) and block.rows]:
+            self.appendix.setdefault(title, []).extend(tables)
+
+    def for_each_system(
+        self, topic: str, build: Callable[[Subject], Iterable[Block]]
+    ) -> Iterator[Block]:
+        """The body stays short by showing one model. The others go to the appendix."""
+        models = self.results.models
+        ranked = sorted(models, key=lambda pair: -pair[1].trained.cross_validated_auc)
+        leading = ranked[0][0] if ranked else None
+        moved = []
+        for subject in self.subjects:
+            system, blocks = subject.system, _without_repeated_notices(build(subject))
+            if blocks and system.model and system is not leading:
+                self.appendix[f"{topic}: {system.name}"] = blocks
+                moved.append(system.name)
+            elif blocks:
+                yield from [Heading(system.name)] if len(self.results.systems) > 1 else []
+                yield from blocks
+        if moved and leading and "appendix" not in self.results.plan.report.left_out:
+            yield Paragraph(
+                f"{leading.name} did best in cross-validation. The appendix gives the same "
+                f"results for {in_words(moved)}."
+            )
+
+
+def _without_repeated_notices(blocks: Iterable[Block]) -> list[Block]:
+    kept: list[Block] = []
+    for block in blocks:
+        if not (isinstance(block, Notice) and block in kept):
+            kept.append(block)
+    return kept

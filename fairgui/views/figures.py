@@ -1,0 +1,75 @@
+"""Writing figures as text. Rounding never moves one onto a bound that it does not lie on."""
+
+import math
+from collections.abc import Callable, Iterable
+
+from fairgui.fairness.results import Estimate, Rate
+
+UNDEFINED = "undefined"
+
+
+def decimal(
+    value: float, digits: int, *, apart_from: Iterable[float] = (), signed: bool = False
+) -> str:
+    """0.7996 is written 0.80, unless 0.8 is a bound: then it gets the digits to tell them apart."""
+    if math.isnan(value):
+        return UNDEFINED
+    if math.isinf(value):
+        return "∞"
+    for bound in apart_from:
+        while digits < 9 and abs(value - bound) > 1e-11 and round(value, digits) == round(bound, 9):
+            digits += 1
+    text = f"{abs(value):,.{digits}f}"
+    if round(value, digits) == 0:
+        return text
+    return f"−{text}" if value < 0 else f"+{text}" if signed else text
+
+
+def percent(share: float) -> str:
+    return UNDEFINED if math.isnan(share) else f"{decimal(100 * share, 1, apart_from=(0, 100))}%"
+
+
+def points(difference: float, bounds: Iterable[float] = ()) -> str:
+    """A difference of two rates, in percentage points."""
+    return decimal(100 * difference, 1, apart_from=[100 * b for b in bounds], signed=True)
+
+
+def ratio(value: float, bounds: Iterable[float] = ()) -> str:
+    return decimal(value, 2, apart_from=(0, *bounds))
+
+
+def p_value(p: float, alpha: float) -> str:
+    if p < 0.001 <= alpha:
+        return "< 0.001"
+    return "< 0.00001" if p < 0.00001 else decimal(p, 3 if p >= 0.001 else 5, apart_from=[alpha])
+
+
+def interval(estimate: Estimate, write: Callable[[float], str]) -> str:
+    return (
+        UNDEFINED
+        if math.isnan(estimate.low)
+        else f"{write(estimate.low)} to {write(estimate.high)}"
+    )
+
+
+def with_interval(estimate: Estimate, write: Callable[[float], str]) -> str:
+    """A table cell: the figure, and its interval on a second line."""
+    return (
+        f"{write(estimate.value)}\n{interval(estimate, write)}" if estimate.defined else UNDEFINED
+    )
+
+
+def fraction(rate: Rate) -> str:
+    return f"{rate.numerator:,} of {rate.denominator:,}"
+
+
+def rate_cell(rate: Rate) -> str:
+    return f"{with_interval(rate, percent)}\n{fraction(rate)}" if rate.defined else UNDEFINED
+
+
+def counted(number: float, one: str, many: str = "") -> str:
+    return f"{round(number):,} {one if round(number) == 1 else many or one + 's'}"
+
+
+def people(number: float) -> str:
+    return counted(number, "person", "people")

@@ -1,0 +1,193 @@
+"""Gaps as sentences and table cells."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from fairgui.core.errors import in_words
+from fairgui.document.axes import plain
+from fairgui.document.blocks import Badge, Cell, Finding, Grid
+from fairgui.fairness.measures import people_to_settle
+from fairgui.fairness.results import Gap
+from fairgui.fairness.rules import SMALL_GROUP, Rules, State
+from fairgui.views import figures
+from fairgui.views.figures import counted, fraction, people, percent
+from fairgui.views.subject import Subject
+
+STATE_NAMES = {
+    State.DISPARITY: "Disparity",
+    State.INCONCLUSIVE: "Inconclusive",
+    State.WITHIN_TOLERANCE: "Within tolerance",
+    State.NOT_ASSESSABLE: "Not assessable",
+}
+
+SMALL_MARK = " †"
+SMALL_NOTE = f"† Fewer than {SMALL_GROUP} people, so the figures are very uncertain."
+
+ONE_SIDED = (
+    "Outcomes are known for only one of the two decisions, so nobody can tell how the other people "
+    "would have fared. Error rates are therefore not assessable."
+)
+NO_OUTCOMES = "Error rates need a column of true outcomes, and this audit has none."
+STAND_IN = (
+    "A model trained here is a stand-in. It shows what a model built on this data would do, and "
+    "says nothing of how any other tool or person decides."
+)
+
+
+def badge(state: State) -> Badge:
+    return Badge(STATE_NAMES[state], state.value)
+
+
+def marked(group: str, size: int) -> str:
+    return group + SMALL_MARK if size < SMALL_GROUP else group
+
+
+def tolerance(rules: Rules) -> str:
+    return (
+        f"a ratio of {plain(rules.lowest_ratio)} to {plain(rules.highest_ratio)} for decision "
+        f"rates, and {plain(100 * rules.largest_difference)} points for other rates"
+    )
+
+
+def judged_cell(gap: Gap, rules: Rules) -> str:
+    """The ratio or the difference, whichever the tolerance applies to, with its interval."""
+    bounds = rules.bounds(by_ratio=gap.metric.is_decision_rate)
+    write = figures.ratio if gap.metric.is_decision_rate else figures.points
+    return figures.with_interval(gap.judged, partial(write, bounds=bounds))
+
+
+def size_of(gap: Gap, rules: Rules) -> str:
+    """Such as "a ratio of 0.50 (95% interval 0.29 to 0.79)"."""
+    if gap.metric.is_decision_rate and gap.ratio.defined:
+        value, interval = judged_cell(gap, rules).split("\n")
+        return f"a ratio of {value} (95% interval {interval})"
+    write = partial(figures.points, bounds=rules.bounds(by_ratio=False))
+    interval = figures.interval(gap.difference, write)
+    return f"a difference of {write(gap.difference.value)} points (95% interval {interval})"
+
+
+def comparison(subject: Subject, gap: Gap) -> str:
+    """The two rates in plain words."""
+    if gap.state == State.NOT_ASSESSABLE:
+        return _why_not_assessable(subject, gap)
+    among, what = subject.phrases.of_metric(gap.metric.key)
+    return (
+        f"{f'Among people who {among}, ' if among else ''}{percent(gap.rate.value)} of the "
+        f"{gap.group} group ({fraction(gap.rate)}) {what}, against "
+        f"{percent(gap.reference_rate.value)} of the {gap.reference} group "
+        f"({fraction(gap.reference_rate)})."
+    )
+
+
+def sentence(subject: Subject, gap: Gap) -> str:
+    if gap.state == State.NOT_ASSESSABLE:
+        return comparison(subject, gap)
+    rules = subject.rules
+    parts = [comparison(subject, gap), f"That is {size_of(gap, rules)}."]
+    if gap.state == State.DISPARITY:
+        amount = people(gap.shortfall) if gap.shortfall >= 0.5 else "less than one person"
+        parts.append(
+            f"The {gap.group} group is worse off, with a shortfall of {amount}."
+            if gap.worse_off == gap.group
+            else f"The {gap.reference} group is worse off: the {gap.group} group is ahead by "
+            f"{amount}."
+        )
+    elif gap.state == State.WITHIN_TOLERANCE:
+        parts.append("The whole interval is within the tolerance.")
+    else:
+        parts.append(_why_inconclusive(gap, rules))
+    if min(gap.rate.denominator, gap.reference_rate.denominator) < SMALL_GROUP:
+        parts.append(f"A rate here rests on fewer than {SMALL_GROUP} people.")
+    return " ".join(parts)
+
+
+def finding(subject: Subject, gap: Gap) -> Finding:
+    title = f"{gap.metric.name} by {gap.attribute}"
+    return Finding(badge(gap.state), title, sentence(subject, gap))
+
+
+def headline(subject: Subject, findings: Sequence[Gap]) -> str:
+    """The gravest of some findings, which come worst first."""
+    if findings[0].state == State.DISPARITY:
+        worst = findings[0]
+        return f"{comparison(subject, worst)} The {worst.worse_off} group is worse off."
+    if findings[0].state == State.NOT_ASSESSABLE:
+        return comparison(subject, findings[0])
+    return tally(findings)
+
+
+def tally(findings: Sequence[Gap]) -> str:
+    states = Counter(gap.state for gap in findings)
+
+    def count(state: State, one: str, many: str) -> str:
+        return (
+            f"{states[state]:,} {many}" if states[state] > 1 else f"{states[state] or 'none'} {one}"
+        )
+
+    parts = [count(State.DISPARITY, "shows a disparity", "show a disparity")]
+    for state in (State.INCONCLUSIVE, State.WITHIN_TOLERANCE, State.NOT_ASSESSABLE):
+        if states[state]:
+            name = STATE_NAMES[state].lower()
+            parts.append(count(state, f"is {name}", f"are {name}"))
+    return f"Of {counted(len(findings), 'comparison')}, {in_words(parts)}."
+
+
+def findings_grid(subject: Subject, title: str, findings: Sequence[Gap]) -> Grid:
+    def row(gap: Gap) -> list[Cell]:
+        rates = [
+            f"{percent(rate.value)}\n{fraction(rate)}" if rate.defined else figures.UNDEFINED
+            for rate in (gap.rate, gap.reference_rate)
+        ]
+        return [
+            compared(gap),
+            f"{gap.metric.name}\nby {gap.attribute}",
+            *rates,
+            judged_cell(gap, subject.rules),
+            badge(gap.state),
+        ]
+
+    header = ["Group", "Rate", "In the group", "In the reference", "Gap", "State"]
+    note = (
+        f"A gap is a ratio for decision rates, and otherwise a difference in points. {SMALL_NOTE}"
+    )
+    return Grid(title, header, [row(gap) for gap in findings], note, word_columns=2)
+
+
+def compared(gap: Gap) -> str:
+    """A table cell that names both sides."""
+    against = f"against {gap.reference}" if gap.reference else "no comparison"
+    return f"{marked(gap.group, gap.rate.denominator)}\n{against}"
+
+
+def _why_inconclusive(gap: Gap, rules: Rules) -> str:
+    significant = gap.evidence.p_adjusted < rules.alpha
+    p = figures.p_value(gap.evidence.p_adjusted, rules.alpha)
+    evidence = f"{'significant' if significant else 'not significant'} (adjusted p {p})"
+    if gap.beyond_tolerance:
+        text = f"The estimate is beyond the tolerance, but {evidence}."
+    else:
+        text = f"The estimate is within the tolerance, but its interval is not. It is {evidence}."
+    if gap.worse_off:
+        text += f" In this data the {gap.worse_off} group is worse off."
+    if needed := people_to_settle(gap, rules):
+        whom = "people" if gap.metric.is_decision_rate else "such people"
+        amount = "Over a million" if needed > 10**6 else f"About {needed:,}"
+        text += f" {amount} {whom} in each group would be needed to settle it."
+    return text
+
+
+def _why_not_assessable(subject: Subject, gap: Gap) -> str:
+    if gap.reference is None:
+        return f"There is no other recorded group to compare the {gap.group} group with."
+    if (
+        not subject.system.fairness.overall[gap.metric.key].defined
+        and subject.system.fairness.one_sided
+    ):
+        return ONE_SIDED
+    empty = gap.reference if gap.rate.defined else gap.group
+    among, _ = subject.phrases.of_metric(gap.metric.key)
+    if gap.metric.test == "ppv":
+        among += " and has a known outcome"
+    nobody = f"Nobody in the {empty} group {among or 'was audited'}"
+    return f"{nobody}, so its {gap.metric.name.lower()} is undefined."

@@ -1,0 +1,157 @@
+"""What lets someone else judge and repeat an audit: its limits, method and working papers."""
+
+import platform
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+
+import msgspec
+
+from fairgui import __version__
+from fairgui.audit.results import Results
+from fairgui.core.errors import in_words
+from fairgui.data.groups import NOT_RECORDED
+from fairgui.document.axes import plain
+from fairgui.document.blocks import Block, Bullets, Facts, Heading, Listing, Paragraph
+from fairgui.fairness.rules import SMALL_GROUP, State
+from fairgui.models.design import FOLDS
+from fairgui.models.training import CUTOFF
+from fairgui.views import findings
+from fairgui.views.figures import counted, people, percent
+from fairgui.views.subject import Subject
+from fairgui.views.summary import STATES_EXPLAINED, all_findings, cautions
+
+
+def limits(subjects: Sequence[Subject]) -> Iterator[Block]:
+    """Only the limits that apply to this audit."""
+    results = subjects[0].results
+    items = [
+        "A gap shows that groups fared differently. It does not show why, and the groups may "
+        "differ in ways that this audit did not adjust for. Nothing here is a legal conclusion.",
+        "Intervals and tests treat each row as a separate person, independent of the others.",
+        "The outcomes are taken as recorded. If they were themselves shaped by unequal treatment, "
+        "such as who is arrested or who is given a chance, error rates inherit that."
+        if results.outcome
+        else findings.NO_OUTCOMES,
+    ]
+    for grouping in results.groupings:
+        if unknown := sum(part.people for part in grouping.parts if part.group == NOT_RECORDED):
+            items.append(
+                f"“{grouping.attribute}” is not recorded for {people(unknown)} "
+                f"({percent(unknown / results.table.row_count)}). Gaps could differ if it were."
+            )
+    for subject in subjects:
+        system = subject.system
+        items += cautions(subject)
+        for part in system.fairness.attributes:
+            sizes = zip(part.counts.groups, part.counts.sizes.tolist(), strict=True)
+            if small := [group for group, size in sizes if size < SMALL_GROUP]:
+                among = " among the test rows" if system.model else ""
+                named = in_words(small) if len(small) <= 8 else counted(len(small), "group")
+                items.append(
+                    f"By {part.name}, there are fewer than {SMALL_GROUP} people{among} in {named}."
+                )
+        if not system.model and (set_aside := sum(system.sides.neither.values())):
+            items.append(
+                f"For “{system.name}”, {people(set_aside)} had no usable {system.origin} and are "
+                "left out. Gaps could differ if they were included."
+            )
+    if any(gap.state == State.INCONCLUSIVE for s in subjects for gap in all_findings(s)):
+        items.append("An inconclusive comparison is not evidence that there is no gap.")
+    if results.models:
+        items += [
+            findings.STAND_IN,
+            "The models' figures come from one split. Their intervals allow for the number of test "
+            "rows, but not for how retraining on another split would change the models.",
+        ]
+    if missing := [key for key in results.plan.training.models if not results.system(key)]:
+        items.append(f"The plan lists models that had not been trained: {in_words(missing)}.")
+    yield Bullets(list(dict.fromkeys(items)))
+
+
+def method(results: Results) -> Iterator[Block]:
+    plan, rules = results.plan, results.plan.rules
+    pairs = " Every other pair of groups is compared too." if rules.all_pairs else ""
+    yield Paragraph(
+        "Each group is compared with a reference: the one that the auditor chose or, failing that, "
+        "the largest recorded group. An intersection's reference combines its attributes' "
+        f"references, or is its largest group where that has under {SMALL_GROUP} people.{pairs}"
+    )
+    yield Paragraph(
+        f"The tolerance is {findings.tolerance(rules)}. A value on a bound is within it. Both the "
+        f"favourable and the adverse rate are judged. "
+        f"The significance level is {plain(rules.alpha)}."
+    )
+    yield Bullets(STATES_EXPLAINED)
+    facts = [
+        ("Intervals (95%)", "Wilson for a rate, Newcombe for a difference, Koopman for a ratio."),
+        (
+            "Tests",
+            "Fisher's exact test, two-sided, on the decision rate and, with outcomes, on the true "
+            "positive rate, false positive rate and positive predictive value.",
+        ),
+        (
+            "Adjustment",
+            "Holm's method, for each system, over all assessable tests in each of two families: "
+            "single attributes, and intersections.",
+        ),
+        (
+            "Shortfall",
+            "How many people in a group would have had another result at the reference's rate.",
+        ),
+        (
+            "People to settle a gap",
+            "The size of each group that gives an 80% chance of a conclusive result, if the "
+            "observed rates are the true ones.",
+        ),
+    ]
+    if rules.draws:
+        facts.append(
+            (
+                "Resampling",
+                f"{rules.draws:,} seeded draws from the counts: a percentile bootstrap within each "
+                "group, and a permutation test among the people whom the rate is about.",
+            )
+        )
+    yield Facts(facts)
+    if results.models:
+        yield Paragraph(
+            f"For the models, {percent(plan.training.test_size)} of the rows with an outcome were "
+            "held back as test rows, at random within each outcome. Medians, scaling, any "
+            f"resampling and the {FOLDS}-fold tuning used training rows only. An empty category is "
+            "a value of its own; an empty number gets the median and an input that marks it as "
+            f"empty. A score of {CUTOFF} or more is a positive decision. SHAP values are exact: "
+            "measured from the training mean for logistic regression, and by path-dependent "
+            "TreeSHAP for trees."
+        )
+
+
+def working_papers(results: Results) -> Iterator[Block]:
+    table, plan = results.table, results.plan
+    libraries = ["numpy", "pyarrow"]
+    if results.models:
+        libraries += ["sklearn", "xgboost"]
+    if results.models and plan.training.resampling != "none":
+        libraries.append("imblearn")
+    versions = [f"FairGUI {__version__}", f"Python {platform.python_version()}"]
+    versions += [f"{name} {import_module(name).__version__}" for name in libraries]
+    yield Facts(
+        [
+            ("File", table.path.name),
+            ("SHA-256", table.sha256),
+            *table.read_as,
+            ("Seed", str(plan.seed)),
+            ("Versions", ", ".join(versions)),
+        ]
+    )
+    yield Heading("The plan", 2)
+    yield Paragraph(
+        "Saved as plan.json, this text repeats the audit on the same file. The report's own "
+        "wording and choice of sections are left out of it."
+    )
+    fields = msgspec.to_builtins(plan)
+    del fields["report"]
+    lines = [
+        f'  "{name}": {msgspec.json.format(msgspec.json.encode(value), indent=0).decode()}'
+        for name, value in fields.items()
+    ]
+    yield Listing("{\n" + ",\n".join(lines) + "\n}")

@@ -1,0 +1,215 @@
+"""The report: which views it holds, in which order."""
+
+import datetime
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from fairgui.audit.results import Results
+from fairgui.core.jobs import Progress
+from fairgui.document.blocks import (
+    Block,
+    Bullets,
+    Document,
+    Facts,
+    Heading,
+    Lead,
+    Notice,
+    Paragraph,
+    Section,
+    Signature,
+)
+from fairgui.fairness.results import findings_in
+from fairgui.fairness.rules import State
+from fairgui.views import findings, papers, significance
+from fairgui.views.catalogue import show
+from fairgui.views.draft import Draft
+from fairgui.views.effects import input_choices
+from fairgui.views.groups import meanings
+from fairgui.views.overview import side_by_side, states_grid
+from fairgui.views.subject import Subject
+from fairgui.views.summary import all_findings, cautions, scope
+
+# How many findings of each system fit on one page, by the number of systems.
+_ON_THE_FIRST_PAGE = {1: 6, 2: 3, 3: 2}
+_MOST_DISPARITIES_LISTED = 8
+_MOST_TESTS_LISTED = 400
+
+
+def _findings(draft: Draft) -> Iterator[Block]:
+    subjects = draft.subjects
+    for subject in subjects:
+        found = all_findings(subject)
+        if len(subjects) > 1:
+            yield Heading(subject.system.name, 2)
+        yield Lead(findings.tally(found))
+        yield Paragraph(scope(subject))
+        yield from map(Notice, cautions(subject))
+        shown = found[: _ON_THE_FIRST_PAGE.get(len(subjects), 1)]
+        yield from (findings.finding(subject, gap) for gap in shown)
+    if len(subjects) == 1:
+        yield states_grid(subjects[0])
+    if draft.results.models:
+        yield Notice(findings.STAND_IN)
+
+
+def _scope(draft: Draft) -> Iterator[Block]:
+    view = draft.view("data")
+    draft.add_tables("Inputs", view.details)
+    yield from view.blocks
+
+
+def _groups(draft: Draft) -> Iterator[Block]:
+    def of_system(subject: Subject) -> Iterator[Block]:
+        overall = subject.system.fairness.overall
+        keys = [key for key in ("favourable_rate", "fpr", "fnr", "ppv") if key in overall]
+        yield Bullets(meanings(subject, keys))
+        for attribute in subject.plan.attributes:
+            view = draft.view("groups", subject, attribute)
+            draft.add_tables(f"Rates: {subject.system.name}", view.details)
+            yield from (Heading(f"By {attribute}", 2), *view.blocks)
+
+    if len(draft.subjects) > 1:
+        yield side_by_side(draft.subjects)
+    yield from draft.for_each_system("Group results", of_system)
+
+
+def _intersections(draft: Draft) -> Iterator[Block]:
+    def of_system(subject: Subject) -> Iterator[Block]:
+        for part in subject.system.fairness.intersections:
+            # Each map shows the rate with the gravest finding.
+            view = draft.view("intersections", subject, part.name, part.findings[0].metric.key)
+            yield from (Heading(f"By {part.name}", 2), *view.blocks)
+
+    return draft.for_each_system("Intersections", of_system)
+
+
+def _significance(draft: Draft) -> Iterator[Block]:
+    rules = draft.results.plan.rules
+
+    def of_system(subject: Subject) -> Iterator[Block]:
+        fairness = subject.system.fairness
+        families = {
+            "of single attributes": fairness.attributes,
+            "of intersections": fairness.intersections,
+        }
+        for family, parts in families.items():
+            if tested := [gap for gap in findings_in(parts) if gap.difference.defined]:
+                yield Paragraph(significance.significance_lead(tested, rules, family))
+        if disparities := [gap for gap in all_findings(subject) if gap.state == State.DISPARITY]:
+            listed = disparities[:_MOST_DISPARITIES_LISTED]
+            title = f"The largest disparities ({len(listed)} of {len(disparities):,})"
+            yield significance.tests_grid(title, listed, rules)
+        for part in fairness.breakdowns.values():
+            listed, title = part.findings[:_MOST_TESTS_LISTED], f"Tests by {part.name}"
+            if len(listed) < len(part.findings):
+                title += f" (the worst {len(listed)} of {len(part.findings):,}; gaps.csv has all)"
+            grid = significance.tests_grid(title, listed, rules)
+            draft.add_tables(f"Every test: {subject.system.name}", [grid])
+
+    yield Bullets(significance.how_to_read(rules))
+    yield from draft.for_each_system("Significance", of_system)
+
+
+def _performance(draft: Draft) -> Iterator[Block]:
+    view = draft.view("performance")
+    yield from (*view.blocks, *view.details)
+
+
+def _ablation(draft: Draft) -> Iterator[Block]:
+    def of_system(subject: Subject) -> Iterator[Block]:
+        view = draft.view("ablation", subject)
+        draft.add_tables(f"Gaps after ablation: {subject.system.name}", view.details)
+        yield from view.blocks
+
+    return draft.for_each_system("Ablation", of_system)
+
+
+def _explanations(draft: Draft) -> Iterator[Block]:
+    def of_system(subject: Subject) -> Iterator[Block]:
+        model = subject.system.model
+        if model is None:
+            return
+        odds = draft.view("odds", subject)
+        draft.add_tables(f"Odds ratios: {subject.system.name}", odds.details)
+        yield from draft.view("importance", subject).blocks
+        yield from (*odds.blocks, *draft.view("shap", subject).blocks)
+        for name in (name for name in input_choices(subject) if name in subject.plan.attributes):
+            keys = ["effect", "interactions", *(["dependence"] if name in model.dependence else [])]
+            if about := [block for key in keys for block in draft.view(key, subject, name).blocks]:
+                yield from (Heading(name, 2), *about)
+
+    return draft.for_each_system("Explanations", of_system)
+
+
+def _added_views(draft: Draft) -> Iterator[Block]:
+    for choice in draft.results.plan.report.added_views:
+        shown = show(draft.results, choice, draft.progress)
+        if shown.view.applies and shown.choice == choice:
+            yield Heading(shown.named(draft.results).title)
+            yield from (*shown.view.blocks, *shown.view.details)
+        else:
+            named = ", ".join(filter(None, (choice.view, choice.system, *choice.picks)))
+            yield Notice(f"A view that was added ({named}) does not apply to these results.")
+
+
+def _conclusion(draft: Draft) -> Iterator[Block]:
+    options = draft.results.plan.report
+    paragraphs = [line for line in options.conclusion.splitlines() if line.strip()]
+    yield from map(Paragraph, paragraphs or ["The auditor has not entered a conclusion."])
+    yield Signature(options.auditor)
+
+
+def _appendix(draft: Draft) -> Iterator[Block]:
+    for title, blocks in draft.appendix.items():
+        yield from (Heading(title), *blocks)
+
+
+@dataclass(frozen=True)
+class SectionKind:
+    key: str
+    title: str
+    # Yields nothing where the section does not apply.
+    build: Callable[[Draft], Iterator[Block]]
+    starts_page: bool = False
+    applies: Callable[[Results], object] = lambda _: True
+
+
+SECTIONS = (
+    SectionKind("findings", "Findings", _findings, starts_page=True),
+    SectionKind("scope", "Scope and data", _scope, starts_page=True),
+    SectionKind("groups", "Group results", _groups),
+    SectionKind(
+        "intersections", "Intersections", _intersections, applies=lambda r: r.plan.intersections
+    ),
+    SectionKind("significance", "Significance", _significance),
+    SectionKind("performance", "Performance", _performance, applies=lambda r: r.outcome),
+    SectionKind("ablation", "Ablation", _ablation, applies=lambda r: r.models),
+    SectionKind("explanations", "Explanations", _explanations, applies=lambda r: r.models),
+    SectionKind(
+        "added", "Further views", _added_views, applies=lambda r: r.plan.report.added_views
+    ),
+    SectionKind("limits", "Limits of this audit", lambda draft: papers.limits(draft.subjects)),
+    SectionKind("conclusion", "Conclusion and signature", _conclusion),
+    SectionKind("method", "Method", lambda draft: papers.method(draft.results)),
+    SectionKind("papers", "Working papers", lambda draft: papers.working_papers(draft.results)),
+    SectionKind("appendix", "Appendix", _appendix, starts_page=True),
+)
+
+
+def report(results: Results, progress: Progress, today: datetime.date) -> Document:
+    options, draft = results.plan.report, Draft(results, progress)
+    sections = []
+    for position, kind in enumerate(SECTIONS):
+        progress.report("Writing the report", position / len(SECTIONS))
+        if kind.key not in options.left_out and (blocks := list(kind.build(draft))):
+            sections.append(Section(kind.title, blocks, kind.starts_page))
+    cover = (
+        ("Client", options.client),
+        ("Auditor", options.auditor),
+        ("Date", f"{today.day} {today:%B %Y}"),
+        ("Data", results.table.path.name),
+        ("Audited", ", ".join(system.name for system in results.systems)),
+    )
+    facts = Facts([(name, value) for name, value in cover if value])
+    title = options.title.strip() or "Fairness audit"
+    return Document(title, sections, facts, options.auditor, options.draft)

@@ -1,0 +1,62 @@
+"""What a view is built from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from fairgui.audit.plan import Plan
+from fairgui.audit.results import Model, Results, System
+from fairgui.core.jobs import Progress
+from fairgui.fairness.metrics import Metric, metrics
+from fairgui.fairness.rules import Rules
+from fairgui.views.phrases import Phrases, phrases_for
+
+Result = TypeVar("Result")
+
+
+class CannotApply(Exception):
+    """Raised by a view, with why it cannot be shown and what would unlock it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """One system within the results."""
+
+    results: Results
+    system: System
+    progress: Progress
+
+    @property
+    def plan(self) -> Plan:
+        return self.results.plan
+
+    @property
+    def rules(self) -> Rules:
+        return self.plan.rules
+
+    @property
+    def metrics(self) -> dict[str, Metric]:
+        return metrics(self.plan.positive_is)
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        return phrases_for(self.plan, self.system.origin, self.system.sides, self.results.outcome)
+
+    @property
+    def model(self) -> Model:
+        if self.system.model is None:
+            raise CannotApply(
+                f"“{self.system.name}” is a column of recorded {self.system.origin}s, and FairGUI "
+                "cannot see inside whatever made them. This view needs a model: train one in the "
+                "Models step, then choose it at the top."
+            )
+        return self.system.model
+
+
+def finished(result: Result | None, analysis: str) -> Result:
+    if result is None:
+        raise CannotApply(
+            f"Nothing to show yet. This view needs “{analysis}”, which is still running, was "
+            "cancelled, or is not ticked under Settings in the Models step."
+        )
+    return result

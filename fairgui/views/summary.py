@@ -1,0 +1,86 @@
+"""Findings in sentences, worst first."""
+
+from fairgui.document.blocks import Block, Lead, Notice, Paragraph, View
+from fairgui.fairness.counts import FN, FP, TN, TP, UNKNOWN_NEGATIVE, UNKNOWN_POSITIVE
+from fairgui.fairness.results import Gap, findings_in
+from fairgui.views import findings
+from fairgui.views.figures import people, percent
+from fairgui.views.overview import states_grid
+from fairgui.views.phrases import echo
+from fairgui.views.subject import Subject
+
+_IN_SENTENCES = 10
+
+STATES_EXPLAINED = (
+    "Disparity: the gap is beyond the tolerance, and significant after allowing for the number of "
+    "comparisons made.",
+    "Within tolerance: the gap's whole 95% interval lies within the tolerance.",
+    "Inconclusive: the data cannot place the gap on either side. It is not evidence of no gap.",
+    "Not assessable: a rate has nobody to be worked out from, or there is nothing to compare.",
+)
+
+
+def all_findings(subject: Subject) -> list[Gap]:
+    return findings_in(list(subject.system.fairness.breakdowns.values()))
+
+
+def summary(subject: Subject) -> View:
+    found = all_findings(subject)
+    blocks: list[Block] = [
+        Lead(findings.tally(found)),
+        Paragraph(scope(subject)),
+        *map(Notice, cautions(subject)),
+        *(findings.finding(subject, gap) for gap in found[:_IN_SENTENCES]),
+    ]
+    rest = found[_IN_SENTENCES:]
+    return View(
+        "Summary",
+        blocks,
+        [states_grid(subject), findings.findings_grid(subject, "The other comparisons", rest)],
+        [
+            *STATES_EXPLAINED,
+            f"The tolerance is {findings.tolerance(subject.rules)}.",
+            "The shortfall is how many people in a group would have had another result at the "
+            "reference group's rate. Findings are sorted by state, then by that number.",
+            "A gap describes what happened. It does not show why, or whether it was justified.",
+        ],
+    )
+
+
+def scope(subject: Subject) -> str:
+    system, phrases = subject.system, subject.phrases
+    text = echo(system.sides, phrases.positive_decision, is_good=phrases.positive_is_good)
+    if system.model:
+        return f"On the test rows, {text}"
+    if set_aside := sum(system.sides.neither.values()):
+        text += f" Set aside: {people(set_aside)}."
+    return text
+
+
+def cautions(subject: Subject) -> list[str]:
+    """What changes the meaning of this system's figures."""
+    fairness, kinds = subject.system.fairness, subject.system.people
+    if fairness.one_sided:
+        return [findings.ONE_SIDED]
+    if not fairness.has_outcomes:
+        return []
+    found = []
+    positives, negatives = kinds[[TP, FP]].sum(), kinds[[TN, FN]].sum()
+    if positives and negatives:
+        known_if_positive = positives / (positives + kinds[UNKNOWN_POSITIVE])
+        known_if_negative = negatives / (negatives + kinds[UNKNOWN_NEGATIVE])
+        if abs(known_if_positive - known_if_negative) > 0.1:
+            found.append(
+                f"Outcomes are known for {percent(known_if_positive)} of positive decisions and "
+                f"{percent(known_if_negative)} of negative ones. Error rates describe only those "
+                "people, and may be far from the rates for everyone."
+            )
+    tpr, fpr = fairness.overall["tpr"], fairness.overall["fpr"]
+    if tpr.high < fpr.low:
+        phrases = subject.phrases
+        found.append(
+            f"People who {phrases.positive_decision} less often {phrases.positive_outcome} than "
+            "others did. Check that the positive outcome is the one that a positive decision "
+            "predicts; if it is not, the error rates are reversed."
+        )
+    return found
