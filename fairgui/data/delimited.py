@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -25,7 +25,9 @@ from fairgui.data.options import ReadOptions
 
 SEPARATORS = {"\t": "Tab", ";": "Semicolon", "|": "Vertical bar", ",": "Comma"}
 
-_SAMPLE_BYTES = 1 << 20
+# Given more to choose from, detection garbles short Western files.
+_USUAL_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")
+_SAMPLE_BYTES = 8 << 20
 _SAMPLE_ROWS = 200
 _CHOOSE_ENCODING = "Choose its text encoding on the wizard's File page, or give --encoding."
 
@@ -206,20 +208,16 @@ def unreadable(path: Path, error: OSError) -> UserError:
 
 
 def _decoded(path: Path, sample: bytes, encoding: str | None) -> tuple[str, str]:
-    if len(sample) == _SAMPLE_BYTES:
-        # End on a whole character: after a line feed, at an even length for UTF-16's sake.
-        end = max(sample.rfind(b"\n"), sample.rfind(b"\r")) + 1 or len(sample)
-        sample = sample[: end + (sample[end : end + 1] == b"\0" and end % 2)]
-    usual = ["utf_8", "utf_16", "cp1252"]
-    match = None if encoding else charset_normalizer.from_bytes(sample, cp_isolation=usual).best()
-    if not (encoding := encoding or (match.encoding if match else None)):
-        raise UserError(
-            f"“{path.name}” is not a CSV file in UTF-8, UTF-16 or Windows-1252.",
-            f"If it is a workbook, save it as CSV. If it is text: {_CHOOSE_ENCODING}",
-        )
+    guess = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_USUAL_ENCODINGS)
+    if not (encoding := encoding or guess["encoding"]):
+        raise UserError(f"“{path.name}” is not a text file.", "Save it as CSV, and open that.")
+    # Text that starts as ASCII is most likely to go on as UTF-8.
+    encoding = "utf-8" if encoding.lower() in ("ascii", "utf-8-sig") else encoding
     try:
-        return codecs.lookup(encoding).name, sample.decode(encoding).removeprefix("\ufeff")
-    except (LookupError, UnicodeError) as error:
+        # An incremental decoder does not mind that the sample ends in the middle of a character.
+        text = codecs.getincrementaldecoder(encoding)().decode(sample[: 1 << 20])
+        return codecs.lookup(encoding).name, text.removeprefix("\ufeff")
+    except (LookupError, TypeError, ValueError) as error:
         raise UserError(f"“{path.name}” is not {encoding} text.", _CHOOSE_ENCODING) from error
 
 

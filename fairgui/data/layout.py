@@ -44,7 +44,7 @@ def find_header(rows: Rows) -> int:
 
     full = next((index for index, row in enumerate(rows) if filled(row) >= usual), 0)
     first_data = next((index for index, row in enumerate(rows) if looks_like_data(row)), 0)
-    above = [index for index in range(first_data) if filled(rows[index]) > usual * 2 / 3]
+    above = [index for index in range(first_data) if filled(rows[index]) > usual / 2]
     return max(above, key=lambda index: filled(rows[index]), default=full)
 
 

@@ -32,16 +32,17 @@ def protected_columns(table: Table) -> list[str]:
     return list(found.values())
 
 
-def decision_column(table: Table) -> str | None:
-    return _first_like(table, _DECISION, lambda column: 2 <= _distinct(column) <= 6)
+def role_columns(table: Table) -> dict[str, list[str]]:
+    """The columns that could be the decision, the score and the outcome."""
 
+    def like(pattern: str, fits: Callable[[Column], bool]) -> list[str]:
+        return [c.name for c in table.columns.values() if _word_in_name(c, pattern) and fits(c)]
 
-def score_column(table: Table) -> str | None:
-    return _first_like(table, _SCORE, lambda c: _distinct(c) > 2 and c.holds_numbers)
-
-
-def outcome_column(table: Table) -> str | None:
-    return _first_like(table, _OUTCOME, lambda column: _distinct(column) == 2)
+    return {
+        "decision": like(_DECISION, lambda column: 2 <= _distinct(column) <= 6),
+        "score": like(_SCORE, lambda column: _distinct(column) > 2 and column.holds_numbers),
+        "outcome": like(_OUTCOME, lambda column: _distinct(column) == 2),
+    }
 
 
 def positive_value(column: Column) -> str | None:
@@ -58,8 +59,3 @@ def _distinct(column: Column) -> int:
 def _word_in_name(column: Column, pattern: str) -> str | None:
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", column.name)
     return next((word.lower() for word in words if re.fullmatch(pattern, word.lower())), None)
-
-
-def _first_like(table: Table, pattern: str, fits: Callable[[Column], bool]) -> str | None:
-    columns = table.columns.values()
-    return next((c.name for c in columns if _word_in_name(c, pattern) and fits(c)), None)

@@ -42,13 +42,13 @@ def percent_axis(values: Iterable[float] = (0, 1), title: str = "", *, most_tick
     )
 
 
-def ratio_axis(ratios: Iterable[float], title: str = "", *, limit: float = 8) -> Axis:
+def ratio_axis(ratios: Iterable[float], title: str = "") -> Axis:
     """A log scale, on which half and double are equally far from 1. Place values with `log2`."""
-    logs = [math.log2(min(max(r, 1 / limit), limit)) for r in ratios if not math.isnan(r)]
+    logs = [math.log2(min(max(r, 1 / 32), 32)) for r in ratios if not math.isnan(r)]
     low, high = min(*logs, -0.1), max(*logs, 0.1)
     low, high = low - 0.08 * (high - low), high + 0.08 * (high - low)
     ticks: list[tuple[float, str]] = []
-    for ratio in (1, 0.5, 2, 0.25, 4, 0.125, 8, 0.8, 1.25, 0.67, 1.5, 0.9, 1.1):
+    for ratio in (1, 0.5, 2, 0.25, 4, 0.1, 10, 0.04, 25, 0.8, 1.25, 0.67, 1.5, 0.9, 1.1):
         at = math.log2(ratio)
         if low <= at <= high and all(abs(at - other) > (high - low) / 9 for other, _ in ticks):
             ticks.append((at, plain(ratio)))

@@ -135,6 +135,8 @@ class Section:
     title: str
     blocks: Sequence[Block]
     starts_page: bool = False
+    # Whether the contents page lists its headings too.
+    lists_headings: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from reportlab.lib.pagesizes import A4
-from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import (
     BaseDocTemplate,
     Flowable,
@@ -19,8 +18,9 @@ from reportlab.platypus import (
 
 from fairgui import __version__
 from fairgui.core.jobs import Progress
-from fairgui.document.blocks import Document, Facts
+from fairgui.document.blocks import Document, Facts, Heading
 from fairgui.export.pdf_blocks import facts, flow
+from fairgui.export.pdf_navigation import ContentsEntry, Landmark, NavigableCanvas
 from fairgui.export.pdf_text import draw_line, font, ink, paragraph, shortened, style
 
 _PAGE_WIDTH, _PAGE_HEIGHT = A4
@@ -39,81 +39,41 @@ def pdf_bytes(document: Document, progress: Progress) -> bytes:
         template = BaseDocTemplate(
             output,
             pagesize=A4,
-            pageTemplates=[PageTemplate("page", [frame], onPage=partial(_decorate, document))],
+            pageTemplates=[PageTemplate("page", [frame], onPageEnd=partial(_decorate, document))],
             title=document.title,
             author=document.author,
             creator=f"FairGUI {__version__}",
             lang="en",
             initialFontName=font("regular").fontName,
         )
-        story = list(_story(document, progress))
+        story = _story(document, progress)
         length = len(story)
         # ReportLab takes items off the list as it lays them out.
         template.afterFlowable = lambda _: progress.report(
             "Laying out pages", max(1 - len(story) / length, 0)
         )
-        template.build(story, canvasmaker=_NumberedCanvas)
+        template.build(story, canvasmaker=NavigableCanvas)
         return output.getvalue()
 
 
-class _NumberedCanvas(Canvas):
-    """Fills in the number of pages, which each footer refers to before it is known."""
-
-    def save(self) -> None:
-        self.beginForm("page_count")
-        draw_line(self, 0, 10, str(self.getPageNumber() - 1), 8, "muted")
-        self.endForm()
-        super().save()
-
-
-class _ContentsEntry(Flowable):
-    """Its page number is a form that the section defines later, so one pass is enough."""
-
-    def __init__(self, number: int, title: str) -> None:
-        super().__init__()
-        self._number, self._title = number, title
-        self.width, self.height = _WIDTH, 19
-
-    def draw(self) -> None:
-        canvas = self.canv
-        draw_line(canvas, 0, 6, str(self._number), 10, "muted")
-        draw_line(canvas, 22, 6, self._title, 10)
-        canvas.setStrokeColor(ink("rule"))
-        canvas.setLineWidth(0.4)
-        canvas.line(0, 0, _WIDTH, 0)
-        canvas.doForm(f"page_of_{self._number}")
-        canvas.linkRect("", f"section_{self._number}", (0, 0, _WIDTH, 19), relative=1, thickness=0)
-
-
-class _SectionStart(Flowable):
-    def __init__(self, number: int, title: str) -> None:
-        super().__init__()
-        self._number, self._title = number, title
-
-    def draw(self) -> None:
-        canvas = self.canv
-        canvas.bookmarkHorizontal(f"section_{self._number}", 0, 0)
-        canvas.addOutlineEntry(self._title, f"section_{self._number}")
-        page = str(canvas.getPageNumber())
-        canvas.beginForm(f"page_of_{self._number}")
-        draw_line(canvas, _WIDTH, 6, page, 10, anchor=1)
-        canvas.endForm()
-
-
-def _story(document: Document, progress: Progress) -> Iterator[Flowable]:
-    if document.cover:
-        yield from _cover(document, document.cover)
-        yield from _title("Contents")
-        for number, section in enumerate(document.sections, start=1):
-            yield _ContentsEntry(number, section.title)
+def _story(document: Document, progress: Progress) -> list[Flowable]:
+    body: list[Flowable] = []
+    contents: list[Flowable] = []
     for number, section in enumerate(document.sections, start=1):
         progress.check()
         if section.starts_page or (number == 1 and document.cover):
-            yield PageBreak()
+            body.append(PageBreak())
+        headings = [b.text for b in section.blocks if isinstance(b, Heading) and b.level == 1]
+        start = Landmark(section.title, 0, str(number), _WIDTH)
+        marks = [Landmark(text, 1, f"{number}.{at}", _WIDTH) for at, text in enumerate(headings)]
+        listed = (start, *marks) if section.lists_headings else (start,)
+        contents += [ContentsEntry(landmark, _WIDTH) for landmark in listed]
         numbered = f"{number}\xa0\xa0{section.title}" if document.cover else section.title
-        opening = [_SectionStart(number, section.title), *_title(numbered)]
-        yield from flow(section.blocks, _WIDTH, opening)
-        yield _Gap(1, 16)
+        body += flow(section.blocks, _WIDTH, [start, *_title(numbered)], iter(marks))
+        body.append(_Gap(1, 16))
+    if document.cover:
+        return [*_cover(document.cover), *_title("Contents")[:1], Spacer(1, 8), *contents, *body]
+    return body
 
 
 class _Gap(Spacer):
@@ -128,7 +88,7 @@ def _title(text: str) -> list[Flowable]:
     return [paragraph(text, style(17, "ink", "bold")), rule]
 
 
-def _cover(document: Document, details: Facts) -> Iterator[Flowable]:
+def _cover(details: Facts) -> Iterator[Flowable]:
     yield Spacer(1, _COVER_BAND - 20)
     yield facts(details, _WIDTH, size=11)
     yield Spacer(1, 24)
@@ -140,7 +100,7 @@ def _cover(document: Document, details: Facts) -> Iterator[Flowable]:
     yield PageBreak()
 
 
-def _decorate(document: Document, canvas: Canvas, _: BaseDocTemplate) -> None:
+def _decorate(document: Document, canvas: NavigableCanvas, _: BaseDocTemplate) -> None:
     canvas.saveState()
     right = _PAGE_WIDTH - _MARGIN
     if document.cover and canvas.getPageNumber() == 1:
@@ -158,6 +118,9 @@ def _decorate(document: Document, canvas: Canvas, _: BaseDocTemplate) -> None:
         draw_line(
             canvas, right - 12, 32, f"Page {canvas.getPageNumber()} of ", 8, "muted", anchor=1
         )
+        if canvas.continued:
+            trail = shortened("  ›  ".join(canvas.continued), _WIDTH - 100, 8)
+            draw_line(canvas, _MARGIN, _PAGE_HEIGHT - 38, f"{trail}, continued", 8, "muted")
         if document.draft:
             draw_line(canvas, right, _PAGE_HEIGHT - 38, "DRAFT", 10, "disparity", "bold", anchor=1)
         canvas.translate(right - 12, 22)

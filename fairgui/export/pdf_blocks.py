@@ -10,22 +10,27 @@ from fairgui.export.pdf_tables import table
 from fairgui.export.pdf_text import ink, paragraph, style
 
 _BODY = 9.6
-_SHORT_TABLE = 8
+_SHORT_TABLE, _SHORT_LIST = 10, 5
 
 
 def flow(
-    content: Sequence[blocks.Block], width: float, opening: Sequence[Flowable] = ()
+    content: Sequence[blocks.Block],
+    width: float,
+    opening: Sequence[Flowable],
+    landmarks: Iterator[Flowable],
 ) -> Iterator[Flowable]:
     """Headings and lead sentences stay on the same page as the start of what follows them."""
     waiting = list(opening)
     for block in content:
         parts = _parts(block, width)
+        if isinstance(block, blocks.Heading) and block.level == 1:
+            waiting.append(next(landmarks))
         if isinstance(block, blocks.Heading | blocks.Lead):
             waiting += parts
             continue
         if isinstance(block, blocks.Grid) and len(block.rows) > _SHORT_TABLE:
             yield from (CondPageBreak(120 + 35 * len(waiting)), *waiting, *parts)
-        elif isinstance(block, blocks.Bullets):
+        elif isinstance(block, blocks.Bullets) and len(parts) > _SHORT_LIST:
             yield from (KeepTogether([*waiting, *parts[:1]]), *parts[1:])
         else:
             yield KeepTogether([*waiting, *parts])

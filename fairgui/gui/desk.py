@@ -33,14 +33,14 @@ class Desk:
             self._start_wizard().begin(path, job)
 
     def open_example(self, example: Example) -> None:
-        self._use_plan(example.data, example.plan)
+        self.use_plan(example.data, example.plan)
 
     def apply_plan(self) -> None:
         assert self.workspace is not None
         session = self.workspace.session
         path = dialogs.file_to_open(self._window, "Choose a plan", dialogs.PLAN_FILES)
         if path and self._may_discard():
-            self._use_plan(session.audit.table.path, path)
+            self.use_plan(session.audit.table.path, path)
 
     def save_plan(self) -> None:
         assert self.workspace is not None
@@ -70,7 +70,7 @@ class Desk:
             self._window, "Your conclusion has not been exported, or saved in a plan. Discard it?"
         )
 
-    def _use_plan(self, path: Path, plan_path: Path) -> None:
+    def use_plan(self, path: Path, plan_path: Path) -> None:
         def work(progress: Progress) -> tuple[Audit, Results]:
             plan = load_plan(plan_path)
             audit = Audit(load_table(path, plan.reading, progress))
@@ -82,7 +82,7 @@ class Desk:
         self._close_wizard()
         self.wizard = Wizard(self._background)
         self.wizard.finished.connect(self._open)
-        self.wizard.file_page.plan_chosen.connect(self._use_plan)
+        self.wizard.file_page.plan_chosen.connect(self.use_plan)
         self.wizard.cancelled.connect(self._close_wizard)
         self._show(self.wizard)
         return self.wizard

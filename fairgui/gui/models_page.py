@@ -36,7 +36,7 @@ class ModelsPage(QWidget):
         self._statuses = {}
         grid = QGridLayout()
         grid.setHorizontalSpacing(18)
-        grid.setVerticalSpacing(0)
+        grid.setVerticalSpacing(2)
         for place, kind in enumerate(MODELS):
             task = session.training[kind.key]
             status = self._statuses[kind.key] = TaskStatus(

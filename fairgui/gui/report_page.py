@@ -112,7 +112,7 @@ class ReportPage(QWidget):
         models = session.plan.training.models
         if results and not results.systems:
             say(self._warning, "There is nothing to report until a model has been trained.")
-        elif not all(session.audit.is_finished(session.plan, key) for key in models):
+        elif models and (session.is_busy or session.untrained):
             say(
                 self._warning,
                 "Some models have not finished. A report made now holds only what has.",

@@ -64,6 +64,10 @@ class Session(QObject):
             if not (self.training[key].progress or self.audit.is_finished(self.plan, key))
         ]
 
+    @property
+    def is_busy(self) -> bool:
+        return any(task.progress for task in (*self.training.values(), self._assessing))
+
     def status_of(self, key: str) -> str:
         if key not in self.plan.training.models:
             return ""

@@ -15,6 +15,8 @@ Index = QModelIndex | QPersistentModelIndex
 _FIRST_LINE, _OTHER_LINE, _PADDING = 19, 15, 9
 _MOST_ROWS_UNSCROLLED = 30
 _ROWS_MEASURED = 150
+# Columns further apart than this are hard to read across.
+_MOST_SLACK = 110
 
 
 class GridModel(QAbstractTableModel):
@@ -92,7 +94,7 @@ class GridView(QTableView):
         self.setFrameShape(QTableView.Shape.NoFrame)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setStyleSheet("QTableView { background: transparent; }")
+        self.setProperty("look", "plain")
         self.horizontalHeader().setHighlightSections(False)
         self.verticalHeader().hide()
 
@@ -112,7 +114,7 @@ class GridView(QTableView):
         spare = self.viewport().width() - sum(self._needs)
         text, header_height = QFontMetrics(theme.font(14, bold=True)), 0
         for column, need in enumerate(self._needs):
-            width = need + max(spare, 0) // len(self._needs)
+            width = need + min(max(spare, 0) // len(self._needs), _MOST_SLACK)
             self.setColumnWidth(column, width)
             room = QRect(0, 0, width - 2 * _PADDING, 500)
             wrapped = text.boundingRect(room, Qt.TextFlag.TextWordWrap, self.grid.header[column])

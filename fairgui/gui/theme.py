@@ -43,13 +43,26 @@ QTabWidget::pane {{ border: none; border-top: 1px solid {rule}; }}
 QTabWidget::tab-bar {{ left: 12px; }}
 QTabBar::tab {{ padding: 8px 14px; border-bottom: 3px solid transparent; color: {muted}; }}
 QTabBar::tab:selected {{ border-bottom-color: {accent}; color: {ink}; }}
+QHeaderView {{ background: {paper}; }}
 QHeaderView::section {{
     background: {panel}; color: {muted}; border: none; padding: 4px 8px; font-weight: 600;
 }}
 QProgressBar {{ background: {rule}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QComboBox {{ combobox-popup: 0; }}
 QScrollArea {{ border: none; }}
+QTableView[look="plain"] {{ background: {paper}; }}
+QScrollBar {{ background: {panel}; border: none; }}
+QScrollBar:vertical {{ width: 12px; }}
+QScrollBar:horizontal {{ height: 12px; }}
+QScrollBar::handle {{
+    background: {not_assessable}; border-radius: 3px; margin: 3px; min-width: 6px; min-height: 6px;
+}}
+QScrollBar::handle:vertical {{ min-height: 30px; }}
+QScrollBar::handle:horizontal {{ min-width: 30px; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 """
 
 

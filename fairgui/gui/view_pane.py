@@ -145,11 +145,11 @@ class ViewPane(QWidget):
         empty(self._content)
         blocks = (*view.blocks, *view.details)
         self._waiting = [block for block in blocks if not isinstance(block, Grid) or block.rows]
-        self._content.addWidget(block_widget(self._waiting.pop(0)))
+        opening = column(block_widget(self._waiting.pop(0)), spacing=2)
         if view.how_to_read:
-            self._content.addWidget(
-                Fold("How to read this", column(block_widget(Bullets(view.how_to_read))))
-            )
+            advice = block_widget(Bullets(view.how_to_read))
+            opening.addWidget(Fold("How to read this", column(advice)))
+        self._content.addWidget(holder(opening))
         self._adding.start()
 
     def _add_next_block(self) -> None:

@@ -70,7 +70,7 @@ def _performance_grid(full: System, ablated: Sequence[System]) -> Grid:
             for key, value in system.performance.items()
         ]
         rows.append([system.name, *cells])
-    note = "Under each figure: its change from the full model."
+    note = "Under each figure: its change from the full model, worked out before rounding."
     return Grid("Performance without each attribute", ["Model", *MEASURES.values()], rows, note)
 
 
@@ -113,7 +113,9 @@ def _gaps_grid(subject: Subject, key: str, ablated: Sequence[System]) -> Grid:
     if len(names) > 1:
         names[-1] = "Without all of them"
     title = f"Gaps in {subject.metrics[key].name.lower()} without each attribute, in points"
-    return Grid(title, ["Attribute", "Group", "Full model", *names], rows, findings.SMALL_NOTE, 2)
+    return Grid(
+        title, ["Attribute", "Group", "Full model", *names], rows, findings.small_note(rows), 2
+    )
 
 
 def _gaps_figure(subject: Subject, ablated: dict[tuple[str, ...], System]) -> Figure:

@@ -12,6 +12,7 @@ from fairgui.views import effects, intersections
 from fairgui.views.ablation import ablation
 from fairgui.views.data import scope_and_data
 from fairgui.views.dependence import dependence
+from fairgui.views.findings import STAND_IN
 from fairgui.views.groups import groups
 from fairgui.views.importance import importance, shap_summary
 from fairgui.views.odds import odds_ratios
@@ -115,7 +116,11 @@ def show(results: Results, choice: ViewChoice, progress: Progress) -> Shown:
             for pick, offered in zip(wanted, options, strict=False)
         )
         choice = ViewChoice(kind.key, system.key, picks)
-        return Shown(kind.build(subject, *picks), choice, options)
+        view = kind.build(subject, *picks)
+        # Beside a vendor's scores, a model's explanation could be taken for the vendor's.
+        if kind.step == "Explain" and len(results.models) < len(results.systems):
+            view = replace(view, blocks=[view.blocks[0], Notice(STAND_IN), *view.blocks[1:]])
+        return Shown(view, choice, options)
     except CannotApply as reason:
         title = kind.tab if kind else choice.view
         return Shown(View(title, [Notice(str(reason))], applies=False), choice, options)

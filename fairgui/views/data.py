@@ -12,7 +12,7 @@ from fairgui.fairness.metrics import KNOWN
 from fairgui.models.encoding import MOST_LEVELS
 from fairgui.models.inputs import Input
 from fairgui.views.figures import counted, percent
-from fairgui.views.findings import SMALL_NOTE, marked
+from fairgui.views.findings import marked, small_note
 from fairgui.views.phrases import echo, outcome_phrases, phrases_for
 
 _MOST_LISTED = 10
@@ -101,8 +101,7 @@ def _groups_grid(results: Results, grouping: Grouping) -> Grid:
         share = percent(size / results.table.row_count)
         rows.append([marked(group, size), *made_of, f"{size:,}", share])
     header = ["Group", *(["Made from"] if is_merged else []), "People", "Share"]
-    note = SMALL_NOTE if any(row[0] not in parts for row in rows) else ""
-    return Grid(f"Groups by {grouping.attribute}", header, rows, note, 1 + is_merged)
+    return Grid(f"Groups by {grouping.attribute}", header, rows, small_note(rows), 1 + is_merged)
 
 
 def group_remarks(results: Results, grouping: Grouping) -> list[Paragraph | Notice]:

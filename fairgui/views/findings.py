@@ -1,7 +1,8 @@
 """Gaps as sentences and table cells."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from fairgui.core.errors import in_words
@@ -43,6 +44,18 @@ def marked(group: str, size: int) -> str:
     return group + SMALL_MARK if size < SMALL_GROUP else group
 
 
+def small_note(rows: Iterable[Sequence[Cell]], note: str = "") -> str:
+    """A table's note, which explains the mark for small groups if any row has it."""
+    is_marked = any(SMALL_MARK in str(cell) for row in rows for cell in row)
+    return f"{note} {SMALL_NOTE}".strip() if is_marked else note
+
+
+def group_name(group: str | None) -> str:
+    """Quotation marks go round a name that would not read as one, such as “25 to 44”."""
+    is_plain = re.fullmatch(r"[A-Z][^\W\d]{2,}([- ][^\W\d]+)?", group or "")
+    return f"{group} group" if is_plain else f"“{group}” group"
+
+
 def tolerance(rules: Rules) -> str:
     return (
         f"a ratio of {plain(rules.lowest_ratio)} to {plain(rules.highest_ratio)} for decision "
@@ -74,8 +87,8 @@ def comparison(subject: Subject, gap: Gap) -> str:
     among, what = subject.phrases.of_metric(gap.metric.key)
     return (
         f"{f'Among people who {among}, ' if among else ''}{percent(gap.rate.value)} of the "
-        f"{gap.group} group ({fraction(gap.rate)}) {what}, against "
-        f"{percent(gap.reference_rate.value)} of the {gap.reference} group "
+        f"{group_name(gap.group)} ({fraction(gap.rate)}) {what}, against "
+        f"{percent(gap.reference_rate.value)} of the {group_name(gap.reference)} "
         f"({fraction(gap.reference_rate)})."
     )
 
@@ -88,10 +101,10 @@ def sentence(subject: Subject, gap: Gap) -> str:
     if gap.state == State.DISPARITY:
         amount = people(gap.shortfall) if gap.shortfall >= 0.5 else "less than one person"
         parts.append(
-            f"The {gap.group} group is worse off, with a shortfall of {amount}."
+            f"The {group_name(gap.group)} is worse off, with a shortfall of {amount}."
             if gap.worse_off == gap.group
-            else f"The {gap.reference} group is worse off: the {gap.group} group is ahead by "
-            f"{amount}."
+            else f"The {group_name(gap.reference)} is worse off: the {group_name(gap.group)} is "
+            f"ahead by {amount}."
         )
     elif gap.state == State.WITHIN_TOLERANCE:
         parts.append("The whole interval is within the tolerance.")
@@ -111,7 +124,7 @@ def headline(subject: Subject, findings: Sequence[Gap]) -> str:
     """The gravest of some findings, which come worst first."""
     if findings[0].state == State.DISPARITY:
         worst = findings[0]
-        return f"{comparison(subject, worst)} The {worst.worse_off} group is worse off."
+        return f"{comparison(subject, worst)} The {group_name(worst.worse_off)} is worse off."
     if findings[0].state == State.NOT_ASSESSABLE:
         return comparison(subject, findings[0])
     return tally(findings)
@@ -148,10 +161,9 @@ def findings_grid(subject: Subject, title: str, findings: Sequence[Gap]) -> Grid
         ]
 
     header = ["Group", "Rate", "In the group", "In the reference", "Gap", "State"]
-    note = (
-        f"A gap is a ratio for decision rates, and otherwise a difference in points. {SMALL_NOTE}"
-    )
-    return Grid(title, header, [row(gap) for gap in findings], note, word_columns=2)
+    note = "A gap is a ratio for decision rates, and otherwise a difference in points."
+    rows = [row(gap) for gap in findings]
+    return Grid(title, header, rows, small_note(rows, note), word_columns=2)
 
 
 def compared(gap: Gap) -> str:
@@ -169,7 +181,7 @@ def _why_inconclusive(gap: Gap, rules: Rules) -> str:
     else:
         text = f"The estimate is within the tolerance, but its interval is not. It is {evidence}."
     if gap.worse_off:
-        text += f" In this data the {gap.worse_off} group is worse off."
+        text += f" In this data the {group_name(gap.worse_off)} is worse off."
     if needed := people_to_settle(gap, rules):
         whom = "people" if gap.metric.is_decision_rate else "such people"
         amount = "Over a million" if needed > 10**6 else f"About {needed:,}"
@@ -179,7 +191,7 @@ def _why_inconclusive(gap: Gap, rules: Rules) -> str:
 
 def _why_not_assessable(subject: Subject, gap: Gap) -> str:
     if gap.reference is None:
-        return f"There is no other recorded group to compare the {gap.group} group with."
+        return f"There is no other recorded group to compare the {group_name(gap.group)} with."
     if (
         not subject.system.fairness.overall[gap.metric.key].defined
         and subject.system.fairness.one_sided
@@ -189,5 +201,5 @@ def _why_not_assessable(subject: Subject, gap: Gap) -> str:
     among, _ = subject.phrases.of_metric(gap.metric.key)
     if gap.metric.test == "ppv":
         among += " and has a known outcome"
-    nobody = f"Nobody in the {empty} group {among or 'was audited'}"
+    nobody = f"Nobody in the {group_name(empty)} {among or 'was audited'}"
     return f"{nobody}, so its {gap.metric.name.lower()} is undefined."

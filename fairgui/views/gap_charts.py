@@ -18,7 +18,7 @@ from fairgui.document.palette import Colour
 from fairgui.fairness.results import Breakdown, Estimate, Gap
 from fairgui.fairness.rules import Rules, State
 from fairgui.views.figures import UNDEFINED, fraction, interval, percent
-from fairgui.views.findings import SMALL_MARK, SMALL_NOTE, STATE_NAMES, marked, size_of
+from fairgui.views.findings import STATE_NAMES, marked, size_of, small_note
 from fairgui.views.subject import Subject
 
 MOST_ROWS = 20
@@ -64,7 +64,7 @@ def rates_figure(subject: Subject, breakdown: Breakdown, keys: Sequence[str]) ->
         x = Axis(0, reach, scale.ticks, grid=True)
         charts.append(Chart(x, y, marks, subject.metrics[key].name))
     legend = [Key("Reference group", "not_assessable"), Key("Other groups", "series4")]
-    note = f"Lines are 95% intervals.{_left_out(labels, len(groups))}"
+    note = _note(labels, len(groups))
     return Figure(f"Rates by {breakdown.name}", charts, rows_height(y), legend, note)
 
 
@@ -80,7 +80,7 @@ def gaps_figure(subject: Subject, breakdown: Breakdown, keys: Sequence[str], tit
     y = row_axis(labels)
     charts = [_gap_chart([gaps[row] for row in shown], y, subject.rules) for gaps in by_metric]
     legend = [Key(STATE_NAMES[state], state.value, shape) for state, shape in _SHAPES.items()]
-    note = f"Lines are 95% intervals.{_left_out(labels, len(by_metric[0]))}"
+    note = _note(labels, len(by_metric[0]))
     return Figure(title, charts, rows_height(y), [*legend, Key("Tolerance", "band")], note)
 
 
@@ -108,9 +108,7 @@ def _gap_chart(gaps: Sequence[Gap], y: Axis, rules: Rules) -> Chart:
 
 
 def points_axis(differences: Sequence[float]) -> Axis:
-    return number_axis(
-        differences, "Difference, in points", lambda value: plain(100 * value), most_ticks=5
-    )
+    return number_axis(differences, "Difference, in points", lambda value: plain(100 * value))
 
 
 def log_place(ratio: float) -> float:
@@ -140,8 +138,8 @@ def dot_with_interval(
     return marks
 
 
-def _left_out(labels: Sequence[str], total: int) -> str:
-    note = f" {SMALL_NOTE}" if any(label.endswith(SMALL_MARK) for label in labels) else ""
+def _note(labels: Sequence[str], total: int) -> str:
+    note = small_note([labels], "Lines are 95% intervals.")
     if total > len(labels):
         note += f" The chart shows the {len(labels)} largest of {total:,} groups; tables show all."
     return note

@@ -12,7 +12,7 @@ from fairgui.fairness.measures import Parity, parity
 from fairgui.fairness.metrics import KNOWN, opportunity_metric
 from fairgui.fairness.results import Breakdown
 from fairgui.views import figures, findings
-from fairgui.views.findings import SMALL_NOTE, marked
+from fairgui.views.findings import marked, small_note
 from fairgui.views.gap_charts import gaps_figure, largest, rates_figure
 from fairgui.views.subject import Subject
 
@@ -43,7 +43,7 @@ def groups(subject: Subject, attribute: str) -> View:
     ]
     details: list[Block] = [rates_grid(subject, breakdown, tested, f"Rates by {attribute}")]
     if breakdown.gaps[0].reference is not None:
-        against = f"against the {breakdown.reference} group"
+        against = f"against the {findings.group_name(breakdown.reference)}"
         blocks.append(gaps_figure(subject, breakdown, _DECISION_RATES, f"Decision rates {against}"))
         if errors:
             blocks.append(gaps_figure(subject, breakdown, errors, f"Error rates {against}"))
@@ -71,7 +71,9 @@ def rates_grid(subject: Subject, breakdown: Breakdown, keys: Sequence[str], titl
         for row, group in enumerate(breakdown.counts.groups)
     ]
     header = ["Group", "People", *(subject.metrics[key].name for key in keys)]
-    return Grid(title, header, rows, f"Under each rate: its 95% interval and counts. {SMALL_NOTE}")
+    return Grid(
+        title, header, rows, small_note(rows, "Under each rate: its 95% interval and counts.")
+    )
 
 
 def _parity_grid(subject: Subject, breakdown: Breakdown, *, with_errors: bool) -> Grid:
@@ -100,7 +102,7 @@ def _parity_grid(subject: Subject, breakdown: Breakdown, *, with_errors: bool) -
             "positive and false negative gaps."
         )
     rows = [row(measures) for measures in parity(breakdown, subject.plan.positive_is)]
-    return Grid(f"Parity measures by {breakdown.name}", header, rows, note)
+    return Grid(f"Parity measures by {breakdown.name}", header, rows, small_note(rows, note))
 
 
 def _confusion_figure(breakdown: Breakdown) -> Figure:
@@ -143,7 +145,7 @@ def _confusion_grid(breakdown: Breakdown) -> Grid:
         ]
         rows.append([marked(group, known), f"{known:,}", *shares])
     header = ["Group", "With a known outcome", *(name for _, name, _ in _CONFUSION)]
-    return Grid(f"Confusion counts by {breakdown.name}", header, rows)
+    return Grid(f"Confusion counts by {breakdown.name}", header, rows, small_note(rows))
 
 
 def meanings(subject: Subject, keys: Sequence[str]) -> list[str]:

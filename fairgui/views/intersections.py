@@ -97,7 +97,10 @@ def heat_map(subject: Subject, breakdown: Breakdown, metric: str) -> Figure:
         [others(counts.members[cells[row, 0]]) for row in rows], others(counts.attributes)
     )
     x_labels = [counts.members[cells[0, column]][across] for column in columns]
-    note = f"Darker is higher. ◆ A disparity against the reference (ref.). {findings.SMALL_NOTE}"
+    texts = [[mark.text for mark in marks if isinstance(mark, Text)]]
+    note = findings.small_note(
+        texts, "Darker is higher. ◆ A disparity against the reference (ref.)."
+    )
     if len(rows) * len(columns) < cells.size:
         note += " The chart shows the largest groups; the table shows all."
     return Figure(

@@ -202,7 +202,7 @@ def report(results: Results, progress: Progress, today: datetime.date) -> Docume
     for position, kind in enumerate(SECTIONS):
         progress.report("Writing the report", position / len(SECTIONS))
         if kind.key not in options.left_out and (blocks := list(kind.build(draft))):
-            sections.append(Section(kind.title, blocks, kind.starts_page))
+            sections.append(Section(kind.title, blocks, kind.starts_page, kind.key == "appendix"))
     cover = (
         ("Client", options.client),
         ("Auditor", options.auditor),

@@ -68,9 +68,10 @@ def tests_grid(title: str, gaps: Sequence[Gap], rules: Rules) -> Grid:
     header += ["Bootstrap interval", "Permutation p"] if rules.draws else []
     note = (
         "Differences are in percentage points, with 95% intervals. A rate and its complement share "
-        f"one test. {findings.SMALL_NOTE}"
+        "one test."
     )
-    return Grid(title, [*header, "State"], [row(gap) for gap in gaps], note, word_columns=2)
+    rows = [row(gap) for gap in gaps]
+    return Grid(title, [*header, "State"], rows, findings.small_note(rows, note), word_columns=2)
 
 
 def shortfall_grid(breakdown: Breakdown, rules: Rules) -> Grid:

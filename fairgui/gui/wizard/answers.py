@@ -55,25 +55,18 @@ class Answers:
 
     @classmethod
     def suggest(cls, table: Table, job: str) -> "Answers":
-        found = {
-            "decision": suggestions.decision_column(table),
-            "score": suggestions.score_column(table),
-            "outcome": suggestions.outcome_column(table),
-        }
+        found = suggestions.role_columns(table)
         job = job or ("scores" if found["score"] and not found["decision"] else "decisions")
+        answers = cls(table, Plan(positive_is="adverse", protected=()), train=job == "train")
+        answers.suggested = found | {"protected": suggestions.protected_columns(table)}
+        answers.protected = {name: Attribute(name) for name in answers.suggested["protected"]}
         first = {"decisions": "decision", "scores": "score", "train": "outcome"}[job]
-        roles = {first: found[first] or ""}
-        if found["outcome"] and found["outcome"] not in roles.values():
-            roles["outcome"] = found["outcome"]
-        protected = [c for c in suggestions.protected_columns(table) if c not in roles.values()]
-        return cls(
-            table,
-            Plan(positive_is="adverse", protected=()),
-            roles,
-            train=job == "train",
-            protected={column: Attribute(column) for column in protected},
-            suggested={"protected": protected} | {r: [c] for r, c in found.items() if c},
-        )
+        answers.set_role(first, answers.suggestion(first))
+        if found["outcome"] and answers.suggestion("outcome") not in filter(
+            None, answers.roles.values()
+        ):
+            answers.set_role("outcome", answers.suggestion("outcome"))
+        return answers
 
     @classmethod
     def from_plan(cls, table: Table, plan: Plan) -> "Answers":
@@ -99,6 +92,11 @@ class Answers:
                     | dict.fromkeys(sides.negative_labels, NEGATIVE)
                 )
         return answers
+
+    def suggestion(self, role: str) -> str:
+        """Where several columns fit, the user must pick: a wrong one would look plausible."""
+        candidates = self.suggested.get(role, [])
+        return candidates[0] if len(candidates) == 1 else ""
 
     def set_role(self, role: str, column: str | None) -> None:
         """None drops the role. What was said about the last column does not carry over."""

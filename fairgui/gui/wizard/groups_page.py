@@ -22,6 +22,8 @@ class GroupsPage(Page):
         self._list.setAccessibleName("Protected attributes")
         self._list.setFixedWidth(290)
         self._list.setSpacing(2)
+        self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._list.itemChanged.connect(self._ticked)
         self._list.currentRowChanged.connect(self._show_editor)
         self._editor = GroupEditor()

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
 from fairgui.core.errors import quoted
@@ -37,7 +38,7 @@ class RolesPage(Page):
             grid.addWidget(self._ticks[role], 3 * place, 0)
             grid.addWidget(self._pickers[role], 3 * place, 1)
             grid.addWidget(label(about, "muted"), 3 * place + 1, 0)
-            grid.addWidget(self._hints[role], 3 * place + 1, 1, 1, 2)
+            grid.addWidget(self._hints[role], 3 * place + 1, 1, 1, 2, Qt.AlignmentFlag.AlignTop)
             grid.setRowMinimumHeight(3 * place + 2, 22)
         self._train = tick_box(
             "Train models on the true outcomes, and audit those", self._train_ticked
@@ -62,8 +63,10 @@ class RolesPage(Page):
                 levels = answers.table[chosen].levels
                 values = levels.commonest(~levels.missing, 5)
                 hint = f"Holds {quoted(values)}{', and more' if len(levels) > 6 else ''}."
-                if chosen in answers.suggested.get(role, []):
+                if chosen == answers.suggestion(role):
                     hint = f"Suggested from its name: please check. {hint}"
+            elif chosen is not None and answers.suggested.get(role):
+                hint = f"These could fit: {quoted(answers.suggested[role], 5)}."
             self._hints[role].setText(hint)
 
     def check(self, answers: Answers) -> None:
@@ -80,7 +83,7 @@ class RolesPage(Page):
         self._edited("outcome")
 
     def _edited(self, role: str) -> None:
-        chosen = self._pickers[role].value or self.answers.suggested.get(role, [""])[0]
+        chosen = self._pickers[role].value or self.answers.suggestion(role)
         self.answers.set_role(role, chosen if self._ticks[role].isChecked() else None)
         self.enter(self.answers)
         self.changed.emit()

@@ -1,0 +1,54 @@
+"""Sets FairGUI up in .venv, if that is needed, and runs it from there.
+
+python3 run.py             open the window
+python3 run.py audit ...   anything else that the `fairgui` command takes
+python3 run.py test ...    run the tests
+python3 run.py lint        run ruff, mypy and import-linter
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
+CONSTRAINTS = ROOT / "packaging" / "constraints.txt"
+
+LINTERS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"])
+
+
+def set_up(*, for_development: bool) -> None:
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes())
+    stamp = VENV / ("installed-dev" if for_development else "installed")
+    if stamp.exists() and stamp.read_text() == wanted.hexdigest():
+        return
+    print("Installing FairGUI's libraries into .venv. This happens once.", file=sys.stderr)
+    if not any(PROGRAMS.glob("pip*")) and subprocess.call([sys.executable, "-m", "venv", VENV]):
+        sys.exit("Could not make .venv. On Debian or Ubuntu: sudo apt-get install python3-venv")
+    project = ".[dev]" if for_development else "."
+    install = ["-m", "pip", "install", "--quiet", "--constraint", str(CONSTRAINTS), "-e", project]
+    if subprocess.call([PYTHON, *install], cwd=ROOT, stdout=sys.stderr):
+        sys.exit("The libraries could not be installed. Check the network, and run this again.")
+    for done in (stamp, VENV / "installed"):
+        done.write_text(wanted.hexdigest())
+
+
+def main() -> int:
+    # This file must get as far as this message on any Python 3.
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("FairGUI needs Python 3.11 or later.")
+    command, *rest = sys.argv[1:] or [""]
+    set_up(for_development=command in ("test", "lint"))
+    if command == "test":
+        return subprocess.call([PYTHON, "-m", "pytest", *rest], cwd=ROOT)
+    if command == "lint":
+        return max(subprocess.call([PROGRAMS / name, *flags], cwd=ROOT) for name, *flags in LINTERS)
+    return subprocess.call([PYTHON, ROOT / "main.py", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,37 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from fairgui.gui.system_libraries import missing_libraries_message
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if message := missing_libraries_message():
+    pytest.exit(message, returncode=2)
+
+from hypothesis import settings
+
+from tests.helpers import cases, run_audit, training_plan
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    """The path of a public data set, which the project does not hold."""
+    default = Path(__file__).resolve().parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("FAIRGUI_TEST_DATA", default))
+
+    def find(name):
+        if not (folder / name).exists():
+            pytest.skip(f"{name} is not in FAIRGUI_TEST_DATA")
+        return folder / name
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def trained():
+    """Results with all three models and every analysis, on generated cases."""
+    return run_audit(cases(), training_plan(slow_interactions=True))

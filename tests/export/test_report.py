@@ -1,0 +1,117 @@
+"""The PDF and the CSV tables."""
+
+import csv
+import io
+import re
+
+import pytest
+from msgspec.structs import replace
+from pypdf import PdfReader
+
+from fairgui.audit.plan import ReportOptions, ViewChoice
+from fairgui.core.jobs import Progress
+from fairgui.data.options import Attribute
+from fairgui.export.folder import report_pdf
+from fairgui.export.tables import csv_files
+from tests.helpers import (
+    OUTCOME,
+    cases,
+    confusions,
+    decision_plan,
+    pdf_pages,
+    pdf_text,
+    run_audit,
+    selections,
+    training_plan,
+)
+
+AWKWARD = ["=SUM(A1)", "<b>x</b> & y", "Ñandú", "女性"]
+
+
+def rows_of(results, name):
+    content = csv_files(results)[name]
+    assert content.startswith(b"\xef\xbb\xbf")
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    data = confusions({name: (20 + 9 * at, 10, 5, 15) for at, name in enumerate(AWKWARD)})
+    report = ReportOptions(title="<i>Title</i> & 女性", auditor="<a>", conclusion="<img src='x'/>")
+    return run_audit(data, decision_plan(outcome=OUTCOME, report=report))
+
+
+def test_names_appear_in_the_pdf_as_typed(awkward):
+    pages = pdf_pages(report_pdf(awkward, Progress()))
+    [chart_page] = [page for page in pages if "Reference group Other groups" in page]
+    for name in AWKWARD:
+        assert name in chart_page
+        assert name in pages[2]
+    assert "<i>Title</i> & 女性" in re.sub(" +", " ", pages[0])
+    assert "<img src='x'/>" in " ".join(pages)
+
+
+def test_a_spreadsheet_evaluates_no_name_but_still_sees_numbers(awkward):
+    rows = rows_of(awkward, "gaps.csv")
+    assert {row["group"] for row in rows} == {"'=SUM(A1)", "<b>x</b> & y", "Ñandú"}
+    assert any(row["difference"].startswith("-0.") for row in rows)
+
+
+def test_an_undefined_figure_is_an_empty_cell():
+    results = run_audit(selections({"G": (1, 3), "R": (0, 60)}), decision_plan())
+    row = rows_of(results, "gaps.csv")[0]
+    assert (row["ratio"], row["ratio_high"], float(row["difference"])) == ("", "", 1 / 3)
+
+
+def test_the_report_has_its_outline_contents_and_page_numbers(trained):
+    content = report_pdf(trained, Progress())
+    reader, pages = PdfReader(io.BytesIO(content)), pdf_pages(content)
+    sections = [entry for entry in reader.outline if not isinstance(entry, list)]
+    assert [entry.title for entry in sections] == [
+        "Findings",
+        "Scope and data",
+        "Group results",
+        "Intersections",
+        "Significance",
+        "Performance",
+        "Ablation",
+        "Explanations",
+        "Limits of this audit",
+        "Conclusion and signature",
+        "Method",
+        "Working papers",
+        "Appendix",
+    ]
+    starts = [reader.get_destination_page_number(entry) for entry in sections]
+    assert starts[:2] == [2, 3]
+    for entry, page in zip(sections, starts, strict=True):
+        assert entry.title in pages[page]
+        assert f"{entry.title} {page + 1}" in pages[1]
+    assert f"Page 3 of {len(pages)}" in pages[2]
+    assert trained.table.sha256 in " ".join(pages)
+    assert not any(page.images for page in reader.pages)
+
+
+def test_sections_can_be_left_out_and_views_added():
+    added = ViewChoice("dependence", "logistic", ("income",))
+    options = ReportOptions(left_out=("method", "appendix"), added_views=(added,), draft=True)
+    data = cases().assign(case=[f"CASE-{row}" for row in range(900)])
+    plan = replace(training_plan(("logistic",), exclude=("case",)), report=options)
+    pages = pdf_pages(report_pdf(run_audit(data, plan), Progress()))
+    assert "Partial dependence on income (Logistic regression)" in " ".join(pages)
+    assert "Method" not in pages[1]
+    assert all("DRAFT" in page for page in pages)
+    assert "CASE-" not in " ".join(pages)
+
+
+def test_many_groups_and_long_text_still_make_a_report():
+    names = [f"{number} " + "a very long label " * 5 for number in range(45)]
+    data = confusions(dict.fromkeys(names, (9, 4, 3, 8)))
+    data["sex"] = ["F", "M"] * (len(data) // 2)
+    options = ReportOptions(title="Long " * 60, conclusion="word " * 3000 + "THE END")
+    plan = decision_plan(
+        outcome=OUTCOME, protected=(Attribute("group"), Attribute("sex")), report=options
+    )
+    text = pdf_text(report_pdf(run_audit(data, plan), Progress()))
+    assert "THE END" in text
+    assert "the 20 largest of 45 groups" in text

@@ -1,0 +1,182 @@
+"""Changing an audit, cancelling, and things going wrong."""
+
+import threading
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
+
+from fairgui.gui import system_libraries
+from fairgui.models import catalogue
+from tests.helpers import selections
+
+
+@pytest.fixture
+def forest_that(monkeypatch):
+    """Replaces how the forest is fitted."""
+
+    def replace_fit(fit):
+        kinds = [replace(k, fit=fit) if k.key == "forest" else k for k in catalogue.MODELS]
+        monkeypatch.setattr(catalogue, "MODELS", kinds)
+
+    return replace_fit
+
+
+def open_decisions(user, path, data):
+    data.to_csv(path, index=False)
+    user.open_file("Audit decisions", path)
+    user.click("Next", "Next", "Good for them, like a loan or a job", "Next")
+    user.click_row("Protected attributes", "group", on_tick=True)
+    user.click("Next", "Run the audit")
+
+
+def test_a_new_reference_retrains_nothing_and_a_new_seed_outdates_the_models(user):
+    user.click("Parole")
+    user.wait_for_models()
+    before = [model.trained for _, model in user.session.results.models]
+    user.tab("Groups")
+    user.click("Edit groups…")
+    user.pick("Reference group", "Group C")
+    user.click("Apply changes")
+    user.wait_for("against the Group C group")
+    assert [model.trained for _, model in user.session.results.models] == before
+
+    user.step("Models")
+    user.click("Settings")
+    user.type("Seed", "5\r")
+    user.wait(lambda: user.session.results and user.session.plan.seed == 5)
+    assert "Majority baseline" not in user.view()
+    assert user.text().count("Not trained") == 3
+
+
+def test_cancelling_one_model_leaves_the_others(user, forest_that):
+    started, stopped = threading.Event(), threading.Event()
+
+    def until_cancelled(x, y, settings, seed, progress):
+        started.set()
+        while not progress.cancelled:
+            stopped.wait(0.01)
+        stopped.set()
+        progress.check()
+
+    forest_that(until_cancelled)
+    user.click("Parole")
+    user.step("Models")
+    assert started.wait(60)
+    user.click("Cancel Random forest")
+    assert "Cancelled" in user.text()
+    assert stopped.wait(60)
+    user.wait_for_models()
+    assert [system.key for system, _ in user.session.results.models] == ["logistic", "xgboost"]
+
+
+def test_a_bug_is_shown_without_its_data_and_the_work_stays_open(user, forest_that):
+    secret = "a row of data".upper()
+
+    def broken(*_):
+        raise ValueError(secret)
+
+    forest_that(broken)
+    user.click("Parole")
+    user.click("Copy details")
+    details = QApplication.clipboard().text()
+    assert "ValueError" in details
+    assert secret not in details
+    user.wait_for_models()
+    assert len(user.session.results.models) == 2
+
+
+def test_closing_the_window_in_the_middle_of_training_is_clean(user):
+    user.click("Parole")
+    user.view()
+    assert user.session.is_busy
+    assert user.window.close()
+
+
+def test_the_tolerance_can_be_changed(user):
+    user.click("Hiring")
+    assert "2 show a disparity" in user.view()
+    user.click("Tolerance and tests…")
+    user.type("Lowest ratio of decision rates", "0.3")
+    user.type("Highest ratio of decision rates", "3")
+    user.click("OK")
+    assert "none shows a disparity" in user.view()
+
+
+def test_three_attributes_can_be_combined(user):
+    user.click("Hiring", "Change set-up…")
+    user.step("Groups")
+    user.click_row("Protected attributes", "Role", on_tick=True)
+    user.click("Apply changes")
+    user.wait(lambda: len(user.session.plan.protected) == 3)
+    user.tab("Intersections")
+    user.click("Combine…", "Sex", "Ethnicity", "Role", "OK")
+    assert "Female × Group B × Sales" in user.view()
+
+
+def test_a_plan_can_be_saved_and_used_again(user, tmp_path):
+    open_decisions(user, tmp_path / "a.csv", selections({"G": (12, 40), "R": (48, 80)}))
+    user.view()
+    user.with_file(tmp_path / "plan.json", lambda: user.menu("&Save plan…"))
+    user.menu("&Close audit")
+    selections({"G": (10, 50), "R": (48, 80)}).to_csv(tmp_path / "b.csv", index=False)
+    user.open_file("Audit decisions", tmp_path / "b.csv")
+    user.with_file(tmp_path / "plan.json", lambda: user.click("Use a saved plan…"))
+    assert "(10 of 50)" in user.view()
+
+
+def test_markup_and_formulas_stay_text(user, tmp_path):
+    open_decisions(
+        user,
+        tmp_path / "a.csv",
+        selections({"<b>x</b> & y": (12, 40), "=SUM(A1)": (9, 30), "R": (48, 80)}),
+    )
+    user.tab("Groups")
+    user.view()
+    labels = [label for label in user.visible(QLabel) if "<b>x</b> & y" in label.text()]
+    assert labels
+    assert all(label.textFormat() == Qt.TextFormat.PlainText for label in labels)
+    user.click("Copy")
+    assert "\n'=SUM(A1)" in QApplication.clipboard().text()
+
+
+def test_an_empty_file_and_too_few_rows_are_explained_in_the_wizard(user, tmp_path):
+    (tmp_path / "empty.csv").touch()
+    user.open_file("Train and audit models", tmp_path / "empty.csv")
+    user.wait_for("“empty.csv” is empty.")
+    (tmp_path / "few.csv").write_text("sex,outcome\nF,yes\nM,no\nF,no\n")
+    user.open_file("Choose another file…", tmp_path / "few.csv")
+    user.click("Next", "Next", "Good for them, like a loan or a job")
+    assert "too few rows to train on" in user.text()
+
+
+def test_a_failed_export_loses_nothing(user, tmp_path, monkeypatch):
+    def refuse(_):
+        raise PermissionError(13, "Permission denied")
+
+    user.click("Hiring")
+    user.step("Report")
+    user.type("Conclusion", "Kept.")
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", refuse)
+        user.with_file(tmp_path / "report.pdf", lambda: user.click("Export PDF…"))
+        assert "Choose a folder that you can write to" in user.dismiss_message()
+    assert not list(tmp_path.iterdir())
+    user.export(tmp_path / "report.pdf")
+    assert user.session.plan.report.conclusion == "Kept."
+
+
+def test_an_unsaved_conclusion_is_not_dropped_without_asking(user):
+    user.click("Hiring")
+    user.step("Report")
+    user.type("Conclusion", "An hour's work.")
+    QTimer.singleShot(50, lambda: user.visible(QMessageBox)[0].reject())
+    assert not user.window.close()
+    assert user.session.plan.report.conclusion == "An hour's work."
+
+
+def test_a_missing_system_library_names_its_package(monkeypatch):
+    monkeypatch.setattr("sys.platform", "linux")
+    monkeypatch.setitem(system_libraries.ALWAYS, "libabsent.so.1", "libabsent1")
+    assert "libabsent1" in system_libraries.missing_libraries_message()

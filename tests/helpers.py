@@ -1,0 +1,120 @@
+"""Building small audits, for the tests."""
+
+import io
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pypdf import PdfReader
+
+from fairgui.audit.plan import Plan, Training, settled
+from fairgui.audit.runner import Audit
+from fairgui.core.jobs import Progress
+from fairgui.data.options import Attribute, Labels, ReadOptions
+from fairgui.data.reading import read_table
+from fairgui.views.subject import Subject
+
+
+def table_of(data, **options):
+    """Reads a data frame, text or bytes as the user's file would be read."""
+    if isinstance(data, pd.DataFrame):
+        data = data.to_csv(index=False)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "data.csv")
+        path.write_bytes(data.encode() if isinstance(data, str) else data)
+        return read_table(path, ReadOptions(**options), Progress())
+
+
+def cells_of(table):
+    return {name: c.spellings.take(c.codes).to_pylist() for name, c in table.columns.items()}
+
+
+def run_audit(data, plan):
+    table = read_table(data, plan.reading, Progress()) if isinstance(data, Path) else table_of(data)
+    audit, plan = Audit(table), settled(plan, table.names)
+    for key in plan.training.models:
+        audit.train(plan, key, Progress())
+    return audit.results(plan, Progress())
+
+
+def selections(groups):
+    """Rows from {group: (selected, total)}."""
+    rows = [(g, "yes" if i < k else "no") for g, (k, n) in groups.items() for i in range(n)]
+    return pd.DataFrame(rows, columns=["group", "decision"])
+
+
+def confusions(groups):
+    """Rows from {group: (tn, fp, fn, tp)}."""
+    kinds = [("no", "no"), ("yes", "no"), ("no", "yes"), ("yes", "yes")]
+    rows = [
+        (group, *kind)
+        for group, counts in groups.items()
+        for kind, count in zip(kinds, counts, strict=True)
+        for _ in range(count)
+    ]
+    return pd.DataFrame(rows, columns=["group", "decision", "outcome"])
+
+
+def decision_plan(reference=None, **changes):
+    fields = {
+        "decision": Labels("decision", ("yes",)),
+        "positive_is": "favourable",
+        "protected": (Attribute("group", reference=reference),),
+    }
+    return Plan(**fields | changes)
+
+
+OUTCOME = Labels("outcome", ("yes",))
+
+
+def breakdown_of(results, name="group"):
+    return results.systems[0].fairness.breakdowns[name]
+
+
+def gap_of(results, group, metric="favourable_rate", attribute="group"):
+    [gap] = [g for g in breakdown_of(results, attribute).gaps_in(metric) if g.group == group]
+    return gap
+
+
+def subject_of(results, key=None):
+    return Subject(results, results.system(key) if key else results.systems[0], Progress())
+
+
+def cases(rows=900, seed=1):
+    """Past cases. The outcome depends on sex, and an empty `unit` repeats it."""
+    rng = np.random.default_rng(seed)
+    sex = rng.choice(["Female", "Male"], rows, p=[0.35, 0.65])
+    income = rng.normal(50, 12, rows).round(1)
+    priors = rng.integers(0, 4, rows)
+    region = rng.choice(["North", "South", "East"], rows, p=[0.5, 0.3, 0.2])
+    log_odds = (50 - income) / 10 + 0.5 * priors + 1.5 * (sex == "Male") - 2.2
+    return pd.DataFrame(
+        {
+            "sex": sex,
+            "age": rng.integers(18, 80, rows),
+            "income": np.where(rng.random(rows) < 0.1, np.nan, income),
+            "priors": np.array(["0", "1", "2", "3 or more"])[priors],
+            "region": region,
+            "unit": np.where(sex == "Female", "", rng.choice(["A", "B"], rows)),
+            "outcome": np.where(rng.random(rows) < 1 / (1 + np.exp(-log_odds)), "yes", "no"),
+        }
+    )
+
+
+def training_plan(models=("logistic", "forest", "xgboost"), **training):
+    return Plan(
+        positive_is="adverse",
+        outcome=OUTCOME,
+        protected=(Attribute("sex"), Attribute("age")),
+        training=Training(models=models, **training),
+    )
+
+
+def pdf_pages(content):
+    """Each page's text, with runs of white space made single."""
+    return [" ".join(page.extract_text().split()) for page in PdfReader(io.BytesIO(content)).pages]
+
+
+def pdf_text(content):
+    return " ".join(pdf_pages(content))

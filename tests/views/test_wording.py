@@ -1,0 +1,123 @@
+"""What the views say."""
+
+import re
+
+import pytest
+
+from fairgui.audit.plan import ViewChoice, Wording
+from fairgui.core.jobs import Progress
+from fairgui.document.blocks import Notice
+from fairgui.export.spreadsheet import view_text
+from fairgui.views import figures
+from fairgui.views.catalogue import VIEWS, show
+from fairgui.views.findings import sentence
+from tests.helpers import (
+    OUTCOME,
+    confusions,
+    decision_plan,
+    gap_of,
+    run_audit,
+    selections,
+    subject_of,
+)
+
+
+def said(data, plan, group="Beta", metric="favourable_rate"):
+    results = run_audit(data, plan)
+    return sentence(subject_of(results), gap_of(results, group, metric))
+
+
+def text_of(results, view, system="decision", *picks):
+    return view_text(show(results, ViewChoice(view, system, picks), Progress()).view)
+
+
+def test_a_disparity_gives_counts_interval_side_and_shortfall():
+    plan = decision_plan(wording=Wording("were hired"))
+    assert said(selections({"Beta": (12, 40), "Alpha": (48, 80)}), plan) == (
+        "30.0% of the Beta group (12 of 40) were hired, against 60.0% of the Alpha group "
+        "(48 of 80). That is a ratio of 0.50 (95% interval 0.29 to 0.79). The Beta group is worse "
+        "off, with a shortfall of 12 people."
+    )
+
+
+def test_the_reference_can_be_the_worse_off_side():
+    text = said(selections({"Beta": (32, 40), "Alpha": (24, 80)}), decision_plan())
+    assert "The Alpha group is worse off: the Beta group is ahead by 20 people" in text
+
+
+def test_an_inconclusive_gap_says_why_and_what_would_settle_it():
+    text = said(selections({"Beta": (2, 10), "Alpha": (15, 25)}), decision_plan())
+    assert "beyond the tolerance, but not significant (adjusted p 0.060)" in text
+    assert "About 23 people in each group" in text
+    assert "fewer than 30 people" in text
+
+
+def test_an_error_rate_says_whom_it_is_about():
+    wording = Wording("were rated high risk", "", "reoffended", "did not reoffend")
+    plan = decision_plan(outcome=OUTCOME, positive_is="adverse", wording=wording)
+    data = confusions({"Beta": (55, 45, 0, 0), "Alpha": (77, 23, 40, 60)})
+    assert said(data, plan, metric="fpr").startswith(
+        "Among people who did not reoffend, 45.0% of the Beta group (45 of 100) were rated high"
+    )
+    assert said(data, plan, metric="tpr").startswith("Nobody in the Beta group reoffended")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (figures.ratio(0.7996, (0.8, 1.25)), "0.7996"),
+        (figures.ratio(0.6 / 0.75, (0.8, 1.25)), "0.80"),
+        (figures.points(0.0502, (-0.05, 0.05)), "+5.02"),
+        (figures.percent(0.9996), "99.96%"),
+        (figures.percent(0.0002), "0.02%"),
+        (figures.percent(float("nan")), "undefined"),
+        (figures.p_value(0.04996, 0.05), "0.04996"),
+    ],
+)
+def test_rounding_never_crosses_a_bound(text, expected):
+    assert text == expected
+
+
+def test_views_that_cannot_apply_say_what_would_unlock_them():
+    results = run_audit(selections({"Beta": (12, 40), "Alpha": (48, 80)}), decision_plan())
+    assert "Error rates need a column of true outcomes" in text_of(results, "groups")
+    assert "two or more protected attributes" in text_of(results, "intersections")
+    assert "This view needs a model" in text_of(results, "shap")
+
+
+def test_outcomes_that_run_against_the_decisions_are_pointed_out():
+    data = confusions({"Beta": (10, 40, 40, 10), "Alpha": (20, 80, 80, 20)})
+    assert "error rates are reversed" in text_of(
+        run_audit(data, decision_plan(outcome=OUTCOME)), "summary"
+    )
+
+
+@pytest.mark.parametrize("kind", VIEWS, ids=lambda kind: kind.key)
+def test_every_view_of_every_model_and_pick_is_in_plain_words(trained, kind):
+    applied = 0
+    for system in trained.systems:
+        first = show(trained, ViewChoice(kind.key, system.key), Progress())
+        for pick in first.options[0] if first.options else [""]:
+            view = show(trained, ViewChoice(kind.key, system.key, (pick,)), Progress()).view
+            text = " ".join([view_text(view), *view.how_to_read])
+            assert not re.search(r"\b(nan|inf|fair|unfair|biased|compliant|unlawful)\b|sex_", text)
+            assert bool(view.how_to_read) == view.applies
+            applied += view.applies
+    assert applied
+
+
+@pytest.mark.parametrize("view", ["ablation", "odds", "importance", "shap"])
+def test_an_input_that_repeats_an_attribute_is_named(trained, view):
+    blocks = show(trained, ViewChoice(view, "logistic"), Progress()).view.blocks
+    assert (
+        Notice("“unit” being empty follows exactly from “sex”, so it counts as “sex” here.")
+        in blocks
+    )
+
+
+def test_shap_views_give_their_scale_and_sample(trained):
+    for key, scale in (("forest", "probability"), ("xgboost", "log-odds")):
+        for view, sample in (("shap", "all 270 test rows"), ("interactions", "200 of the 270")):
+            figure = show(trained, ViewChoice(view, key), Progress()).view.blocks[-1]
+            assert scale in figure.charts[0].x.title
+            assert sample in figure.note
