@@ -14,6 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
+MAIN = Path(__file__).resolve().parent.parent / "main.py"
 NIJ = "nij_recidivism.csv.gz"
 LEFT_OUT = (
     "ID",
@@ -34,9 +35,8 @@ COMPAS_OPTIONS = (
 
 
 def timed_audit(data: Path, options: str) -> float:
-    main = Path(__file__).resolve().parent.parent / "main.py"
     with tempfile.TemporaryDirectory() as out:
-        command = [sys.executable, main, "audit", data, "--out", out, *options.split()]
+        command = [sys.executable, MAIN, "audit", data, "--out", out, *options.split()]
         start = time.perf_counter()
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)

@@ -3,6 +3,7 @@
 python -m benchmarks.window DATA_FOLDER
 """
 
+import subprocess
 import sys
 import tempfile
 import time
@@ -13,7 +14,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QTabWidget
 
-from benchmarks.nij import NIJ, NIJ_OPTIONS
+from benchmarks.nij import MAIN, NIJ, NIJ_OPTIONS
 from fairgui.gui.application import configure
 from fairgui.gui.window import MainWindow
 
@@ -32,21 +33,15 @@ def script(window: MainWindow, data: Path, scratch: Path) -> Script:
 
     from msgspec.structs import replace
 
-    from fairgui.audit.plan import plan_json
-    from fairgui.cli.options import parser, saved_plan, with_options
-    from fairgui.data.reading import column_names_of
     from fairgui.export.folder import save_report
     from fairgui.views.catalogue import VIEWS
 
-    given = parser().parse_args([str(data), "--out", ".", *NIJ_OPTIONS.split()])
-    plan = saved_plan(given)
-    plan = with_options(plan, given, column_names_of(data, plan.reading))
-    (scratch / "plan.json").write_bytes(plan_json(plan))
     start = time.perf_counter()
     window.desk.use_plan(data, scratch / "plan.json")
     yield "reading", lambda: window.desk.workspace
     workspace = window.desk.workspace
     session = workspace.session
+    plan = session.plan
     for kind in cycle(VIEWS):
         if not session.is_busy:
             break
@@ -86,6 +81,13 @@ def main() -> None:
     window.show()
     pauses: dict[str, float] = {}
     with tempfile.TemporaryDirectory() as scratch:
+        # The command writes the plan, in a process of its own so that nothing is warmed up here.
+        options = [*NIJ_OPTIONS.split(), "--out", scratch]
+        subprocess.run(
+            [sys.executable, MAIN, "audit", Path(sys.argv[1], NIJ), *options],
+            check=True,
+            capture_output=True,
+        )
         steps = script(window, Path(sys.argv[1], NIJ), Path(scratch))
         doing, is_over, last = "showing the start page", after(0.3), time.perf_counter()
 

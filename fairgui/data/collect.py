@@ -88,5 +88,6 @@ def _is_footer(row: Sequence[str], above: Sequence[Sequence[str]]) -> bool:
     position, first = next((i, cell.strip()) for i, cell in enumerate(row) if cell.strip())
     if any(other[position].strip().casefold() == first.casefold() for other in above):
         return False
-    is_note = filled(row) == 1 and position == 0 and (" " in first or ":" in first)
+    is_prose = " " in first or ":" in first or not any(map(str.isalnum, first))
+    is_note = filled(row) == 1 and position == 0 and is_prose
     return is_total(row) or is_note

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 # Match keys of the cells that mean "no value" in a decision, score, outcome or number.
 MISSING_MARKS = frozenset(
-    {"", "n/a", "na", "n.a.", "#n/a", "nan", "null", "-", "--", "–", "—", ".", "?"}
+    {"", "n/a", "na", "n.a", "#n/a", "nan", "null", "-", "--", "–", "—", ".", "?"}
 )
 
 
@@ -19,8 +19,9 @@ def tidy(cells: pa.Array) -> pa.Array:
 
 
 def match_keys(cells: pa.Array) -> pa.Array:
-    """Equal keys mean the same value: letter case is ignored, and 1.0 is 1. But 01 is not 1."""
-    folded = pc.utf8_lower(pc.utf8_normalize(tidy(cells), "NFD"))
+    """Equal keys mean the same value. "YES." is "yes" and 1.0 is 1, but 01 is not 1."""
+    folded = pc.utf8_lower(pc.utf8_normalize(tidy(cells), "NFKD"))
+    folded = pc.replace_substring_regex(folded, r"(\pL)\.$", r"\1")
     signed = pc.replace_substring_regex(folded, r"^[−–](\d)", r"-\1")
     # Exactly three zeros could be thousands, so they stay.
     return pc.replace_substring_regex(signed, r"^(?:\+|(-))?(\d+)(?:[.,](?:00?|0{4,}))?$", r"\1\2")
