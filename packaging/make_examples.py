@@ -26,8 +26,8 @@ def _titled(topic: str) -> ReportOptions:
 
 
 def parole(rng: np.random.Generator, rows: int = 6000) -> Generated:
-    """The score adds 1.5 for Group B, whose chance of reoffending is no higher."""
-    ethnicity = _pick(rng, {"Group A": 0.52, "Group B": 0.33, "Group C": 0.15}, rows)
+    """The score adds 1.5 for Coastal people, whose chance of reoffending is no higher."""
+    ethnicity = _pick(rng, {"Northern": 0.52, "Coastal": 0.33, "Highland": 0.15}, rows)
     sex = _pick(rng, {"Male": 0.78, "Female": 0.22}, rows)
     age = np.minimum(18 + rng.gamma(2.2, 8, rows), 79).astype(int)
     priors = rng.negative_binomial(2, 0.42, rows)
@@ -44,7 +44,7 @@ def parole(rng: np.random.Generator, rows: int = 6000) -> Generated:
         + 0.4 * (offence == "Property")
         + 0.7 * ((age < 30) & ~employed)
     )
-    score = 5 + 1.5 * risk + 1.5 * (ethnicity == "Group B") + rng.normal(0, 1.2, rows)
+    score = 5 + 1.5 * risk + 1.5 * (ethnicity == "Coastal") + rng.normal(0, 1.2, rows)
     data = {
         "Ethnicity": ethnicity,
         "Sex": sex,
@@ -100,10 +100,10 @@ def loans(rng: np.random.Generator, rows: int = 12000) -> Generated:
 
 
 def hiring(rng: np.random.Generator, rows: int = 8000) -> Generated:
-    """Group B's women are invited at 22% and its men at 54%, against 38% for everyone else."""
+    """Coastal women are invited at 22% and Coastal men at 54%, against 38% for everyone else."""
     sex = _pick(rng, {"Male": 0.52, "Female": 0.48}, rows)
-    ethnicity = _pick(rng, {"Group A": 0.62, "Group B": 0.2, "Group C": 0.18}, rows)
-    chance = 0.38 + (ethnicity == "Group B") * np.where(sex == "Female", -0.16, 0.16)
+    ethnicity = _pick(rng, {"Northern": 0.62, "Coastal": 0.2, "Highland": 0.18}, rows)
+    chance = 0.38 + (ethnicity == "Coastal") * np.where(sex == "Female", -0.16, 0.16)
     data = {
         "Sex": sex,
         "Ethnicity": ethnicity,

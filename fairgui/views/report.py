@@ -29,8 +29,7 @@ from fairgui.views.overview import side_by_side, states_grid
 from fairgui.views.subject import Subject
 from fairgui.views.summary import all_findings, cautions, scope
 
-# How many findings of each system fit on one page, by the number of systems.
-_ON_THE_FIRST_PAGE = {1: 6, 2: 3, 3: 2}
+_ON_THE_FIRST_PAGE = 6
 _MOST_DISPARITIES_LISTED = 8
 _MOST_TESTS_LISTED = 400
 
@@ -44,8 +43,12 @@ def _findings(draft: Draft) -> Iterator[Block]:
         yield Lead(findings.tally(found))
         yield Paragraph(scope(subject))
         yield from map(Notice, cautions(subject))
-        shown = found[: _ON_THE_FIRST_PAGE.get(len(subjects), 1)]
-        yield from (findings.finding(subject, gap) for gap in shown)
+        room = _ON_THE_FIRST_PAGE // len(subjects)
+        if len(draft.results.models) not in (0, len(subjects)):
+            # Real decisions come before what stand-ins would do.
+            is_quiet = found[0].state != State.DISPARITY
+            room = (0 if is_quiet else 1) if subject.system.model else _ON_THE_FIRST_PAGE // 2
+        yield from (findings.finding(subject, gap) for gap in found[:room])
     if len(subjects) == 1:
         yield states_grid(subjects[0])
     if draft.results.models:

@@ -64,7 +64,7 @@ def test_new_groups_and_rules_retrain_nothing_but_new_inputs_outdate_the_model()
 @pytest.mark.parametrize(
     ("key", "planted"),
     [
-        ("parole", {("Ethnicity", "Group B")}),
+        ("parole", {("Ethnicity", "Coastal")}),
         ("loans", {("Age", "65 or more")}),
         ("hiring", set()),
     ],
@@ -82,6 +82,6 @@ def test_each_example_shows_its_planted_gap_and_no_other(key, planted):
     assert disparities(fairness.attributes) == planted
     if key == "hiring":
         assert {group for _, group in disparities(fairness.intersections)} == {
-            "Female × Group B",
-            "Male × Group B",
+            "Female × Coastal",
+            "Male × Coastal",
         }

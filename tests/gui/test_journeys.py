@@ -134,9 +134,9 @@ def test_decisions_with_a_third_value_and_groups_merged_by_clicking(user, tmp_pa
 @pytest.mark.parametrize(
     ("example", "worse_off"),
     [
-        ("Parole", "Group B group"),
+        ("Parole", "Coastal group"),
         ("Loans", "“65 or more” group"),
-        ("Hiring", "“Female × Group B” group"),
+        ("Hiring", "“Female × Coastal” group"),
     ],
 )
 def test_one_click_opens_an_example_at_its_finding(user, example, worse_off):

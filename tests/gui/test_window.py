@@ -37,9 +37,9 @@ def test_a_new_reference_retrains_nothing_and_a_new_seed_outdates_the_models(use
     before = [model.trained for _, model in user.session.results.models]
     user.tab("Groups")
     user.click("Edit groups…")
-    user.pick("Reference group", "Group C")
+    user.pick("Reference group", "Highland")
     user.click("Apply changes")
-    user.wait_for("against the Group C group")
+    user.wait_for("against the Highland group")
     assert [model.trained for _, model in user.session.results.models] == before
 
     user.step("Models")
@@ -112,7 +112,7 @@ def test_three_attributes_can_be_combined(user):
     user.wait(lambda: len(user.session.plan.protected) == 3)
     user.tab("Intersections")
     user.click("Combine…", "Sex", "Ethnicity", "Role", "OK")
-    assert "Female × Group B × Sales" in user.view()
+    assert "Female × Coastal × Sales" in user.view()
 
 
 def test_a_plan_can_be_saved_and_used_again(user, tmp_path):
