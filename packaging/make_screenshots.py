@@ -31,7 +31,8 @@ def main() -> None:
     window.show()
     next(b for b in window.findChildren(QPushButton) if b.accessibleName() == "Parole").click()
     wait_until(lambda: window.desk and window.desk.workspace)
-    assert window.desk and (workspace := window.desk.workspace)
+    assert window.desk and window.desk.workspace
+    workspace = window.desk.workspace
     wait_until(lambda: not workspace.session.is_busy)
     for step, view in (("Fairness", "groups"), ("Explain", "shap")):
         pane = workspace.panes[view]
