@@ -57,9 +57,14 @@ class ReportOptions(Choice, frozen=True):
     client: str = ""
     auditor: str = ""
     conclusion: str = ""
+    # The SHA-256 of the data that the conclusion is about. A plan can be used on other data.
+    concluded_on: str = ""
     draft: bool = False
     left_out: tuple[str, ...] = ()
     added_views: tuple[ViewChoice, ...] = ()
+
+    def is_about_other_data(self, sha256: str) -> bool:
+        return bool(self.conclusion.strip()) and self.concluded_on not in ("", sha256)
 
 
 class Plan(Choice, frozen=True, kw_only=True):

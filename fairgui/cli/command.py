@@ -17,9 +17,10 @@ from fairgui.core.jobs import Job, JobRunner, Progress
 from fairgui.data.reading import column_names_of, read_table
 from fairgui.export.folder import save_everything
 from fairgui.views import findings
+from fairgui.views.cautions import cautions
 from fairgui.views.data import group_remarks
 from fairgui.views.subject import Subject
-from fairgui.views.summary import all_findings, cautions, scope
+from fairgui.views.summary import all_findings, scope
 
 _FINDINGS_PRINTED = 5
 

@@ -12,7 +12,7 @@ from fairgui.core.errors import UserError, quoted
 from fairgui.data.numbers import plain_number
 from fairgui.data.options import Attribute
 from fairgui.data.table import Column
-from fairgui.data.text import keys_of, reading_order
+from fairgui.data.text import keys_of, reading_order, words_in
 
 NOT_RECORDED = "Not recorded"
 
@@ -67,16 +67,28 @@ def can_band(column: Column) -> bool:
 
 def default_bands(column: Column) -> tuple[float, ...]:
     """No bands for a few values, the customary ones for ages, and otherwise quartiles."""
-    if column.is_number.sum() <= MOST_UNBANDED_NUMBERS or not can_band(column):
+    if (
+        column.is_number.sum() <= MOST_UNBANDED_NUMBERS
+        or column.holds_codes
+        or not can_band(column)
+    ):
         return ()
     numbers, counts = column.numbers[column.is_number], column.levels.counts[column.is_number]
     starts = np.array(_AGE_BANDS)
-    is_age = re.search(r"(?<![a-z])age(?![a-z])", column.name.lower())
+    is_age = "age" in words_in(column.name)
     if not is_age or not ((numbers.min() < starts) & (starts <= numbers.max())).any():
         starts = np.quantile(numbers, [0.25, 0.5, 0.75], weights=counts, method="inverted_cdf")
         starts = np.array([float(f"{start:.4g}") for start in starts])
     starts = np.unique(starts[(numbers.min() < starts) & (starts <= numbers.max())])
     return tuple(starts.tolist()) or (float(np.sort(numbers)[1]),)
+
+
+def typed_bands(text: str) -> tuple[float, ...]:
+    """Where bands start, from "25, 45", "580,670", "20,000; 50,000" or "18-24, 25-44"."""
+    has_other_separators = re.search(r"\d[,;]?\s+-?\d|;", text)
+    text = re.sub(r"(?<=\d),(?=\d{3}\b)" if has_other_separators else r",(?=0\d\d\b)", "", text)
+    text = re.sub(r"(?<=\d)(?:[-–]| [-–] | to )[\d.]+", "", text)
+    return tuple(map(float, re.findall(r"-?\d+(?:\.\d+)?", text)))
 
 
 def merge_suggestions(grouping: Grouping) -> list[tuple[str, str]]:

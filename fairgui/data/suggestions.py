@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from fairgui.data.groups import MOST_GROUPS, can_band
 from fairgui.data.table import Column, Table
+from fairgui.data.text import words_in
 
 _PROTECTED = (
     r"race|ethnicity|ethnic|sex|gender|age|religion|disability|disabled|nationality|marital|veteran"
@@ -57,5 +58,4 @@ def _distinct(column: Column) -> int:
 
 
 def _word_in_name(column: Column, pattern: str) -> str | None:
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", column.name)
-    return next((word.lower() for word in words if re.fullmatch(pattern, word.lower())), None)
+    return next((word for word in words_in(column.name) if re.fullmatch(pattern, word)), None)

@@ -17,7 +17,9 @@ import pyarrow.compute as pc
 from fairgui.core.arrays import Bools, Floats, Ints
 from fairgui.core.errors import UserError, quoted
 from fairgui.data.numbers import DecimalMark, evident_decimal, parse_numbers
-from fairgui.data.text import MISSING_MARKS, keys_of, match_keys, tidy
+from fairgui.data.text import MISSING_MARKS, keys_of, match_keys, tidy, words_in
+
+_CODED = {"race", "ethnicity", "religion", "nationality", "country", "code", "zip", "postcode"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +110,12 @@ class Column:
     @property
     def holds_numbers(self) -> bool:
         return bool(self.is_number.any() and (self.is_number | self.levels.missing).all())
+
+    @cached_property
+    def holds_codes(self) -> bool:
+        """Whether any numbers here are labels, to judge by leading zeros or the column's name."""
+        has_zeros = pc.any(pc.match_substring_regex(self.levels.labels, r"^0\d+$")).as_py()
+        return bool(has_zeros or _CODED.intersection(words_in(self.name)[-1:]))
 
     @cached_property
     def numbers(self) -> Floats:

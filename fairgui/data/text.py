@@ -31,6 +31,11 @@ def keys_of(values: Iterable[str]) -> list[str]:
     return match_keys(pa.array(list(values), pa.string())).to_pylist()
 
 
+def words_in(name: str) -> list[str]:
+    """The words of a column's name, whether it is written DateOfBirth or date_of_birth."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+
+
 def reading_order(label: str) -> tuple[int, float, str, str]:
     """Sort key: ranges by their numbers ("Under 25", "25 to 44", "45+"), then words."""
     number = re.search(r"(?<![\w.])-?\d+(?:\.\d+)?", label)

@@ -12,6 +12,7 @@ LIGHT = {
     "paper": "#ffffff",
     "panel": "#f3f5f8",
     "stripe": "#f6f8fa",
+    "field": "#fafbfc",
     "accent": "#1f5a96",
     "band": "#e1edf8",
     "notice": "#fdf4df",
@@ -33,6 +34,7 @@ DARK = {
     "paper": "#1b2128",
     "panel": "#252d36",
     "stripe": "#212830",
+    "field": "#38434f",
     "accent": "#7db7f0",
     "band": "#233a52",
     "notice": "#40371f",
@@ -44,7 +46,7 @@ DARK = {
     "series1": "#f5a04a",
     "series2": "#3cc9a3",
     "series3": "#dc8fc3",
-    "series4": "#b3dcf5",
+    "series4": "#4f93c4",
     "series5": "#d6c377",
 }
 

@@ -25,13 +25,15 @@ class Dependence:
     # The mean probability of the positive outcome. That of the negative one is the rest.
     positive: Floats
     rows: int
+    # How many of the file's rows stand behind each label.
+    support: Ints
 
 
 def partial_dependence(trained: Trained, name: str, progress: Progress) -> Dependence:
     design = trained.design
     source = design.source(name)
     x = design.final.x_test[:DEPENDENCE_ROWS]
-    levels = _grid(design, source)
+    levels, counts = _grid(design, source), source.column.levels.counts
 
     def mean_score(level: int) -> float:
         return float(trained.predictor.scores(with_level(design, x, source, level)).mean())
@@ -42,6 +44,7 @@ def partial_dependence(trained: Trained, name: str, progress: Progress) -> Depen
         numbers=source.of_level[levels] if source.kind == "number" else None,
         positive=np.array(progress.map("Partial dependence", mean_score, levels)),
         rows=len(x),
+        support=counts[levels] if source.kind == "category" else np.full(len(levels), counts.sum()),
     )
 
 
@@ -68,6 +71,7 @@ def _grid(design: Design, source: Input) -> list[int]:
     levels, counts = np.unique(seen, return_counts=True)
     if source.kind == "category":
         repeating = {f.label for f in design.repeats if f.input is source}
+        levels, counts = levels[source.may_name(counts)], counts[source.may_name(counts)]
         commonest = levels[np.argsort(-counts, kind="stable")[:_MOST_POINTS]].tolist()
         own = [level for level in commonest if source.label(level) not in repeating]
         return sorted(own, key=lambda level: reading_order(source.label(level)))

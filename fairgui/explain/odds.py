@@ -8,7 +8,8 @@ import numpy as np
 from fairgui.core.arrays import Bools, Floats, Ints
 from fairgui.core.jobs import Progress
 from fairgui.models.design import Design
-from fairgui.models.encoding import Feature
+from fairgui.models.encoding import Feature, encode, fill, learn_features, medians
+from fairgui.models.inputs import as_input
 from fairgui.models.predictors import probability
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -17,7 +18,7 @@ _Z = NormalDist().inv_cdf(0.975)
 @dataclass(frozen=True, eq=False)
 class OddsRatio:
     feature: Feature
-    # The rise in a number that the ratio is for.
+    # The rise in a number that the ratio is for. For ranges, that from the lowest to the highest.
     step: float
     value: float
     low: float
@@ -35,14 +36,10 @@ class Odds:
 
 
 def odds_ratios(design: Design, progress: Progress) -> Odds:
-    # Protected attributes go first, so that a term that repeats one is the term that is dropped.
-    order = sorted(
-        range(len(design.features)),
-        key=lambda position: design.features[position].input.name not in design.protected,
-    )
-    x = design.final.x_train[:, order].astype(float)
+    features = _terms(design, progress)
+    x = encode(features, design.train_rows)
+    x = fill(x, medians(x)).astype(float)
     kept = _independent(x)
-    features = [design.features[position] for position in order]
     x = x[:, kept]
     weights, errors = logit(x, design.final.y_train, progress)
     ratios, separated = [], []
@@ -52,15 +49,31 @@ def odds_ratios(design: Design, progress: Progress) -> Odds:
             separated.append(feature)
             continue
         # A round step near the usual spread: per 10,000 of income, not per dollar.
-        is_quantity = feature.role == "value" and len(np.unique(column)) > 2
+        is_number = feature.role == "value" and feature.input.kind == "number"
+        is_quantity = is_number and len(np.unique(column)) > 2
         step = 10 ** np.round(np.log10(column.std()) - 0.2) if is_quantity else np.ptp(column)
-        if is_quantity and not (column % 1).any():
+        if feature.role == "value" and not is_number:
+            step = np.nanmax(feature.of_level) - np.nanmin(feature.of_level)
+        elif is_quantity and not (column % 1).any():
             step = max(step, 1)
         with np.errstate(over="ignore"):
             figures = np.exp(step * (weight + np.array([0, -_Z, _Z]) * error))
         ratios.append(OddsRatio(feature, float(step), *figures.tolist()))
     aliased = [feature for feature, is_kept in zip(features, kept, strict=True) if not is_kept]
     return Odds(ratios, aliased, separated, len(x))
+
+
+def _terms(design: Design, progress: Progress) -> list[Feature]:
+    """Protected attributes go first, so that a term that repeats one is the one to be dropped.
+
+    Their ranges are compared one by one, since a ratio "per year" would rest on invented ages.
+    """
+    attributes = [source for source in design.inputs.values() if source.is_protected]
+    as_groups = [
+        as_input(a.column, protected=True, as_category=a.kind != "number") for a in attributes
+    ]
+    others = [feature for feature in design.features if not feature.input.is_protected]
+    return learn_features(as_groups, as_groups, design.train_rows, progress) + others
 
 
 def logit(x: Floats, y: Ints, progress: Progress) -> tuple[Floats, Floats]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from fairgui.core.arrays import Floats, Ints
 from fairgui.data.text import reading_order
+from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.models.inputs import EMPTY, Input
 
 _MOST_STRATA = 12
@@ -22,9 +23,20 @@ class Strata:
         counts = np.bincount(of_row, minlength=size)
         return np.bincount(of_row, values, size) / np.where(counts, counts, np.nan)
 
+    def extremes(self, values: Floats) -> tuple[int, int]:
+        """The strata with the highest and lowest mean."""
+        return extremes(self.means(values), self.sizes)
+
     @property
     def sizes(self) -> Ints:
         return np.bincount(self.of_row)
+
+
+def extremes(means: Floats, sizes: Ints) -> tuple[int, int]:
+    """The highest and lowest, passing over tiny strata if that leaves two to compare."""
+    is_solid = sizes >= SMALL_GROUP
+    candidates = np.where(is_solid, means, np.nan) if is_solid.sum() > 1 else means
+    return int(np.nanargmax(candidates)), int(np.nanargmin(candidates))
 
 
 def strata_of(source: Input, rows: Ints, most: int = _MOST_STRATA) -> Strata:
@@ -33,6 +45,8 @@ def strata_of(source: Input, rows: Ints, most: int = _MOST_STRATA) -> Strata:
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     level_of = dict(zip(values.tolist(), source.levels(rows).tolist(), strict=True))
     if source.kind == "category":
+        nameable = source.may_name(source.column.levels.counts)[distinct.astype(int)]
+        distinct, counts = distinct[nameable], counts[nameable]
         common = distinct[np.argsort(-counts, kind="stable")[: most - (len(distinct) > most)]]
         ordered = sorted(map(int, common), key=lambda level: reading_order(source.label(level)))
         labels = [*map(source.label, ordered), "(any other value)"]

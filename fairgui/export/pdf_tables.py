@@ -97,7 +97,9 @@ def _column_widths(grid: Grid, body: list[list[list[_Line]]], width: float) -> l
     needs = []
     for column, name in enumerate(grid.header):
         longest_word = max(width_of(word, 7.8, "bold") for word in re.split(r"\s", name))
-        needs.append(max([longest_word, *(_widest(row[column]) for row in body)]) + 2 * _PADDING)
+        needs.append(
+            max([longest_word, *(_widest(row[column]) for row in body)]) + 2 * _PADDING + 0.5
+        )
     if sum(needs) > width:
         fair_share = max(
             (width - sum(sorted(needs)[:kept])) / (len(needs) - kept) for kept in range(len(needs))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from math import prod
 
@@ -32,9 +33,12 @@ class GroupCounts:
     def name(self) -> str:
         return JOINER.join(self.attributes)
 
-    @property
+    @cached_property
     def groups(self) -> list[str]:
         return [JOINER.join(member) for member in self.members]
+
+    def people_in(self, group: str) -> Ints:
+        return self.people[self.groups.index(group)]
 
     @property
     def sizes(self) -> Ints:

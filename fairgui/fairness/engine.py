@@ -12,7 +12,7 @@ from fairgui.core.jobs import Progress
 from fairgui.fairness import resampling
 from fairgui.fairness.counts import Counts, GroupCounts
 from fairgui.fairness.intervals import koopman, newcombe, share, wilson
-from fairgui.fairness.metrics import Metric, PositiveIs, hidden_outcomes, metrics
+from fairgui.fairness.metrics import Metric, PositiveIs, is_one_sided, metrics
 from fairgui.fairness.references import pairs, pick_reference
 from fairgui.fairness.results import Breakdown, Estimate, Evidence, Fairness, Gap, Rate
 from fairgui.fairness.rules import Rules, State
@@ -38,13 +38,8 @@ def assess(
     intersections: Sequence[tuple[str, ...]] = (),
 ) -> Fairness:
     everyone = counts.people.sum(axis=0)
-    hidden = hidden_outcomes(everyone) if criteria.has_outcomes else ()
-    measured = [
-        # An empty denominator is how a rate becomes undefined.
-        replace(m, numerator=(), denominator=()) if _needs(m, hidden) else m
-        for m in metrics(criteria.positive_is).values()
-        if criteria.has_outcomes or m.is_decision_rate
-    ]
+    every_metric = metrics(criteria.positive_is).values()
+    measured = [m for m in every_metric if criteria.has_outcomes or m.is_decision_rate]
 
     def family(
         members: Sequence[tuple[str, ...]], wanted: Mapping[str, str | None]
@@ -58,12 +53,8 @@ def assess(
         breakdowns={breakdown.name: breakdown for breakdown in singles + combined},
         overall={metric.key: _rates(metric, everyone[None])[0] for metric in measured},
         has_outcomes=criteria.has_outcomes,
-        one_sided=bool(hidden),
+        one_sided=criteria.has_outcomes and is_one_sided(everyone),
     )
-
-
-def _needs(metric: Metric, kinds: tuple[int, ...]) -> bool:
-    return not metric.is_decision_rate and any(kind in metric.denominator for kind in kinds)
 
 
 def _rates(metric: Metric, people: Ints) -> list[Rate]:

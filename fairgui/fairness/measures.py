@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fairgui.fairness.metrics import PositiveIs, opportunity_metric
 from fairgui.fairness.results import Breakdown, Gap
 from fairgui.fairness.rules import SMALL_GROUP, Rules
-from fairgui.fairness.significance import people_to_detect, people_to_narrow
+from fairgui.fairness.significance import people_to_detect, people_to_narrow, people_to_stay_beyond
 
 
 @dataclass(frozen=True)
@@ -60,25 +60,38 @@ def favourable_shortfalls(gap: Gap, rules: Rules) -> tuple[float, float, float]:
     return to_reference, to_pooled, to_tolerance
 
 
-def people_to_settle(gap: Gap, rules: Rules) -> int | None:
-    """People in each denominator that would probably settle an inconclusive gap at these rates.
+def people_for_significance(gap: Gap, rules: Rules) -> int | None:
+    """People in each denominator for an 80% chance that a true gap of this size is significant."""
+    rate, rate0 = gap.rate.value, gap.reference_rate.value
+    alpha = rules.alpha / gap.evidence.family_size
+    return people_to_detect(rate, rate0, alpha) if rate != rate0 else None
 
-    None where the rates give nothing to go on, such as a gap that sits on the tolerance's bound.
+
+def people_to_settle(gap: Gap, rules: Rules) -> int | None:
+    """People in each denominator for an 80% chance of a conclusive finding, at these rates.
+
+    None where no number would do, as on the tolerance's bound, or where a rate of 0 hides it.
     """
     rate, rate0 = gap.rate.value, gap.reference_rate.value
     lowest, highest = rules.bounds(by_ratio=gap.metric.is_decision_rate)
-    judged = gap.judged.value
-    on_bound = math.isclose(judged, lowest) or math.isclose(judged, highest)
-    if gap.beyond_tolerance or on_bound:
-        if gap.evidence.p_adjusted < rules.alpha or rate == rate0:
-            return None
-        needed = people_to_detect(rate, rate0, rules.alpha / gap.evidence.family_size)
-    elif not gap.metric.is_decision_rate:
-        variance = rate * (1 - rate) + rate0 * (1 - rate0)
-        needed = people_to_narrow(variance, highest - abs(judged))
-    elif rate and rate0:
-        margin = min(math.log(judged / lowest), math.log(highest / judged))
-        needed = people_to_narrow((1 - rate) / rate + (1 - rate0) / rate0, margin)
+    if not gap.metric.is_decision_rate:
+        scales = [(rate - rate0, rate * (1 - rate) + rate0 * (1 - rate0))]
     else:
-        return None
-    return needed if needed > min(gap.rate.denominator, gap.reference_rate.denominator) else None
+        lowest, highest = math.log(lowest), math.log(highest)
+        # One decision rate is enough for a disparity, but both must be within tolerance.
+        pairs = [(rate, rate0)] if gap.beyond_tolerance else [(rate, rate0), (1 - rate, 1 - rate0)]
+        if not all(a and b for a, b in pairs):
+            return None
+        scales = [(math.log(a / b), (1 - a) / a + (1 - b) / b) for a, b in pairs]
+    needs = []
+    for estimate, variance in scales:
+        margins = estimate - lowest, highest - estimate
+        if min(map(abs, margins)) < 1e-9 or not variance:
+            return None
+        if gap.beyond_tolerance:
+            # Fisher's test needs a few more people than the normal approximation says.
+            for_fisher = (people_for_significance(gap, rules) or 0) + 2 / abs(rate - rate0)
+            needs += [people_to_stay_beyond(variance, -min(margins)), math.ceil(for_fisher)]
+        elif min(margins) > 0:
+            needs.append(people_to_narrow(variance, *margins))
+    return max(needs)

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from fairgui.core.arrays import Ints
+import numpy as np
+
+from fairgui.core.arrays import Bools, Ints
 from fairgui.fairness.counts import FN, FP, TN, TP, UNKNOWN_NEGATIVE, UNKNOWN_POSITIVE
 
 PositiveIs = Literal["favourable", "adverse"]
@@ -12,6 +14,7 @@ PositiveIs = Literal["favourable", "adverse"]
 POSITIVES = (TP, FP, UNKNOWN_POSITIVE)
 NEGATIVES = (TN, FN, UNKNOWN_NEGATIVE)
 KNOWN = (TN, FP, FN, TP)
+_BY_DECISION = ((UNKNOWN_NEGATIVE, (TN, FN)), (UNKNOWN_POSITIVE, (TP, FP)))
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,16 @@ class Metric:
         return self.test == "decision"
 
     def of(self, people: Ints) -> tuple[Ints, Ints]:
-        """Numerators and denominators, from counts whose last axis is the kind of person."""
-        return people[..., self.numerator].sum(axis=-1), people[..., self.denominator].sum(axis=-1)
+        """Numerators and denominators, from counts whose last axis is the kind of person.
+
+        Both are 0 for a rate that needs the outcomes of a decision for which none is known.
+        """
+        seen = np.ones(people.shape[:-1], dtype=bool)
+        for unknown, kinds in _BY_DECISION:
+            if not self.is_decision_rate and set(kinds) & set(self.denominator):
+                seen &= ~_unseen(people, unknown, kinds)
+        k, n = (people[..., kinds].sum(axis=-1) for kinds in (self.numerator, self.denominator))
+        return k * seen, n * seen
 
 
 @cache
@@ -66,13 +77,14 @@ def opportunity_metric(positive_is: PositiveIs) -> str:
     return "fpr" if positive_is == "adverse" else "fnr"
 
 
-def hidden_outcomes(everyone: Ints) -> tuple[int, ...]:
-    """The kinds that cannot be seen because outcomes are known for one decision only.
+def is_one_sided(people: Ints) -> bool:
+    """Whether some decision was given, yet has no known outcome among these people.
 
-    Repayment is known just for approved loans. Reading the missing kinds as zero would give every
-    group a true positive rate of 100%.
+    Repayment is known just for approved loans. Reading the missing kinds as zero would give a true
+    positive rate of 100%.
     """
-    for unknown, kinds in ((UNKNOWN_NEGATIVE, (TN, FN)), (UNKNOWN_POSITIVE, (TP, FP))):
-        if everyone[unknown] and not everyone[list(kinds)].any():
-            return kinds
-    return ()
+    return any(_unseen(people, unknown, kinds) for unknown, kinds in _BY_DECISION)
+
+
+def _unseen(people: Ints, unknown: int, kinds: tuple[int, ...]) -> Bools:
+    return (people[..., unknown] > 0) & (people[..., kinds].sum(axis=-1) == 0)

@@ -1,6 +1,7 @@
 """Tests of whether two rates differ: `k` of `n` in the group, `k0` of `n0` in the reference."""
 
 import math
+from bisect import bisect_left
 from statistics import NormalDist
 
 import numpy as np
@@ -54,10 +55,20 @@ def people_to_detect(rate: float, rate0: float, alpha: float) -> int:
     return math.ceil(((under_no_gap + under_gap) / (rate - rate0)) ** 2)
 
 
-def people_to_narrow(variance: float, margin: float) -> int:
-    """People in each group for an 80% chance that the 95% interval stays inside a bound.
+def people_to_stay_beyond(variance: float, margin: float) -> int:
+    """People in each group for an 80% chance that an estimate falls on its true side of a bound.
 
-    The estimate is `margin` from the bound, and has `variance` with one person in each group.
+    The true value is `margin` from the bound. `variance` is that with one person in each group.
     """
-    z = NormalDist().inv_cdf(0.975) + NormalDist().inv_cdf(POWER)
-    return math.ceil(z**2 * variance / margin**2)
+    return math.ceil(variance * (NormalDist().inv_cdf(POWER) / margin) ** 2)
+
+
+def people_to_narrow(variance: float, *margins: float) -> int:
+    """People in each group for an 80% chance that the 95% interval stays inside every bound."""
+    z = NormalDist().inv_cdf(0.975)
+
+    def is_enough(people: int) -> bool:
+        error = math.sqrt(variance / max(people, 1))
+        return sum(NormalDist().cdf(z - margin / error) for margin in margins) <= 1 - POWER
+
+    return bisect_left(range(10**12), True, key=is_enough)

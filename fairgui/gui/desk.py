@@ -29,8 +29,7 @@ class Desk:
         self.workspace: Workspace | None = None
 
     def open_data(self, path: Path, job: str) -> None:
-        if self._may_discard():
-            self._start_wizard().begin(path, job)
+        self._start_wizard().begin(path, job)
 
     def open_example(self, example: Example) -> None:
         self.use_plan(example.data, example.plan)
@@ -39,7 +38,7 @@ class Desk:
         assert self.workspace is not None
         session = self.workspace.session
         path = dialogs.file_to_open(self._window, "Choose a plan", dialogs.PLAN_FILES)
-        if path and self._may_discard():
+        if path:
             self.use_plan(session.audit.table.path, path)
 
     def save_plan(self) -> None:
@@ -59,11 +58,12 @@ class Desk:
         self._replace_workspace(None)
         return True
 
-    def _may_discard(self) -> bool:
+    def _may_discard(self, keeping: str = "") -> bool:
         session = self.workspace and self.workspace.session
         if not session or session.plan.report.conclusion.strip() in (
             "",
             session.saved_plan.report.conclusion.strip(),
+            keeping.strip(),
         ):
             return True
         return dialogs.confirm_discard(
@@ -103,8 +103,11 @@ class Desk:
         if self.workspace and self.workspace.session.audit is audit:
             self.workspace.session.set_plan(results.plan)
             self._close_wizard()
-        else:
+        elif self._may_discard(keeping=results.plan.report.conclusion):
             self._replace_workspace(Workspace(Session(self._background, audit, results)))
+        else:
+            self._close_wizard()
+            return
         assert self.workspace is not None
         self.workspace.session.train()
 

@@ -9,7 +9,6 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QShowEvent
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QListWidget, QPlainTextEdit, QWidget
 
-from fairgui.audit.plan import ViewChoice
 from fairgui.audit.results import Results
 from fairgui.core.jobs import Progress
 from fairgui.export.folder import FILE_NAMES, save_everything, save_report
@@ -27,7 +26,7 @@ from fairgui.gui.widgets import (
     scrolling,
     tick_box,
 )
-from fairgui.views.catalogue import VIEWS
+from fairgui.views.catalogue import described
 from fairgui.views.report import SECTIONS
 
 
@@ -104,7 +103,7 @@ class ReportPage(QWidget):
             self._sections[kind.key].setChecked(kind.key not in options.left_out)
             self._sections[kind.key].setVisible(bool(results and kind.applies(results)))
         self._added.clear()
-        self._added.addItems([self._describe(choice) for choice in options.added_views])
+        self._added.addItems([described(choice) for choice in options.added_views])
         self._added.setCurrentRow(0)
         self._added_box.setVisible(bool(options.added_views))
 
@@ -112,6 +111,11 @@ class ReportPage(QWidget):
         models = session.plan.training.models
         if results and not results.systems:
             say(self._warning, "There is nothing to report until a model has been trained.")
+        elif options.is_about_other_data(session.audit.table.sha256):
+            say(
+                self._warning,
+                "This conclusion is about another file. Edit it to put it in the report.",
+            )
         elif models and (session.is_busy or session.untrained):
             say(
                 self._warning,
@@ -122,13 +126,12 @@ class ReportPage(QWidget):
         self._export.setEnabled(is_ready)
         self._export_all.setEnabled(is_ready)
 
-    def _describe(self, choice: ViewChoice) -> str:
-        tab = next((kind.tab for kind in VIEWS if kind.key == choice.view), choice.view)
-        return ", ".join(filter(None, (tab, *choice.picks, choice.system)))
-
     def _conclusion_edited(self) -> None:
-        options = self._session.plan.report
-        self._session.set_report(replace(options, conclusion=self._conclusion.toPlainText()))
+        options, text = self._session.plan.report, self._conclusion.toPlainText()
+        if text != options.conclusion:
+            data = self._session.audit.table.sha256
+            self._session.set_report(replace(options, conclusion=text, concluded_on=data))
+            self._show_plan()
 
     def _edited(self) -> None:
         self._session.set_report(

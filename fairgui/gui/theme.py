@@ -52,6 +52,9 @@ QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QComboBox {{ combobox-popup: 0; }}
 QScrollArea {{ border: none; }}
+QAbstractItemView::indicator:unchecked {{
+    border: 1px solid {not_assessable}; background: {field}; width: 12px; height: 12px;
+}}
 QTableView[look="plain"] {{ background: {paper}; }}
 QScrollBar {{ background: {panel}; border: none; }}
 QScrollBar:vertical {{ width: 12px; }}
@@ -102,7 +105,7 @@ def paint(application: QApplication, scheme: Qt.ColorScheme) -> None:
     for name, roles in {
         "ink": (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
         "paper": (role.Window, role.HighlightedText),
-        "stripe": (role.Base,),
+        "field": (role.Base,),
         "panel": (role.AlternateBase, role.ToolTipBase),
         "accent": (role.Highlight, role.Link, role.Accent),
         "not_assessable": (role.PlaceholderText,),

@@ -5,8 +5,8 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QTimer
-from PySide6.QtGui import QGuiApplication, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QGuiApplication, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QApplication, QWidget
 
 from fairgui.audit.plan import ViewChoice
 from fairgui.document.blocks import Block, Bullets, Grid, View
@@ -65,12 +65,8 @@ class ViewPane(QWidget):
         toolbar.setContentsMargins(24, 10, 24, 6)
 
         self._content = column(spacing=16)
-        page = holder(self._content)
-        page.setMaximumWidth(_WIDEST)
-        padded = row(column(page, STRETCH), STRETCH)
-        padded.setStretch(0, 1000)
-        padded.setContentsMargins(24, 8, 16, 24)
-        self._scroll = scrolling(padded)
+        self._page = column(self._content, STRETCH)
+        self._scroll = scrolling(self._page)
         self._scroll.setAccessibleName(kind.tab)
         self.setLayout(column(toolbar, self._scroll, spacing=0))
 
@@ -89,6 +85,10 @@ class ViewPane(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh(keep_meanwhile=False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # Lines longer than this are hard to read.
+        self._page.setContentsMargins(24, 8, max(16, self.width() - _WIDEST), 24)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.shown:
@@ -154,7 +154,11 @@ class ViewPane(QWidget):
 
     def _add_next_block(self) -> None:
         if self._waiting:
-            self._content.addWidget(block_widget(self._waiting.pop(0)))
+            widget = block_widget(self._waiting.pop(0))
+            self._content.addWidget(widget)
+            # Growing the page at once keeps what is already on it from being squeezed for a frame.
+            widget.show()
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         else:
             self._adding.stop()
 

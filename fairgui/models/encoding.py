@@ -73,10 +73,10 @@ def _number_features(source: Input, levels: Ints, protected: dict[str, Ints]) ->
 
 def _category_features(source: Input, levels: Ints, protected: dict[str, Ints]) -> list[Feature]:
     counts = np.bincount(levels, minlength=len(source.of_level))
-    ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    members = [(source.label(level), source.of_level == level) for level in ranked[:MOST_LEVELS]]
-    if len(ranked) > MOST_LEVELS:
-        members.append((RARER_VALUES, ~np.isin(source.of_level, ranked[:MOST_LEVELS])))
+    named = np.argsort(-counts, kind="stable")[: min(source.may_name(counts).sum(), MOST_LEVELS)]
+    members = [(source.label(level), source.of_level == level) for level in named]
+    if len(named) < np.count_nonzero(counts):
+        members.append((RARER_VALUES, ~np.isin(source.of_level, named)))
     features = [
         Feature(
             source,

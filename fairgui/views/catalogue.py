@@ -96,6 +96,11 @@ VIEWS = (
 )
 
 
+def described(choice: ViewChoice) -> str:
+    tab = next((kind.tab for kind in VIEWS if kind.key == choice.view), choice.view)
+    return ", ".join(filter(None, (tab, *choice.picks, choice.system)))
+
+
 def show(results: Results, choice: ViewChoice, progress: Progress) -> Shown:
     """Build a view. A pick that is missing, or is not on offer, becomes the first option."""
     kind = next((kind for kind in VIEWS if kind.key == choice.view), None)

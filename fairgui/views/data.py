@@ -9,7 +9,7 @@ from fairgui.data.numbers import plain_number
 from fairgui.data.sides import NEITHER
 from fairgui.document.blocks import Block, Facts, Grid, Lead, Notice, Paragraph, View
 from fairgui.fairness.metrics import KNOWN
-from fairgui.models.encoding import MOST_LEVELS
+from fairgui.models.encoding import RARER_VALUES
 from fairgui.models.inputs import Input
 from fairgui.views.figures import counted, percent
 from fairgui.views.findings import marked, small_note
@@ -128,11 +128,14 @@ def _inputs_grid(results: Results) -> Grid:
     def read_as(source: Input) -> str:
         levels = source.column.levels
         if source.name not in used:
-            return "Not used: the same in every training row"
+            return "Not used: it has no values to tell apart"
         if source.kind != "category":
             return "Number" if source.kind == "number" else "Ordered ranges, as numbers"
-        limit = f", of which the {MOST_LEVELS} commonest are told apart"
-        return f"Category with {len(levels):,} values{limit if len(levels) > MOST_LEVELS else ''}"
+        limit = ", with the rarer ones pooled"
+        is_pooled = any(
+            RARER_VALUES in (f.label, f.baseline) for f in design.features if f.input is source
+        )
+        return f"Category with {len(levels):,} values{limit if is_pooled else ''}"
 
     def empty(source: Input) -> int:
         levels = source.column.levels

@@ -5,7 +5,7 @@ from fairgui.document.blocks import Figure, Grid, Lead, View
 from fairgui.document.charts import Axis, Chart, Line, Mark, Points, Rect, Text
 from fairgui.document.palette import series
 from fairgui.explain.dependence import Dependence, partial_dependence
-from fairgui.explain.strata import short_number
+from fairgui.explain.strata import extremes, short_number
 from fairgui.views.figures import percent
 from fairgui.views.findings import STAND_IN
 from fairgui.views.subject import CannotApply, Subject
@@ -17,7 +17,7 @@ def dependence(subject: Subject, name: str) -> View:
     # Only the protected attributes are worked out beforehand. Any other input takes a moment.
     found = model.dependence.get(name) or partial_dependence(model.trained, name, subject.progress)
     if not found.labels:
-        raise CannotApply(f"“{name}” has no values among the training rows.")
+        raise CannotApply(f"“{name}” has no value that enough training rows share.")
     labels = found.labels if found.numbers is None else list(map(short_number, found.numbers))
     outcome = subject.results.outcome
     assert outcome is not None and subject.plan.outcome is not None
@@ -34,7 +34,7 @@ def dependence(subject: Subject, name: str) -> View:
         [label, *(percent(chances[row]) for chances in classes.values())]
         for row, label in enumerate(labels)
     ]
-    highest, lowest = rows[found.positive.argmax()], rows[found.positive.argmin()]
+    highest, lowest = (rows[at] for at in extremes(found.positive, found.support))
     note = (
         f"Average predicted probability of each class, over {found.rows:,} of the "
         f"{subject.system.audited:,} test rows."

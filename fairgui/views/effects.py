@@ -57,7 +57,7 @@ def main_effect(subject: Subject, name: str) -> View:
         [label, f"{size:,}", *(decimal(mean[row], 3, signed=True) for mean in means)]
         for row, (label, size) in enumerate(zip(strata.labels, strata.sizes.tolist(), strict=True))
     ]
-    highest, lowest = int(np.nanargmax(means[0])), int(np.nanargmin(means[0]))
+    highest, lowest = strata.extremes(panels[0][2])
     note = " ".join(
         f"{title}: {sample_note(subject, source, dots=True).replace('From', 'from')}"
         for title, source, _ in panels

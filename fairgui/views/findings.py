@@ -8,7 +8,8 @@ from functools import partial
 from fairgui.core.errors import in_words
 from fairgui.document.axes import plain
 from fairgui.document.blocks import Badge, Cell, Finding, Grid
-from fairgui.fairness.measures import people_to_settle
+from fairgui.fairness.measures import people_for_significance, people_to_settle
+from fairgui.fairness.metrics import is_one_sided
 from fairgui.fairness.results import Gap
 from fairgui.fairness.rules import SMALL_GROUP, Rules, State
 from fairgui.views import figures
@@ -26,8 +27,8 @@ SMALL_MARK = " †"
 SMALL_NOTE = f"† Fewer than {SMALL_GROUP} people, so the figures are very uncertain."
 
 ONE_SIDED = (
-    "Outcomes are known for only one of the two decisions, so nobody can tell how the other people "
-    "would have fared. Error rates are therefore not assessable."
+    "Outcomes are not known for both decisions, so nobody can tell how the other people would have "
+    "fared. Error rates are therefore not assessable."
 )
 NO_OUTCOMES = "Error rates need a column of true outcomes, and this audit has none."
 STAND_IN = (
@@ -99,17 +100,11 @@ def sentence(subject: Subject, gap: Gap) -> str:
     rules = subject.rules
     parts = [comparison(subject, gap), f"That is {size_of(gap, rules)}."]
     if gap.state == State.DISPARITY:
-        amount = people(gap.shortfall) if gap.shortfall >= 0.5 else "less than one person"
-        parts.append(
-            f"The {group_name(gap.group)} is worse off, with a shortfall of {amount}."
-            if gap.worse_off == gap.group
-            else f"The {group_name(gap.reference)} is worse off: the {group_name(gap.group)} is "
-            f"ahead by {amount}."
-        )
+        parts.append(_extent(subject, gap))
     elif gap.state == State.WITHIN_TOLERANCE:
         parts.append("The whole interval is within the tolerance.")
     else:
-        parts.append(_why_inconclusive(gap, rules))
+        parts.append(_why_inconclusive(subject, gap))
     if min(gap.rate.denominator, gap.reference_rate.denominator) < SMALL_GROUP:
         parts.append(f"A rate here rests on fewer than {SMALL_GROUP} people.")
     return " ".join(parts)
@@ -124,7 +119,7 @@ def headline(subject: Subject, findings: Sequence[Gap]) -> str:
     """The gravest of some findings, which come worst first."""
     if findings[0].state == State.DISPARITY:
         worst = findings[0]
-        return f"{comparison(subject, worst)} The {group_name(worst.worse_off)} is worse off."
+        return f"{comparison(subject, worst)} The {_worse_off(subject, worst)}."
     if findings[0].state == State.NOT_ASSESSABLE:
         return comparison(subject, findings[0])
     return tally(findings)
@@ -172,32 +167,61 @@ def compared(gap: Gap) -> str:
     return f"{marked(gap.group, gap.rate.denominator)}\n{against}"
 
 
-def _why_inconclusive(gap: Gap, rules: Rules) -> str:
+def _worse_off(subject: Subject, gap: Gap) -> str:
+    text = f"{group_name(gap.worse_off)} is worse off"
+    if gap.metric.test != "ppv":
+        return text
+    if subject.phrases.positive_is_good:
+        return f"{text} only if this means that it faced a higher bar; base rates can also cause it"
+    return f"{text}, in that its adverse decisions were wrong more often"
+
+
+def _extent(subject: Subject, gap: Gap) -> str:
+    amount = people(gap.shortfall) if gap.shortfall >= 0.5 else "less than one person"
+    opening, group = f"The {_worse_off(subject, gap)}", group_name(gap.group)
+    if gap.metric.test == "ppv":
+        return f"{opening}. The gap amounts to {amount} in the {group}."
+    if gap.worse_off == gap.group:
+        return f"{opening}, with a shortfall of {amount}."
+    return f"{opening}: the {group} is ahead by {amount}."
+
+
+def _why_inconclusive(subject: Subject, gap: Gap) -> str:
+    rules = subject.rules
     significant = gap.evidence.p_adjusted < rules.alpha
     p = figures.p_value(gap.evidence.p_adjusted, rules.alpha)
     evidence = f"{'significant' if significant else 'not significant'} (adjusted p {p})"
-    if gap.beyond_tolerance:
+    if not gap.judged.defined:
+        text = (
+            "The tolerance applies to the ratio, which is undefined when the reference's rate is "
+            f"0. The gap is {evidence}."
+        )
+    elif gap.beyond_tolerance:
         text = f"The estimate is beyond the tolerance, but {evidence}."
     else:
         text = f"The estimate is within the tolerance, but its interval is not. It is {evidence}."
     if gap.worse_off:
-        text += f" In this data the {group_name(gap.worse_off)} is worse off."
-    if needed := people_to_settle(gap, rules):
+        text += f" In this data the {_worse_off(subject, gap)}."
+    needed, aim = people_to_settle(gap, rules), "settle it"
+    if needed is None and not significant:
+        needed, aim = people_for_significance(gap, rules), "make a gap of this size significant"
+    if needed and needed > min(gap.rate.denominator, gap.reference_rate.denominator):
         whom = "people" if gap.metric.is_decision_rate else "such people"
         amount = "Over a million" if needed > 10**6 else f"About {needed:,}"
-        text += f" {amount} {whom} in each group would be needed to settle it."
+        text += f" {amount} {whom} in each group would be needed to {aim}."
     return text
 
 
 def _why_not_assessable(subject: Subject, gap: Gap) -> str:
     if gap.reference is None:
         return f"There is no other recorded group to compare the {group_name(gap.group)} with."
-    if (
-        not subject.system.fairness.overall[gap.metric.key].defined
-        and subject.system.fairness.one_sided
-    ):
-        return ONE_SIDED
     empty = gap.reference if gap.rate.defined else gap.group
+    counts = subject.system.fairness.breakdowns[gap.attribute].counts
+    if gap.metric.test in ("tpr", "fpr") and is_one_sided(counts.people_in(empty)):
+        return (
+            f"In the {group_name(empty)}, one of the two decisions has no known outcomes, so its "
+            f"{gap.metric.name.lower()} cannot be worked out."
+        )
     among, _ = subject.phrases.of_metric(gap.metric.key)
     if gap.metric.test == "ppv":
         among += " and has a known outcome"

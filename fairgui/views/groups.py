@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
+
 from fairgui.document.axes import percent_axis, row_axis, rows_height
 from fairgui.document.blocks import Block, Cell, Figure, Grid, Lead, Notice, View
 from fairgui.document.charts import Chart, Key, Mark, Rect, Text
 from fairgui.document.palette import ink_on
 from fairgui.fairness.counts import FN, FP, TN, TP
 from fairgui.fairness.measures import Parity, parity
-from fairgui.fairness.metrics import KNOWN, opportunity_metric
+from fairgui.fairness.metrics import KNOWN, is_one_sided, opportunity_metric
 from fairgui.fairness.results import Breakdown
 from fairgui.views import figures, findings
 from fairgui.views.findings import marked, small_note
@@ -107,7 +109,7 @@ def _parity_grid(subject: Subject, breakdown: Breakdown, *, with_errors: bool) -
 
 def _confusion_figure(breakdown: Breakdown) -> Figure:
     counts = breakdown.counts
-    known = counts.people[:, KNOWN].sum(axis=1).tolist()
+    known = [rate.denominator for rate in breakdown.rates["base_rate"]]
     shown = [group for group in largest(known) if known[group]]
     marks: list[Mark] = []
     for row, group in enumerate(shown):
@@ -139,7 +141,7 @@ def _confusion_grid(breakdown: Breakdown) -> Grid:
         known = sum(people[kind] for kind in KNOWN)
         shares = [
             f"{figures.percent(people[kind] / known)}\n{people[kind]:,}"
-            if known
+            if known and not is_one_sided(np.array(people))
             else figures.UNDEFINED
             for kind, _, _ in _CONFUSION
         ]

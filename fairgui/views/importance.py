@@ -77,7 +77,7 @@ def shap_summary(subject: Subject) -> View:
         means = strata.means(values)
         extremes = [
             f"{strata.labels[at]}\n{decimal(means[at], 3, signed=True)} on average"
-            for at in (means.argmax(), means.argmin())
+            for at in strata.extremes(values)
         ]
         rows.append([_label(subject, name), *(extremes if np.ptp(means) else ["no effect"] * 2)])
     legend = [

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from fairgui.core.errors import in_words
 from fairgui.document.axes import plain, ratio_axis, row_axis, rows_height, zero_line
 from fairgui.document.blocks import Block, Figure, Grid, Lead, Paragraph, View
@@ -96,6 +98,9 @@ def _contrast(ratio: OddsRatio) -> str:
         return f"{feature.label} against {feature.baseline}"
     if feature.role == "empty":
         return "empty against the median"
+    if (source := feature.input).kind == "ordered":
+        ends = (source.label(int(end(source.of_level))) for end in (np.nanargmax, np.nanargmin))
+        return "{} against {}, as a trend".format(*ends)
     return f"{plain(ratio.step)} higher"
 
 

@@ -16,9 +16,10 @@ from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.models.design import FOLDS
 from fairgui.models.training import CUTOFF
 from fairgui.views import findings
+from fairgui.views.cautions import cautions
 from fairgui.views.figures import counted, people, percent
 from fairgui.views.subject import Subject
-from fairgui.views.summary import STATES_EXPLAINED, all_findings, cautions
+from fairgui.views.summary import STATES_EXPLAINED, all_findings
 
 
 def limits(subjects: Sequence[Subject]) -> Iterator[Block]:
@@ -36,12 +37,13 @@ def limits(subjects: Sequence[Subject]) -> Iterator[Block]:
     for grouping in results.groupings:
         if unknown := sum(part.people for part in grouping.parts if part.group == NOT_RECORDED):
             items.append(
-                f"“{grouping.attribute}” is not recorded for {people(unknown)} "
-                f"({percent(unknown / results.table.row_count)}). Gaps could differ if it were."
+                f"By {grouping.attribute}, the group “{NOT_RECORDED}” holds {people(unknown)} "
+                f"({percent(unknown / results.table.row_count)}). Gaps could differ without it."
             )
     for subject in subjects:
         system = subject.system
-        items += cautions(subject)
+        named = f"For “{system.name}”: " if len(subjects) > 1 and not system.model else ""
+        items += [named + caution for caution in cautions(subject)]
         for part in system.fairness.attributes:
             sizes = zip(part.counts.groups, part.counts.sizes.tolist(), strict=True)
             if small := [group for group, size in sizes if size < SMALL_GROUP]:
@@ -97,6 +99,12 @@ def method(results: Results) -> Iterator[Block]:
         (
             "Shortfall",
             "How many people in a group would have had another result at the reference's rate.",
+        ),
+        (
+            "Worse off",
+            "The side with fewer favourable decisions, overall or for a given outcome. For "
+            "positive predictive value: the side whose adverse decisions are wrong more often, or "
+            "whose favourable ones are right more often, which can mean a higher bar.",
         ),
         (
             "People to settle a gap",

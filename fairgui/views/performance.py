@@ -54,7 +54,7 @@ def performance(results: Results) -> View:
 
 def _lead(results: Results, systems: Sequence[System]) -> str:
     if not systems:
-        return "Only precision can be worked out for these decisions."
+        return "The outcomes that are known are not enough to say how accurate the decisions were."
     if not (results.models and results.baseline):
         accuracy = systems[0].fairness.overall["accuracy"]
         return (

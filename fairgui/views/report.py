@@ -4,6 +4,8 @@ import datetime
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from fairgui.audit.results import Results
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import (
@@ -21,13 +23,14 @@ from fairgui.document.blocks import (
 from fairgui.fairness.results import findings_in
 from fairgui.fairness.rules import State
 from fairgui.views import findings, papers, significance
-from fairgui.views.catalogue import show
+from fairgui.views.catalogue import described, show
+from fairgui.views.cautions import cautions
 from fairgui.views.draft import Draft
 from fairgui.views.effects import input_choices
 from fairgui.views.groups import meanings
 from fairgui.views.overview import side_by_side, states_grid
 from fairgui.views.subject import Subject
-from fairgui.views.summary import all_findings, cautions, scope
+from fairgui.views.summary import all_findings, scope
 
 _ON_THE_FIRST_PAGE = 6
 _MOST_DISPARITIES_LISTED = 8
@@ -36,13 +39,15 @@ _MOST_TESTS_LISTED = 400
 
 def _findings(draft: Draft) -> Iterator[Block]:
     subjects = draft.subjects
+    said: set[str] = set()
     for subject in subjects:
         found = all_findings(subject)
         if len(subjects) > 1:
             yield Heading(subject.system.name, 2)
         yield Lead(findings.tally(found))
         yield Paragraph(scope(subject))
-        yield from map(Notice, cautions(subject))
+        yield from (Notice(text) for text in cautions(subject) if text not in said)
+        said.update(cautions(subject))
         room = _ON_THE_FIRST_PAGE // len(subjects)
         if len(draft.results.models) not in (0, len(subjects)):
             # Real decisions come before what stand-ins would do.
@@ -151,12 +156,14 @@ def _added_views(draft: Draft) -> Iterator[Block]:
             yield Heading(shown.named(draft.results).title)
             yield from (*shown.view.blocks, *shown.view.details)
         else:
-            named = ", ".join(filter(None, (choice.view, choice.system, *choice.picks)))
-            yield Notice(f"A view that was added ({named}) does not apply to these results.")
+            yield Notice(f"An added view ({described(choice)}) does not apply to these results.")
 
 
 def _conclusion(draft: Draft) -> Iterator[Block]:
     options = draft.results.plan.report
+    if options.is_about_other_data(draft.results.table.sha256):
+        yield Notice("The plan's conclusion was written about another file, so it is left out.")
+        options = replace(options, conclusion="")
     paragraphs = [line for line in options.conclusion.splitlines() if line.strip()]
     yield from map(Paragraph, paragraphs or ["The auditor has not entered a conclusion."])
     yield Signature(options.auditor)

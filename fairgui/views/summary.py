@@ -1,10 +1,10 @@
 """Findings in sentences, worst first."""
 
 from fairgui.document.blocks import Block, Lead, Notice, Paragraph, View
-from fairgui.fairness.counts import FN, FP, TN, TP, UNKNOWN_NEGATIVE, UNKNOWN_POSITIVE
 from fairgui.fairness.results import Gap, findings_in
 from fairgui.views import findings
-from fairgui.views.figures import people, percent
+from fairgui.views.cautions import cautions
+from fairgui.views.figures import people
 from fairgui.views.overview import states_grid
 from fairgui.views.phrases import echo
 from fairgui.views.subject import Subject
@@ -55,32 +55,3 @@ def scope(subject: Subject) -> str:
     if set_aside := sum(system.sides.neither.values()):
         text += f" Set aside: {people(set_aside)}."
     return text
-
-
-def cautions(subject: Subject) -> list[str]:
-    """What changes the meaning of this system's figures."""
-    fairness, kinds = subject.system.fairness, subject.system.people
-    if fairness.one_sided:
-        return [findings.ONE_SIDED]
-    if not fairness.has_outcomes:
-        return []
-    found = []
-    positives, negatives = kinds[[TP, FP]].sum(), kinds[[TN, FN]].sum()
-    if positives and negatives:
-        known_if_positive = positives / (positives + kinds[UNKNOWN_POSITIVE])
-        known_if_negative = negatives / (negatives + kinds[UNKNOWN_NEGATIVE])
-        if abs(known_if_positive - known_if_negative) > 0.1:
-            found.append(
-                f"Outcomes are known for {percent(known_if_positive)} of positive decisions and "
-                f"{percent(known_if_negative)} of negative ones. Error rates describe only those "
-                "people, and may be far from the rates for everyone."
-            )
-    tpr, fpr = fairness.overall["tpr"], fairness.overall["fpr"]
-    if tpr.high < fpr.low:
-        phrases = subject.phrases
-        found.append(
-            f"People who {phrases.positive_decision} less often {phrases.positive_outcome} than "
-            "others did. Check that the positive outcome is the one that a positive decision "
-            "predicts; if it is not, the error rates are reversed."
-        )
-    return found

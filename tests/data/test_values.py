@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from fairgui.core.errors import UserError
-from fairgui.data.groups import group_by, merge_suggestions, merged_name
+from fairgui.data.groups import group_by, merge_suggestions, merged_name, typed_bands
 from fairgui.data.numbers import range_positions
 from fairgui.data.options import Attribute, Labels, Scores
 from tests.helpers import (
@@ -168,6 +168,25 @@ def test_ages_get_bands_that_can_be_edited():
         "Not recorded": 1,
     }
     assert len(grouping_of(ages, bands=()).groups) == 61
+
+
+@pytest.mark.parametrize(
+    ("text", "starts"),
+    [
+        ("580,670,740", (580, 670, 740)),
+        ("20,000; 52,500", (20_000, 52_500)),
+        ("50,000", (50_000,)),
+        ("18-24, 25 to 44, 45+", (18, 25, 45)),
+        ("-1.5 0", (-1.5, 0)),
+    ],
+)
+def test_bands_as_people_type_them(text, starts):
+    assert typed_bands(text) == starts
+
+
+def test_numbered_races_are_not_banded():
+    table = table_of(pd.DataFrame({"race": range(1, 16), "row": range(15)}))
+    assert len(group_by(table["race"], Attribute("race")).groups) == 15
 
 
 def test_groups_can_be_merged_and_the_merged_group_be_the_reference():

@@ -103,13 +103,23 @@ def test_odds_ratios_match_statsmodels_and_name_what_is_aliased():
     [(_, model)] = run_audit(cases(), plan).models
     design = model.trained.design
     assert [(f.input.name, f.label) for f in model.odds.aliased] == [("unit", "(empty)")]
-    x = design.final.x_train[:, [design.features.index(r.feature) for r in model.odds.ratios]]
+    terms = [(feature.input.name, feature.label, feature.role) for feature in design.features]
+    kept = [(r.feature.input.name, r.feature.label, r.feature.role) for r in model.odds.ratios]
+    x = design.final.x_train[:, list(map(terms.index, kept))]
     fit = sm.Logit(design.final.y_train, sm.add_constant(x.astype(float))).fit(disp=False)
     steps = np.array([[ratio.step] for ratio in model.odds.ratios])
     expected = np.exp(steps * np.column_stack([fit.params, fit.conf_int()])[1:])
     assert np.array([(r.value, r.low, r.high) for r in model.odds.ratios]) == pytest.approx(
         expected, rel=1e-4
     )
+
+
+def test_a_protected_attribute_in_ranges_gets_a_ratio_for_each_range():
+    data = cases()
+    data["age"] = np.select([data.age < 25, data.age < 60], ["<=24", "25-59"], ">=60")
+    [(_, model)] = run_audit(data, training_plan(("logistic",), analyses=())).models
+    ages = [r.feature for r in model.odds.ratios if r.feature.input.name == "age"]
+    assert {(f.label, f.baseline) for f in ages} == {("<=24", "25-59"), (">=60", "25-59")}
 
 
 def test_an_input_that_fixes_the_outcome_gets_no_odds_ratio():

@@ -96,12 +96,20 @@ def test_sections_can_be_left_out_and_views_added():
     added = ViewChoice("dependence", "logistic", ("income",))
     options = ReportOptions(left_out=("method", "appendix"), added_views=(added,), draft=True)
     data = cases().assign(case=[f"CASE-{row}" for row in range(900)])
-    plan = replace(training_plan(("logistic",), exclude=("case",)), report=options)
+    plan = replace(training_plan(("logistic",)), report=options)
     pages = pdf_pages(report_pdf(run_audit(data, plan), Progress()))
     assert "Partial dependence on income (Logistic regression)" in " ".join(pages)
     assert "Method" not in pages[1]
     assert all("DRAFT" in page for page in pages)
     assert "CASE-" not in " ".join(pages)
+
+
+def test_a_conclusion_about_another_file_is_left_out():
+    options = ReportOptions(conclusion="Last month was even.", concluded_on="0" * 64)
+    results = run_audit(selections({"G": (1, 3), "R": (9, 60)}), decision_plan(report=options))
+    text = pdf_text(report_pdf(results, Progress()))
+    assert "Last month" not in text
+    assert "written about another file" in text
 
 
 def test_many_groups_and_long_text_still_make_a_report():

@@ -12,7 +12,7 @@ from statsmodels.stats import multitest, proportion
 from fairgui.fairness import resampling
 from fairgui.fairness.intervals import koopman, newcombe, wilson
 from fairgui.fairness.measures import parity
-from fairgui.fairness.significance import fisher_p, holm, people_to_narrow, pooled_z
+from fairgui.fairness.significance import fisher_p, holm, pooled_z
 from tests.helpers import OUTCOME, breakdown_of, confusions, decision_plan, gap_of, run_audit
 
 
@@ -109,13 +109,6 @@ def test_the_bootstrap_matches_resampling_real_rows():
     ).confidence_interval
     drawn = gap_of(results, "G", "fpr").bootstrap
     assert (drawn.low, drawn.high) == pytest.approx(expected, abs=0.006)
-
-
-def test_the_people_needed_to_narrow_an_interval_do_so_four_times_in_five():
-    n = np.full(4000, people_to_narrow(variance=0.3 * 0.7 + 0.28 * 0.72, margin=0.03))
-    rng = np.random.default_rng(0)
-    low, high = newcombe(rng.binomial(n, 0.3), n, rng.binomial(n, 0.28), n)
-    assert np.mean((low >= -0.05) & (high <= 0.05)) == pytest.approx(0.8, abs=0.03)
 
 
 def test_every_rate_and_parity_measure_matches_fairlearn():

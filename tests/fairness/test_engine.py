@@ -13,6 +13,7 @@ from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute
 from fairgui.fairness.counts import Counts
 from fairgui.fairness.engine import Criteria, assess
+from fairgui.fairness.measures import people_to_settle
 from fairgui.fairness.results import findings_in
 from fairgui.fairness.rules import Rules, State
 from tests.helpers import (
@@ -154,6 +155,36 @@ def test_findings_sort_by_state_and_then_by_shortfall():
 def test_the_tolerance_and_significance_level_can_be_changed(rules, state):
     results = run_audit(selections({"G": (12, 40), "R": (48, 80)}), decision_plan(rules=rules))
     assert gap_of(results, "G").state == state
+
+
+@pytest.mark.parametrize(
+    ("group", "reference"),
+    [((32, 40), (41, 50)), ((16, 20), (25, 30)), ((39, 99), (50, 100)), ((2, 10), (15, 25))],
+)
+def test_the_people_said_to_settle_a_gap_do_so_about_four_times_in_five(group, reference):
+    results = run_audit(selections({"G": group, "R": reference}), decision_plan("R"))
+    people = people_to_settle(breakdown_of(results).findings[0], Rules())
+    rng, settled = np.random.default_rng(0), []
+    for _ in range(300):
+        kinds = np.zeros((2, 6), dtype=int)
+        kinds[:, 5] = rng.binomial(people, [k / n for k, n in (group, reference)])
+        kinds[:, 4] = people - kinds[:, 5]
+        counts = Counts({"a": ("G", "R")}, {"a": np.arange(2)}, kinds)
+        criteria = Criteria("favourable", Rules(draws=0), has_outcomes=False)
+        [finding] = findings_in(
+            assess(counts, criteria, Progress(), references={"a": "R"}).attributes
+        )
+        settled.append(finding.state != State.INCONCLUSIVE)
+    assert np.mean(settled) == pytest.approx(0.8, abs=0.1)
+
+
+def test_outcomes_known_for_one_decision_in_one_group_give_no_false_disparity():
+    data = confusions({"G": (300, 100, 200, 400), "R": (300, 100, 200, 400)})
+    data.loc[(data.group == "G") & (data.decision == "no"), "outcome"] = ""
+    results = run_audit(data, decision_plan("R", outcome=OUTCOME))
+    for metric in ("fnr", "fpr"):
+        gap = gap_of(results, "G", metric)
+        assert (gap.state, gap.reference_rate.defined) == (State.NOT_ASSESSABLE, True)
 
 
 def test_the_order_of_rows_changes_nothing():

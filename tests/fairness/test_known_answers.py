@@ -5,7 +5,12 @@ import pytest
 from fairgui.audit.plan import Plan
 from fairgui.data.options import Attribute, Labels, Scores
 from fairgui.data.sides import NEITHER
-from fairgui.fairness.measures import favourable_shortfalls, parity, people_to_settle
+from fairgui.fairness.measures import (
+    favourable_shortfalls,
+    parity,
+    people_for_significance,
+    people_to_settle,
+)
 from fairgui.fairness.rules import Rules, State
 from fairgui.fairness.significance import people_to_detect
 from fairgui.models.roc import roc
@@ -79,7 +84,9 @@ def test_two_rates_of_one_have_a_ratio_interval():
 
 def test_people_needed_for_50_against_40_percent():
     assert people_to_detect(0.5, 0.4, alpha=0.05) == 388
-    assert people_to_settle(compare((20, 50), (25, 50)), Rules()) == 388
+    on_the_bound = compare((20, 50), (25, 50))
+    assert people_for_significance(on_the_bound, Rules()) == 388
+    assert people_to_settle(on_the_bound, Rules()) is None
 
 
 def test_98_against_94_percent_approved_is_three_times_as_many_refused():

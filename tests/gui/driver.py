@@ -31,7 +31,7 @@ class Driver:
     def session(self):
         return self.window.desk.workspace.session
 
-    def wait(self, condition, seconds=120):
+    def wait(self, condition, seconds=45):
         deadline = time.monotonic() + seconds
         while True:
             QApplication.processEvents()

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QMessageBox
 
 from fairgui.gui import system_libraries
 from fairgui.models import catalogue
@@ -92,6 +93,48 @@ def test_closing_the_window_in_the_middle_of_training_is_clean(user):
     user.view()
     assert user.session.is_busy
     assert user.window.close()
+
+
+def test_swapping_the_sides_swaps_their_words_and_asks_again_which_is_good(user):
+    user.click("Loans")
+    before = user.view()
+    user.click("Change set-up…")
+    user.step("Meaning")
+    user.click("Decision Refused: Positive")
+    assert "good or bad" in user.text()
+    user.click("Bad for them, like a refusal or a high-risk rating", "Apply changes")
+    user.wait_for("were refused, which is bad for them")
+    finding = "44.1% of the “65 or more” group (1,280 of 2,901) were approved"
+    assert finding in before
+    assert finding in user.view()
+
+
+def test_a_name_still_being_typed_goes_to_its_own_attribute(user):
+    user.click("Loans", "Change set-up…")
+    user.step("Groups")
+    table = user.find("Values and their groups")
+    table.setCurrentCell(3, 2)
+    QTest.keyClick(table, Qt.Key.Key_F2)
+    QTest.keyClicks(table.findChild(QLineEdit), "Retired")
+    user.click_row("Protected attributes", "Sex")
+    user.click("Apply changes")
+    user.wait_for("of the Retired group")
+
+
+def test_next_months_file_keeps_the_answers_that_still_fit(user, tmp_path):
+    data = selections({"G": (12, 40), "R": (48, 80)})
+    open_decisions(user, tmp_path / "a.csv", data)
+    data.loc[0, "decision"] = "Withdrawn"
+    data.to_csv(tmp_path / "b.csv", index=False)
+    user.click("Change set-up…")
+    user.step("File")
+    user.open_file("Choose another file…", tmp_path / "b.csv")
+    user.wait_for("“Meaning” needs another look")
+    user.pick("Header row", "2")
+    user.wait_for("Header: Row 2")
+    user.pick("Header row", "Automatic")
+    user.click("Next", "Next", "Decision Withdrawn: Set aside", "Apply changes")
+    user.wait_for("(11 of 39)")
 
 
 def test_the_tolerance_can_be_changed(user):

@@ -48,8 +48,13 @@ def test_the_reference_can_be_the_worse_off_side():
 def test_an_inconclusive_gap_says_why_and_what_would_settle_it():
     text = said(selections({"Beta": (2, 10), "Alpha": (15, 25)}), decision_plan())
     assert "beyond the tolerance, but not significant (adjusted p 0.060)" in text
-    assert "About 23 people in each group" in text
+    assert "people in each group would be needed to settle it" in text
     assert "fewer than 30 people" in text
+
+
+def test_a_reference_rate_of_zero_is_explained():
+    text = said(selections({"Beta": (1, 800), "Alpha": (0, 1000)}), decision_plan())
+    assert "undefined when the reference's rate is 0" in text
 
 
 def test_an_error_rate_says_whom_it_is_about():

@@ -1,6 +1,8 @@
 """What the user has told the wizard so far. Unlike a plan, it may be incomplete."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
+from dataclasses import replace as copy_with
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,7 +15,7 @@ from fairgui.data.options import Attribute, Labels, ReadOptions, Scores
 from fairgui.data.reading import read_table
 from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE, refuse_unless_labels, sides_by_label
 from fairgui.data.table import Table
-from fairgui.data.text import reading_order
+from fairgui.data.text import keys_of, reading_order
 from fairgui.fairness.metrics import PositiveIs
 from fairgui.models.catalogue import MODELS
 
@@ -93,6 +95,20 @@ class Answers:
                 )
         return answers
 
+    def carried_to(self, table: Table) -> "Answers | None":
+        """The answers that still fit a file that was read again, or next month's, if any do."""
+        roles = {role: name if name in table.names else "" for role, name in self.roles.items()}
+        if not any(roles.values()):
+            return None
+        protected = {name: a for name, a in self.protected.items() if name in table.names}
+        carried = copy_with(self, table=table, roles=roles, protected=protected, sides={})
+        for name in self.sides.keys() & set(roles.values()):
+            values = carried.values_of(name)
+            known = dict(zip(keys_of(self.sides[name]), self.sides[name].values(), strict=True))
+            pairs = zip(values, keys_of(values), strict=True)
+            carried.sides[name] = {value: known[key] for value, key in pairs if key in known}
+        return carried
+
     def suggestion(self, role: str) -> str:
         """Where several columns fit, the user must pick: a wrong one would look plausible."""
         candidates = self.suggested.get(role, [])
@@ -161,16 +177,17 @@ class Answers:
             raise Unanswered(f"Say what the {role} “{open_values[0]}” counts as.")
         if not negative and len(positive) < len(values):
             raise Unanswered(f"Say which {role} is the negative one.")
-        chosen, planned = Labels(column, positive, negative), getattr(self.base, role)
         # Keeping the plan's own spelling of the same choice keeps the models that go with it.
-        if planned and planned.column == column:
-            was = sides_by_label(self.table[column], planned, role=role)
-            if (set(was.positive_labels), set(was.negative_labels)) == (
-                set(positive),
-                set(negative),
-            ):
-                return planned
-        return chosen
+        planned = getattr(self.base, role)
+        with suppress(UserError):
+            if planned and planned.column == column:
+                was = sides_by_label(self.table[column], planned, role=role)
+                if (set(was.positive_labels), set(was.negative_labels)) == (
+                    set(positive),
+                    set(negative),
+                ):
+                    return planned
+        return Labels(column, positive, negative)
 
     def scores(self) -> Scores | None:
         if not (column := self.roles.get("score")):

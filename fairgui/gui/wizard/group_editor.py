@@ -1,6 +1,5 @@
 """Banding, merging and renaming one attribute's groups, and picking its reference."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -16,6 +15,7 @@ from fairgui.data.groups import (
     group_by,
     merge_suggestions,
     merged_name,
+    typed_bands,
 )
 from fairgui.data.numbers import plain_number
 from fairgui.data.options import Attribute
@@ -47,7 +47,7 @@ class GroupEditor(QWidget):
         self._table.setTabKeyNavigation(False)
         self._table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         self._table.setSelectionMode(QTableWidget.SelectionMode.MultiSelection)
-        self._table.itemChanged.connect(self._renamed, Qt.ConnectionType.QueuedConnection)
+        self._table.itemChanged.connect(self._renamed)
         self._table.itemSelectionChanged.connect(self._update_buttons)
         self._merge = button("Merge selected", self._merge_selected)
         self._reset = button("Undo merges", lambda: self._change(renames=()))
@@ -73,7 +73,10 @@ class GroupEditor(QWidget):
         )
 
     def show_attribute(self, source: Column, attribute: Attribute) -> None:
+        # This commits a name that is still being typed, to the attribute that it belongs to.
+        self._table.setCurrentCell(-1, -1)
         self._source, self._attribute = source, attribute
+        self._wanted_reference = attribute.reference
         self._title.setText(f"Groups by {source.name}")
         self._bands_row.setVisible(can_band(source))
         self._refresh()
@@ -95,10 +98,7 @@ class GroupEditor(QWidget):
             self._table.setRowCount(len(parts))
             for place, part in enumerate(parts):
                 for position, text in enumerate((part.label, f"{part.people:,}", part.group)):
-                    item = QTableWidgetItem(text)
-                    if position != _GROUP:
-                        item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
-                    self._table.setItem(place, position, item)
+                    self._cell(place, position).setText(text)
         groups = [group for group in grouping.groups if group != NOT_RECORDED] if grouping else []
         options = {None: "The largest group"} | {group: group for group in groups}
         self._reference.offer(options, grouping and grouping.reference)
@@ -109,6 +109,15 @@ class GroupEditor(QWidget):
                 caption("Suggestion: merge “{}” with “{}”".format(*suggested[0]))
             )
         self._update_buttons()
+
+    def _cell(self, place: int, position: int) -> QTableWidgetItem:
+        """Cells are reused, since Qt is still using one when it reports that it was edited."""
+        if (item := self._table.item(place, position)) is None:
+            item = QTableWidgetItem()
+            if position != _GROUP:
+                item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
+            self._table.setItem(place, position, item)
+        return item
 
     def _selected_groups(self) -> list[str]:
         rows = sorted(index.row() for index in self._table.selectionModel().selectedRows())
@@ -147,15 +156,15 @@ class GroupEditor(QWidget):
         )
 
     def _bands_typed(self, text: str) -> None:
-        starts = re.findall(r"-?\d+(?:\.\d+)?", re.sub(r"(?<=\d),(?=\d{3}\b)", "", text))
-        self._change(bands=tuple(map(float, starts)), renames=())
+        self._change(bands=typed_bands(text), renames=())
 
     def _change(self, **changes: Any) -> None:
-        self._attribute = replace(self._attribute, **changes)
+        self._wanted_reference = changes.pop("reference", self._wanted_reference)
+        self._attribute = replace(self._attribute, reference=self._wanted_reference, **changes)
         try:
             group_by(self._source, self._attribute)
         except UserError:
-            # The reference may have been a group that no longer exists.
+            # The reference is not a group just now. It comes back if the group does.
             self._attribute = replace(self._attribute, reference=None)
         self._refresh()
         self.edited.emit(self._attribute)

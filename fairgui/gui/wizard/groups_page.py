@@ -18,6 +18,7 @@ class GroupsPage(Page):
     def __init__(self) -> None:
         super().__init__()
         self._names: list[str] = []
+        self._unticked: dict[str, Attribute] = {}
         self._list = QListWidget()
         self._list.setAccessibleName("Protected attributes")
         self._list.setFixedWidth(290)
@@ -61,9 +62,10 @@ class GroupsPage(Page):
     def _ticked(self, item: QListWidgetItem) -> None:
         name = self._names[self._list.row(item)]
         if item.checkState() == Qt.CheckState.Checked:
-            self.answers.protected[name] = Attribute(name)
-        else:
-            self.answers.protected.pop(name, None)
+            chosen = self.answers.protected | {name: self._unticked.get(name, Attribute(name))}
+            self.answers.protected = {name: chosen[name] for name in self._names if name in chosen}
+        elif name in self.answers.protected:
+            self._unticked[name] = self.answers.protected.pop(name)
         self._list.setCurrentItem(item)
         self._show_editor()
         self.changed.emit()

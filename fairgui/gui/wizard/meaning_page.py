@@ -118,13 +118,28 @@ class MeaningPage(Page):
     def _side_clicked(self, role: str, value: str, side: int) -> None:
         name = self.answers.roles[role]
         sides = self.answers.sides_of(name)
+        were_negative = {v for v in sides if sides[v] == NEGATIVE}
+        has_changed_sides = {sides.get(value), side} == {POSITIVE, NEGATIVE}
         sides[value] = side
         # With two values, one answer settles both.
         others = [v for v in self.answers.values_of(name) if v != value and sides.get(v) != NEITHER]
         if len(others) == 1 and side != NEITHER:
             sides[others[0]] = NEGATIVE if side == POSITIVE else POSITIVE
             self._radios[name, others[0]].button(sides[others[0]]).setChecked(True)
+        if has_changed_sides:
+            self._reconsider(
+                role, is_swap=were_negative == {v for v in sides if sides[v] == POSITIVE}
+            )
         self._edited()
+
+    def _reconsider(self, role: str, *, is_swap: bool) -> None:
+        """What was said about the old sides would be false of the new ones."""
+        keys, wording = (f"positive_{role}", f"negative_{role}"), self.answers.wording
+        phrases = [getattr(wording, key) if is_swap else "" for key in reversed(keys)]
+        self.answers.wording = replace(wording, **dict(zip(keys, phrases, strict=True)))
+        if role == "decision" or set(self.answers.roles) == {"outcome"}:
+            self.answers.positive_is = None
+        self.enter(self.answers)
 
     def _cutoff(self, name: str) -> QFrame:
         field = QLineEdit("" if self.answers.cutoff is None else plain_number(self.answers.cutoff))

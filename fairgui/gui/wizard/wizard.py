@@ -1,7 +1,5 @@
 """Leading the user through the pages. Next is disabled only with the reason shown."""
 
-from contextlib import suppress
-from dataclasses import replace as copy_with
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -39,6 +37,7 @@ class Wizard(QWidget):
         # None while no file has been read.
         self._audit: Audit | None = None
         self._answers: Answers | None = None
+        self._history: list[Answers | None] = []
         self.file_page = FilePage(background)
         self.file_page.loaded.connect(self._loaded)
         self._pages: list[Page] = [
@@ -94,14 +93,11 @@ class Wizard(QWidget):
     def _loaded(self, table: Table | None) -> None:
         self._audit = Audit(table) if table else None
         if table:
-            earlier, self._answers = self._answers, Answers.suggest(table, self._job)
-            if earlier:
-                # A file that is read again, or next month's, keeps the answers if they still fit.
-                self._answers.base = replace(
-                    self._answers.base, report=earlier.base.report, rules=earlier.base.rules
-                )
-                with suppress(UserError):
-                    self._answers = Answers.from_plan(table, copy_with(earlier, table=table).plan())
+            self._history.append(self._answers)
+            # A wrong header row or file loses nothing: earlier answers come back when they fit.
+            fitting = (earlier.carried_to(table) for earlier in self._history if earlier)
+            carried = [answers for answers in fitting if answers]
+            self._answers = carried[-1] if carried else Answers.suggest(table, self._job)
         self._update()
 
     def _usable(self) -> list[int]:

@@ -1,0 +1,71 @@
+"""What changes the meaning of a system's figures, and so must stand beside them."""
+
+from fairgui.core.arrays import Ints
+from fairgui.fairness.counts import FN, FP, TN, TP, UNKNOWN_NEGATIVE, UNKNOWN_POSITIVE
+from fairgui.fairness.rules import SMALL_GROUP
+from fairgui.models.oversampling import RESAMPLING_NAMES
+from fairgui.views.figures import people, percent
+from fairgui.views.findings import ONE_SIDED, group_name
+from fairgui.views.subject import Subject
+
+
+def cautions(subject: Subject) -> list[str]:
+    fairness = subject.system.fairness
+    if fairness.one_sided:
+        return [ONE_SIDED]
+    if not fairness.has_outcomes:
+        return []
+    checks = (_uneven_outcomes, _reversed_outcomes, _trained_on_some, _resampled)
+    return [text for check in checks if (text := check(subject))]
+
+
+def _uneven_outcomes(subject: Subject) -> str | None:
+    places: dict[str, Ints] = {"Outcomes": subject.system.people}
+    for part in subject.system.fairness.attributes:
+        for group, kinds in zip(part.counts.groups, part.counts.people, strict=True):
+            places[f"In the {group_name(group)}, outcomes"] = kinds
+    for place, kinds in places.items():
+        known = kinds[[TP, FP]].sum(), kinds[[TN, FN]].sum()
+        decided = known[0] + kinds[UNKNOWN_POSITIVE], known[1] + kinds[UNKNOWN_NEGATIVE]
+        if (
+            min(decided) >= SMALL_GROUP
+            and abs(known[0] / decided[0] - known[1] / decided[1]) > 0.15
+        ):
+            return (
+                f"{place} are known for {percent(known[0] / decided[0])} of positive decisions and "
+                f"{percent(known[1] / decided[1])} of negative ones. Error rates describe only "
+                "those people, and may be far from the rates for everyone."
+            )
+    return None
+
+
+def _reversed_outcomes(subject: Subject) -> str | None:
+    overall, phrases = subject.system.fairness.overall, subject.phrases
+    if not overall["tpr"].high < overall["fpr"].low:
+        return None
+    return (
+        f"People who {phrases.positive_decision} less often {phrases.positive_outcome} than "
+        "others did. Check that the positive outcome is the one that a positive decision "
+        "predicts; if it is not, the error rates are reversed."
+    )
+
+
+def _trained_on_some(subject: Subject) -> str | None:
+    outcome, rows = subject.results.outcome, subject.results.table.row_count
+    unknown = sum(outcome.neither.values()) if outcome else 0
+    if not subject.system.model or unknown < 0.05 * rows:
+        return None
+    return (
+        f"Models were trained and tested only on the {people(rows - unknown)} with a known outcome "
+        f"({percent(1 - unknown / rows)} of the file). Their rates describe those people alone."
+    )
+
+
+def _resampled(subject: Subject) -> str | None:
+    model = subject.system.model
+    if not model or model.trained.resampling == "none":
+        return None
+    return (
+        f"Training rows were balanced with {RESAMPLING_NAMES[model.trained.resampling]}, which "
+        "makes a model predict the rarer outcome more often, and so moves every rate."
+    )
