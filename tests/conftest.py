@@ -10,6 +10,7 @@ if message := missing_libraries_message():
     pytest.exit(message, returncode=2)
 
 from hypothesis import settings
+from msgspec.structs import replace
 
 from tests.helpers import cases, run_audit, training_plan
 
@@ -34,4 +35,7 @@ def public_data():
 @pytest.fixture(scope="session")
 def trained():
     """Results with all three models and every analysis, on generated cases."""
-    return run_audit(cases(), training_plan(slow_interactions=True))
+    return run_audit(
+        cases(),
+        replace(training_plan(slow_interactions=True), population=(("sex", "Female", 0.5),)),
+    )

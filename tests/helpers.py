@@ -32,7 +32,8 @@ def cells_of(table):
 
 def run_audit(data, plan):
     table = read_table(data, plan.reading, Progress()) if isinstance(data, Path) else table_of(data)
-    audit, plan = Audit(table), settled(plan, table.names)
+    audit = Audit(table)
+    plan = settled(plan, audit.table(plan.preparation, Progress()).names)
     for key in plan.training.models:
         audit.train(plan, key, Progress())
     return audit.results(plan, Progress())
@@ -78,7 +79,7 @@ def gap_of(results, group, metric="favourable_rate", attribute="group"):
 
 
 def subject_of(results, key=None):
-    return Subject(results, results.system(key) if key else results.systems[0], Progress())
+    return Subject(results, Progress(), results.system(key) if key else results.systems[0])
 
 
 def cases(rows=900, seed=1):

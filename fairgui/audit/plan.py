@@ -11,7 +11,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from fairgui.core.errors import UserError, quoted
-from fairgui.data.options import Attribute, Choice, Labels, ReadOptions, Scores
+from fairgui.data.options import Attribute, Choice, Labels, Preparation, ReadOptions, Scores
 from fairgui.data.table import find_column
 from fairgui.fairness.metrics import PositiveIs
 from fairgui.fairness.rules import Rules
@@ -26,8 +26,8 @@ AnalysisKey = Literal["ablation", "shap", "interactions", "pdp"]
 class Training(Choice, frozen=True):
     models: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
-    # Columns whose numbers are codes, not quantities.
-    categories: tuple[str, ...] = ()
+    # Identifiers and inputs that give the outcome away, which are left out unless named here.
+    include: tuple[str, ...] = ()
     test_size: Annotated[float, Meta(gt=0, lt=1)] = 0.3
     resampling: Resampling = "none"
     analyses: tuple[AnalysisKey, ...] = ("ablation", "shap", "interactions", "pdp")
@@ -70,6 +70,7 @@ class ReportOptions(Choice, frozen=True):
 class Plan(Choice, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     reading: ReadOptions = ReadOptions()
+    preparation: Preparation = Preparation()
     decision: Labels | None = None
     score: Scores | None = None
     positive_is: PositiveIs
@@ -77,6 +78,8 @@ class Plan(Choice, frozen=True, kw_only=True):
     protected: tuple[Attribute, ...]
     # Intersections of three or more attributes. Every pair is audited in any case.
     combinations: tuple[tuple[str, ...], ...] = ()
+    # (attribute, group, its share of the population), for the representation check.
+    population: tuple[tuple[str, str, Annotated[float, Meta(gt=0, le=1)]], ...] = ()
     rules: Rules = Rules()
     training: Training = Training()
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
@@ -95,10 +98,6 @@ class Plan(Choice, frozen=True, kw_only=True):
     def audited_columns(self) -> tuple[str, ...]:
         """The decision, score and outcome columns, which are never a model's inputs."""
         return tuple(role.column for role in (self.decision, self.score, self.outcome) if role)
-
-    def inputs(self, names: Iterable[str]) -> tuple[str, ...]:
-        left_out = {*self.audited_columns, *self.training.exclude}
-        return tuple(name for name in names if name not in left_out)
 
 
 def settled(plan: Plan, names: tuple[str, ...]) -> Plan:
@@ -119,11 +118,12 @@ def settled(plan: Plan, names: tuple[str, ...]) -> Plan:
         outcome=respelled(plan.outcome),
         protected=tuple(map(respelled, plan.protected)),
         combinations=tuple(dict.fromkeys(map(spelled, plan.combinations))),
+        population=tuple((find_column(n, names), g, share) for n, g, share in plan.population),
         training=replace(
             training,
             models=tuple(model_kind(key).key for key in dict.fromkeys(training.models)),
             exclude=spelled(training.exclude),
-            categories=spelled(training.categories),
+            include=spelled(training.include),
         ),
     )
     _check_roles(plan)
@@ -145,6 +145,11 @@ def _check_roles(plan: Plan) -> None:
             f"Column {quoted(twice[:1])} is chosen twice.",
             "Give it one role: decision, score, outcome or protected attribute.",
         )
+    for attribute in plan.attributes:
+        if sum(share for name, _, share in plan.population if name == attribute) > 1.005:
+            raise UserError(
+                f"The population shares by “{attribute}” add up to over 100%.", "Correct them."
+            )
     for combination in plan.combinations:
         if len(combination) < 3 or not set(combination) <= set(plan.attributes):
             raise UserError(

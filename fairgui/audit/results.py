@@ -1,11 +1,14 @@
 """Everything that an audit has found so far. Views and exports read this and nothing else."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from fairgui.audit.plan import Plan
+from fairgui.checks.suite import Checks
 from fairgui.core.arrays import Ints
+from fairgui.core.jobs import Progress
 from fairgui.data.groups import Grouping
 from fairgui.data.sides import Sides
 from fairgui.data.table import Table
@@ -83,6 +86,10 @@ class Results:
     systems: tuple[System, ...]
     # Gives everyone the commoner outcome. There is one once a model has been trained.
     baseline: System | None
+    # Why each column is kept out of the models. Empty unless the plan trains some.
+    left_out: dict[str, str]
+    # The checks take a moment, so they run when a view first asks for them.
+    checks: Callable[[Progress], Checks]
 
     @property
     def models(self) -> list[tuple[System, Model]]:

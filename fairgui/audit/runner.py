@@ -1,4 +1,4 @@
-"""Running plans on one table. The window and the command line both go through this."""
+"""Running plans on one file. The window and the command line both go through this."""
 
 from collections.abc import Callable, Hashable
 from functools import partial
@@ -8,8 +8,14 @@ from fairgui.audit.cache import Cache
 from fairgui.audit.plan import Plan
 from fairgui.audit.results import Results
 from fairgui.audit.systems import Systems
+from fairgui.checks.screening import Screening, screen
+from fairgui.checks.suite import Checks, run_checks, unreadable_columns
 from fairgui.core.jobs import Progress
-from fairgui.data.groups import Grouping, group_by
+from fairgui.data.groups import Grouping, group_by, refuse_totals
+from fairgui.data.join import path_of
+from fairgui.data.options import Preparation, ReadOptions
+from fairgui.data.preparation import prepare
+from fairgui.data.reading import read_table
 from fairgui.data.sides import Sides, sides_by_cutoff, sides_by_label
 from fairgui.data.table import Table
 from fairgui.models.catalogue import model_kind
@@ -21,30 +27,45 @@ from fairgui.models.training import Trained, resampled_folds, train
 class Audit:
     """Each result is kept under the choices that it depends on, and found only under those.
 
-    So a new reference group retrains nothing, and an outdated result is never returned. Every
-    method takes a plan that `settled` has passed, and may be called from any thread.
+    So a new reference group retrains nothing, and an outdated result is never returned. A plan
+    must have passed `settled`. Any method may be called from any thread.
     """
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, source: Table) -> None:
+        self.source = source
         self._cache = Cache()
+
+    def table(self, steps: Preparation, progress: Progress) -> Table:
+        """The file's table, joined, counted and filtered."""
+
+        def prepared() -> Table:
+            join = steps.join
+            other = self.second_table(join.file, join.reading, progress) if join else None
+            return prepare(self.source, other, steps, progress)
+
+        return self._cache.get("table", steps, prepared, progress)
+
+    def second_table(self, file: str, reading: ReadOptions, progress: Progress) -> Table:
+        read = partial(read_table, path_of(file, self.source), reading, progress)
+        return self._cache.get("second file", (file, reading), read, progress)
 
     def results(self, plan: Plan, progress: Progress) -> Results:
         """The recorded systems, and the models and analyses that have finished for this plan."""
+        table = self.table(plan.preparation, progress)
         groupings, outcome = self._groupings(plan, progress), self._outcome(plan, progress)
         build = Systems(plan, groupings, outcome, self._cache, progress)
         systems = []
         if plan.decision:
-            column = self.table[plan.decision.column]
+            column = table[plan.decision.column]
             read = partial(sides_by_label, column, plan.decision, role="decision")
-            sides = self._cache.get("decision", plan.decision, read, progress)
+            sides = self._cache.get("decision", (column, plan.decision), read, progress)
             systems.append(build.recorded(column.name, "decision", sides))
         if plan.score:
-            column = self.table[plan.score.column]
+            column = table[plan.score.column]
             read = partial(sides_by_cutoff, column, plan.score)
-            sides = self._cache.get("score", plan.score, read, progress)
+            sides = self._cache.get("score", (column, plan.score), read, progress)
             systems.append(build.recorded(column.name, "score", sides))
-        baseline, under = None, self.training_key(plan)
+        baseline, under = None, training_key(plan)
         for key in plan.training.models:
             if trained := self._cache.peek(("model", key), under):
                 finished = {
@@ -54,19 +75,21 @@ class Audit:
                 }
                 systems.append(build.model(trained, finished))
                 baseline = baseline or build.baseline(trained.design)
-        return Results(plan, self.table, groupings, outcome, tuple(systems), baseline)
+        left_out = self.left_out(plan, progress) if plan.training.models else {}
+        checks = partial(self._checks, plan)
+        return Results(plan, table, groupings, outcome, tuple(systems), baseline, left_out, checks)
 
     def train(
         self, plan: Plan, key: str, progress: Progress, on_result: Callable[[], None] = lambda: None
     ) -> None:
         """Train one model and run its analyses, skipping whatever is already done."""
-        kind, under = model_kind(key), self.training_key(plan)
+        kind, under = model_kind(key), training_key(plan)
         resampling = plan.training.resampling
 
         def fit() -> Trained:
             progress.report("Preparing inputs")
             design = self._cache.get(
-                "design", under, lambda: self._design(plan, progress), progress
+                "design", under, partial(self._design, plan, progress), progress
             )
             resample = partial(resampled_folds, design, resampling, progress)
             splits = self._cache.get("splits", under, resample, progress)
@@ -80,42 +103,61 @@ class Audit:
 
     def is_finished(self, plan: Plan, key: str) -> bool:
         steps = ["model", *(a.key for a in wanted_analyses(plan.training, model_kind(key)))]
-        under = self.training_key(plan)
-        return all(self._cache.peek((step, key), under) is not None for step in steps)
+        return all(self._cache.peek((step, key), training_key(plan)) is not None for step in steps)
 
-    def training_key(self, plan: Plan) -> Hashable:
-        """The choices that a trained model depends on."""
-        training = plan.training
-        inputs = plan.inputs(self.table.names), training.categories, plan.attributes
-        return plan.outcome, inputs, training.test_size, training.resampling, plan.seed
+    def screening(self, plan: Plan, progress: Progress) -> Screening:
+        table, outcome = self.table(plan.preparation, progress), self._outcome(plan, progress)
+        # A protected attribute stays an input whatever it gives away: that is a finding.
+        aside = {*plan.audited_columns, *plan.attributes}
+
+        def screened() -> Screening:
+            skipped = aside | unreadable_columns(table).keys()
+            columns = [column for name, column in table.columns.items() if name not in skipped]
+            return screen(columns, outcome.of_row if outcome else None, progress)
+
+        return self._cache.get("screening", (table, outcome, frozenset(aside)), screened, progress)
+
+    def left_out(self, plan: Plan, progress: Progress) -> dict[str, str]:
+        """Why each column that could be an input is not one."""
+        reasons = self.screening(plan, progress).reasons
+        kept_out = {name: why for name, why in reasons.items() if name not in plan.training.include}
+        return dict.fromkeys(plan.training.exclude, "by choice") | kept_out
+
+    def _inputs(self, plan: Plan, progress: Progress) -> tuple[str, ...]:
+        others = {*plan.audited_columns, *self.left_out(plan, progress)}
+        return tuple(n for n in self.table(plan.preparation, progress).names if n not in others)
+
+    def _checks(self, plan: Plan, progress: Progress) -> Checks:
+        table, groupings = self.table(plan.preparation, progress), self._groupings(plan, progress)
+        screening, inputs = self.screening(plan, progress), self._inputs(plan, progress)
+        run = partial(run_checks, table, groupings, screening, inputs, progress)
+        return self._cache.get("checks", (table, groupings, screening, inputs), run, progress)
 
     def _groupings(self, plan: Plan, progress: Progress) -> tuple[Grouping, ...]:
-        return tuple(
-            self._cache.get(
-                ("groups", attribute.column),
-                attribute,
-                partial(group_by, self.table[attribute.column], attribute),
-                progress,
+        table, groupings = self.table(plan.preparation, progress), []
+        for attribute in plan.protected:
+            column = table[attribute.column]
+            group = partial(group_by, column, attribute)
+            groupings.append(
+                self._cache.get(("groups", column.name), (column, attribute), group, progress)
             )
-            for attribute in plan.protected
-        )
+            if plan.preparation.count:
+                refuse_totals(groupings[-1])
+        return tuple(groupings)
 
     def _outcome(self, plan: Plan, progress: Progress) -> Sides | None:
         if plan.outcome is None:
             return None
-        column = self.table[plan.outcome.column]
+        column = self.table(plan.preparation, progress)[plan.outcome.column]
         read = partial(sides_by_label, column, plan.outcome, role="outcome")
-        return self._cache.get("outcome", plan.outcome, read, progress)
+        return self._cache.get("outcome", (column, plan.outcome), read, progress)
 
     def _design(self, plan: Plan, progress: Progress) -> Design:
-        outcome, inputs = self._outcome(plan, progress), plan.inputs(self.table.names)
+        table, inputs = self.table(plan.preparation, progress), self._inputs(plan, progress)
+        outcome = self._outcome(plan, progress)
         assert outcome is not None
         described = {
-            name: as_input(
-                self.table[name],
-                protected=name in plan.attributes,
-                as_category=name in plan.training.categories,
-            )
+            name: as_input(table[name], protected=name in plan.attributes)
             for name in (*inputs, *plan.attributes)
         }
         return make_design(
@@ -126,3 +168,22 @@ class Audit:
             test_size=plan.training.test_size,
             seed=plan.seed,
         )
+
+
+def training_key(plan: Plan) -> Hashable:
+    """The choices that a trained model depends on."""
+    training = plan.training
+    inputs = (
+        plan.audited_columns,
+        plan.attributes,
+        frozenset(training.exclude),
+        frozenset(training.include),
+    )
+    return (
+        plan.preparation,
+        plan.outcome,
+        inputs,
+        training.test_size,
+        training.resampling,
+        plan.seed,
+    )

@@ -7,22 +7,29 @@ from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, wait
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
+from fairgui.audit.plan import Plan, ViewChoice, settled
 from fairgui.audit.results import Results
 from fairgui.audit.runner import Audit
-from fairgui.cli.options import parser, saved_plan, with_options
+from fairgui.cli.options import plan_from
+from fairgui.cli.parser import parser
 from fairgui.core.errors import UserError
 from fairgui.core.files import check_writable
 from fairgui.core.jobs import Job, JobRunner, Progress
-from fairgui.data.reading import column_names_of, read_table
+from fairgui.data.reading import read_table
+from fairgui.document.blocks import Finding
 from fairgui.export.folder import save_everything
 from fairgui.views import findings
+from fairgui.views.account import join_account
+from fairgui.views.catalogue import show
 from fairgui.views.cautions import cautions
 from fairgui.views.data import group_remarks
 from fairgui.views.subject import Subject
 from fairgui.views.summary import all_findings, scope
 
 _FINDINGS_PRINTED = 5
+_LARGE_FILE = 100 << 20
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -43,17 +50,11 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _audit(given: argparse.Namespace) -> Results:
-    plan = saved_plan(given)
-    names = column_names_of(given.data, plan.reading)
-    plan = with_options(plan, given, names)
+    plan, progress = plan_from(given), Progress()
     check_writable(given.out)
-    needed = [*plan.audited_columns, *plan.attributes]
-    if plan.training.models:
-        needed += plan.inputs(names)
-
     print(f"Reading {given.data.name}", file=sys.stderr)
-    progress = Progress()
-    audit = Audit(read_table(given.data, plan.reading, progress, only=needed))
+    audit = Audit(read_table(given.data, plan.reading, progress, _columns_needed(plan, given.data)))
+    plan = settled(plan, audit.table(plan.preparation, progress).names)
     # A mistake in the groups or decisions should not wait for training to be reported.
     audit.results(plan, progress)
     with closing(JobRunner()) as runner:
@@ -64,6 +65,18 @@ def _audit(given: argparse.Namespace) -> Results:
     print(f"Writing to {given.out}", file=sys.stderr)
     save_everything(results, given.out, progress)
     return results
+
+
+def _columns_needed(plan: Plan, data: Path) -> list[str] | None:
+    """None is all of them, which the data checks want. A large file is spared the unused ones."""
+    steps = plan.preparation
+    is_large = data.is_file() and data.stat().st_size > _LARGE_FILE
+    if not is_large or plan.training.models or steps.join or steps.drop_repeated_rows:
+        return None
+    named = [each.column for each in steps.filters] + [each.column for each in steps.kinds]
+    named += [name for name, _ in steps.blanked]
+    named += filter(None, (steps.count, steps.one_row_for_each))
+    return [*plan.audited_columns, *plan.attributes, *named]
 
 
 def _follow(jobs: dict[str, Job[None]]) -> None:
@@ -84,10 +97,15 @@ def _print_findings(results: Results) -> None:
     for grouping in results.groupings:
         for remark in group_remarks(results, grouping):
             print(f"{grouping.attribute}: {remark.text}")
-    for reason, rows in results.table.skipped.items():
-        print(f"Rows skipped ({reason.lower()}): {rows:,}")
+    for reason, rows in (results.table.skipped | results.table.set_aside).items():
+        print(f"{reason}: {rows:,} set aside")
+    for what, how in join_account(results.table.joined) if results.table.joined else ():
+        print(f"{what}: {how}")
+    for check in show(results, ViewChoice("checks"), Progress()).view.blocks:
+        if isinstance(check, Finding):
+            print(f"{check.badge}. {check.title}: {check.text}")
     for system in results.systems:
-        subject = Subject(results, system, Progress())
+        subject = Subject(results, Progress(), system)
         found = all_findings(subject)
         print(system.name, scope(subject), *cautions(subject), findings.tally(found), sep="\n  ")
         for gap in found[:_FINDINGS_PRINTED]:

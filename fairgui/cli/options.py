@@ -1,119 +1,66 @@
-"""The command's options, and the plan that they describe."""
+"""Laying the command's options over a plan."""
 
 import argparse
-from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from fairgui.audit.analyses import ANALYSIS_NAMES
-from fairgui.audit.plan import Plan, Training, load_plan, settled
+from fairgui.audit.plan import Plan, Training, load_plan
 from fairgui.core.errors import UserError, quoted
-from fairgui.data.options import Attribute, Choice, Labels, ReadOptions, Scores
-from fairgui.data.table import find_column
-from fairgui.models.catalogue import MODELS
-from fairgui.models.oversampling import Resampling
+from fairgui.data.join import file_for
+from fairgui.data.kinds import KIND_NAMES
+from fairgui.data.options import (
+    Attribute,
+    Choice,
+    ColumnKind,
+    Filter,
+    Join,
+    Labels,
+    Preparation,
+    Scores,
+)
+from fairgui.data.text import keys_of
 
 Chosen = TypeVar("Chosen", bound=Choice)
 
 
-def parser() -> argparse.ArgumentParser:
-    command = argparse.ArgumentParser(
-        "fairgui audit",
-        description="Audit a file, and write report.pdf, plan.json and CSV tables.",
-        allow_abbrev=False,
-    )
-    command.add_argument("data", metavar="DATA", type=Path, help="the file to audit")
-    command.add_argument("--out", metavar="DIR", type=Path, required=True, help="where to write")
-    command.add_argument(
-        "--plan", metavar="FILE", type=Path, help="a plan.json; options override it"
-    )
-
-    def section(title: str) -> Any:
-        return command.add_argument_group(f"{title} (* may be repeated)").add_argument
-
-    add = section("what to audit")
-    add("--decision", metavar="COL", help="a column of recorded decisions")
-    add("--positive", metavar="VALUE", action="append", help="* a positive decision")
-    add(
-        "--negative",
-        metavar="VALUE",
-        action="append",
-        help="* a negative one; others are set aside",
-    )
-    add("--score", metavar="COL", help="a column of recorded scores")
-    add("--cutoff", metavar="X", type=float, help="this score and above is positive")
-    add(
-        "--positive-is",
-        type=lambda text: text.lower().replace("favorable", "favourable"),
-        choices=["favourable", "adverse"],
-        help="whether a positive decision is good or bad for the person (required)",
-    )
-    add("--outcome", metavar="COL", help="the true outcome, and the target when training")
-    add(
-        "--outcome-positive",
-        metavar="VALUE",
-        action="append",
-        help="* what a positive decision predicts",
-    )
-    add("--outcome-negative", metavar="VALUE", action="append", help="* a negative outcome")
-
-    add = section("groups")
-    add("--protected", metavar="COL", action="append", help="* a protected attribute")
-    add("--reference", metavar="COL=VALUE", action="append", help="* a reference group")
-    add("--all-pairs", action="store_true", default=None, help="compare every pair of groups")
-
-    add = section("models")
-    add("--train", metavar="KEYS", type=_keys, help=", ".join(kind.key for kind in MODELS))
-    add("--exclude", metavar="COL", action="append", help="* keep a column out of the models")
-    add("--test-size", metavar="SHARE", type=float, help="default 0.3")
-    add("--seed", metavar="N", type=int, help="default 0")
-    add("--resample", type=str.lower, choices=get_args(Resampling), help="default none")
-    add("--analyses", metavar="KEYS", type=_keys, help=f"{', '.join(ANALYSIS_NAMES)} or none")
-
-    add = command.add_argument_group("reading the file").add_argument
-    add("--encoding", metavar="NAME", help="the text encoding, such as cp1250")
-    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
-    add("--short-rows", action="store_true", default=None, help="short rows end in empty cells")
-    return command
-
-
-def saved_plan(given: argparse.Namespace) -> Plan:
-    """The plan that the options are laid over, with their way of reading the file."""
-    if given.plan:
-        plan = load_plan(given.plan)
-    elif given.positive_is:
-        plan = Plan(positive_is=given.positive_is, protected=())
-    else:
+def plan_from(given: argparse.Namespace) -> Plan:
+    """Columns are still as the user typed them. `settled` checks them against the file."""
+    if not (given.plan or given.positive_is):
         raise UserError(
             "FairGUI never guesses whether a positive decision is good or bad for the person.",
             "Give --positive-is favourable or --positive-is adverse.",
         )
-    reading: ReadOptions = _changed(
+    plan = (
+        load_plan(given.plan) if given.plan else Plan(positive_is=given.positive_is, protected=())
+    )
+    reading = _changed(
         plan.reading,
+        sheet=given.sheet,
         encoding=given.encoding,
+        header_row=given.header_row,
         decimal=given.decimal,
+        date_order=given.dates,
         short_rows_are_empty=given.short_rows,
     )
-    return replace(plan, reading=reading)
-
-
-def with_options(plan: Plan, given: argparse.Namespace, names: tuple[str, ...]) -> Plan:
     plan = _changed(
         plan,
         positive_is=given.positive_is,
+        reading=reading,
+        preparation=_preparation(plan.preparation, given),
         seed=given.seed,
         decision=_labels(plan.decision, given.decision, given.positive, given.negative, "decision"),
         outcome=_labels(
             plan.outcome, given.outcome, given.outcome_positive, given.outcome_negative, "outcome"
         ),
         score=_scores(plan.score, given.score, given.cutoff),
-        protected=_protected(plan, given, names),
+        protected=_protected(plan, given),
         rules=_changed(plan.rules, all_pairs=given.all_pairs),
         training=_training(plan.training, given),
     )
     if given.protected:
-        kept = [c for c in plan.combinations if set(c) <= set(plan.attributes)]
+        kept = [c for c in plan.combinations if set(keys_of(c)) <= set(keys_of(plan.attributes))]
         plan = replace(plan, combinations=tuple(kept))
     # A phrase such as "were refused" would misdescribe another column or value.
     if given.decision or given.positive or given.score:
@@ -124,11 +71,7 @@ def with_options(plan: Plan, given: argparse.Namespace, names: tuple[str, ...]) 
         plan = replace(
             plan, wording=replace(plan.wording, positive_outcome="", negative_outcome="")
         )
-    return settled(plan, names)
-
-
-def _keys(text: str) -> list[str]:
-    return [key.strip().lower() for key in text.split(",") if key.strip()]
+    return plan
 
 
 def _changed(choice: Chosen, **changes: Any) -> Chosen:
@@ -165,22 +108,79 @@ def _scores(saved: Scores | None, column: str | None, cutoff: float | None) -> S
     return None
 
 
-def _protected(plan: Plan, given: argparse.Namespace, names: tuple[str, ...]) -> list[Attribute]:
-    saved = {attribute.column: attribute for attribute in plan.protected}
-    attributes = {}
-    for name in given.protected or saved:
-        column = find_column(name, names)
-        attributes[column] = saved.get(name) or saved.get(column) or Attribute(column)
-    for text in given.reference or ():
-        name, _, value = text.partition("=")
-        if not value or find_column(name, names) not in attributes:
+def _pairs(option: str, texts: list[str] | None) -> list[tuple[str, str]]:
+    for text in texts or ():
+        if "=" not in text:
+            raise UserError(f"{option} {text} is incomplete.", "Write it as COL=VALUE.")
+    return [(name, value) for name, _, value in (text.partition("=") for text in texts or ())]
+
+
+def _protected(plan: Plan, given: argparse.Namespace) -> list[Attribute]:
+    saved = dict(zip(keys_of(plan.attributes), plan.protected, strict=True))
+    names = given.protected or plan.attributes
+    attributes = {
+        key: saved.get(key) or Attribute(name)
+        for key, name in zip(keys_of(names), names, strict=True)
+    }
+    for name, value in _pairs("--reference", given.reference):
+        [key] = keys_of([name])
+        if key not in attributes:
             raise UserError(
-                f"--reference {text} does not name a protected attribute and one of its groups.",
-                f"Write it as COL=VALUE, where COL is one of {quoted(attributes)}.",
+                f"--reference names “{name}”, which is not protected.",
+                f"Choose from {quoted(names)}.",
             )
-        column = find_column(name, names)
-        attributes[column] = replace(attributes[column], reference=value)
+        attributes[key] = replace(attributes[key], reference=value)
     return list(attributes.values())
+
+
+def _preparation(saved: Preparation, given: argparse.Namespace) -> Preparation:
+    kinds = []
+    for name, text in _pairs("--kind", given.kind):
+        kind = next((kind for kind in KIND_NAMES if kind == text.lower()), None)
+        if kind is None:
+            raise UserError(f"--kind does not know “{text}”.", f"Choose from {quoted(KIND_NAMES)}.")
+        kinds.append(ColumnKind(name, kind))
+    return _changed(
+        saved,
+        join=_join(saved.join, given),
+        count=given.count,
+        kinds=kinds or None,
+        filters=_filters(given) or None,
+    )
+
+
+def _filters(given: argparse.Namespace) -> list[Filter]:
+    """Several values for one column are alternatives. Different columns must all match."""
+    filters: dict[str, Filter] = {}
+    for option, texts in (("keep", given.keep), ("drop", given.drop)):
+        for name, value in _pairs(f"--{option}", texts):
+            [key] = keys_of([name])
+            choice = filters.get(key, Filter(name))
+            lowest, is_range, highest = value.partition("..")
+            if is_range and option == "keep":
+                filters[key] = replace(choice, lowest=lowest, highest=highest)
+            else:
+                filters[key] = replace(choice, **{option: (*getattr(choice, option), value)})
+    return list(filters.values())
+
+
+def _join(saved: Join | None, given: argparse.Namespace) -> Join | None:
+    file = given.join and file_for(given.join, given.data)
+    key, _, other_key = (given.join_key or "").partition("=")
+    if not saved and not (file and key):
+        if file or key:
+            raise UserError("--join and --join-key go together.", "Give both.")
+        return None
+    choice = saved or Join(file, key, key)
+    return _changed(
+        choice,
+        file=file,
+        key=key or None,
+        other_key=other_key or key or None,
+        reading=_changed(choice.reading, sheet=given.join_sheet),
+        repeated=given.join_repeated,
+        ignore_leading_zeros=given.join_zeros and given.join_zeros == "ignore",
+    )
 
 
 def _training(saved: Training, given: argparse.Namespace) -> Training:
@@ -194,6 +194,7 @@ def _training(saved: Training, given: argparse.Namespace) -> Training:
         saved,
         models=given.train,
         exclude=given.exclude,
+        include=given.include,
         test_size=given.test_size,
         resampling=given.resample,
         analyses=analyses,

@@ -12,12 +12,12 @@ class UserError(Exception):
         self.remedy = remedy
 
 
-def quoted(values: Iterable[str], most: int = 12) -> str:
+def quoted(values: Iterable[str], most: int = 12, conjunction: str = "and") -> str:
     """List values in a message: “a”, “b” and 3 more."""
     listed = [f"“{value if len(value) <= 60 else value[:59] + '…'}”" for value in values]
     if len(listed) > most:
         listed[most:] = [f"{len(listed) - most:,} more"]
-    return in_words(listed)
+    return in_words(listed, conjunction)
 
 
 def in_words(items: Iterable[str], conjunction: str = "and") -> str:

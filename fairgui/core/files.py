@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,11 +16,15 @@ def check_writable(folder: Path) -> None:
         tempfile.TemporaryFile(dir=nearest).close()
 
 
-def write_files(folder: Path, contents: Mapping[str, bytes], *, protect: Path | None) -> None:
-    """Write every file in full before any replaces an earlier one. `protect` is the data file."""
+def is_among(path: Path, files: Iterable[Path]) -> bool:
+    return path.exists() and any(file.exists() and path.samefile(file) for file in files)
+
+
+def write_files(folder: Path, contents: Mapping[str, bytes], *, protect: Iterable[Path]) -> None:
+    """Write every file in full before any replaces an earlier one. `protect` are the data files."""
     with _explained(folder):
         for target in (folder / name for name in contents):
-            if protect and target.exists() and protect.exists() and target.samefile(protect):
+            if is_among(target, protect):
                 raise UserError(
                     f"Saving “{target.name}” there would overwrite the data file.",
                     "Choose another name or folder.",

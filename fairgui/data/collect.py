@@ -2,53 +2,80 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairgui.core.arrays import Bools, Ints
-from fairgui.data.layout import filled, is_total
+from fairgui.data.layout import TOTAL, Rows, filled, is_total
 
 EMPTY_ROW = "Empty row"
 REPEATED_HEADER = "The header, repeated"
-FOOTER = "Total or note under the table"
+TOTAL_OR_NOTE = "Total or note"
 
 _FOOTER_ROWS = 30
+_MOST_SUBTOTALS = 1000
 
 
-def collect(
-    batches: Iterable[pa.RecordBatch], header: Sequence[str], wanted: Sequence[str]
-) -> tuple[dict[str, tuple[pa.Array, Ints]], int, dict[str, int]]:
-    """Each wanted column's spellings and codes, the number of rows, and the rows skipped."""
-    skipped: Counter[str] = Counter()
-    chunks: dict[str, list[pa.Array]] = {name: [] for name in wanted}
-    row_count = 0
-    for batch in _without_footer(_without_fillers(batches, header, skipped), skipped):
-        row_count += len(batch)
-        for name in wanted:
-            chunks[name].append(pc.dictionary_encode(batch[name]))
-    columns = {name: _joined(chunks.pop(name)) for name in wanted if row_count}
-    return columns, row_count, dict(+skipped)
+@dataclass
+class Cleaner:
+    """Takes the rows that are not people out of a stream of batches, and counts them."""
+
+    header: Rows
+    # None looks for totals and notes, and a number takes that many rows off the end.
+    footer_rows: int | None
+    skipped: Counter[str] = field(default_factory=Counter)
+    footer: list[str] = field(default_factory=list)
+
+    def clean(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        last: pa.RecordBatch | None = None
+        for batch in map(self._without_fillers, batches):
+            if last is not None and min(len(batch), len(last)) < 2 * _FOOTER_ROWS:
+                batch = pa.concat_batches([last, batch])
+            elif last is not None:
+                yield last
+            last = batch
+        if last is not None:
+            yield self._without_footer(last)
+
+    def _without_fillers(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        fillers = [(EMPTY_ROW, [""] * batch.num_columns)]
+        for reason, cells in fillers + [(REPEATED_HEADER, row) for row in self.header]:
+            matches = _rows_equal_to(batch, cells)
+            if matches.any():
+                self.skipped[reason] += int(matches.sum())
+                batch = batch.filter(~matches)
+        return self._without(batch, _subtotals(batch)) if self.footer_rows is None else batch
+
+    def _without_footer(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        height = self.footer_rows
+        if height is None:
+            rows, height = _rows(batch[-2 * _FOOTER_ROWS :]), 0
+            while height < min(_FOOTER_ROWS, len(rows) - 1):
+                if not _is_footer(rows[-1 - height], rows[: -1 - height]):
+                    break
+                height += 1
+        return self._without(batch, range(max(len(batch) - height, 0), len(batch)))
+
+    def _without(self, batch: pa.RecordBatch, places: Sequence[int]) -> pa.RecordBatch:
+        if not places:
+            return batch
+        self.skipped[TOTAL_OR_NOTE] += len(places)
+        self.footer += [" ".join(filter(None, row)) for row in _rows(batch.take(list(places)))]
+        return batch.filter(~np.isin(np.arange(len(batch)), places))
 
 
-def _joined(chunks: list[pa.Array]) -> tuple[pa.Array, Ints]:
+def encoded(chunks: list[pa.Array]) -> tuple[pa.Array, Ints]:
+    """A column's spellings and codes, from its dictionary-encoded batches."""
     whole = pa.chunked_array(chunks).combine_chunks()
     compact = np.min_scalar_type(len(whole.dictionary))
     return whole.dictionary, whole.indices.to_numpy().astype(compact)
 
 
-def _without_fillers(
-    batches: Iterable[pa.RecordBatch], header: Sequence[str], skipped: Counter[str]
-) -> Iterator[pa.RecordBatch]:
-    for batch in batches:
-        for reason, cells in ((EMPTY_ROW, [""] * batch.num_columns), (REPEATED_HEADER, header)):
-            matches = _rows_equal_to(batch, cells)
-            if matches.any():
-                skipped[reason] += int(matches.sum())
-                batch = batch.filter(~matches)
-        if len(batch):
-            yield batch
+def _rows(batch: pa.RecordBatch) -> list[tuple[str, ...]]:
+    return list(zip(*(column.to_pylist() for column in batch.columns), strict=True))
 
 
 def _rows_equal_to(batch: pa.RecordBatch, cells: Sequence[str]) -> Bools:
@@ -61,33 +88,27 @@ def _rows_equal_to(batch: pa.RecordBatch, cells: Sequence[str]) -> Bools:
     return matches
 
 
-def _without_footer(
-    batches: Iterable[pa.RecordBatch], skipped: Counter[str]
-) -> Iterator[pa.RecordBatch]:
-    last: pa.RecordBatch | None = None
-    for batch in batches:
-        if last is not None and len(batch) < _FOOTER_ROWS:
-            batch = pa.concat_batches([last, batch])
-        elif last is not None:
-            yield last
-        last = batch
-    if last is None:
-        return
-    tail = last[-2 * _FOOTER_ROWS :]
-    rows = list(zip(*(column.to_pylist() for column in tail.columns), strict=True))
-    footer = 0
-    while footer < min(_FOOTER_ROWS, len(rows) - 1):
-        if not _is_footer(rows[-1 - footer], rows[: -1 - footer]):
-            break
-        footer += 1
-    skipped[FOOTER] += footer
-    yield last[: len(last) - footer]
+def _subtotals(batch: pa.RecordBatch) -> list[int]:
+    """Rows anywhere that start with a word such as "Subtotal", and leave other cells empty."""
+    starts = pc.match_substring_regex(batch.column(0), f"^(?:{TOTAL})$", ignore_case=True)
+    places = np.flatnonzero(starts.to_numpy(zero_copy_only=False))[:_MOST_SUBTOTALS]
+    rows = zip(places.tolist(), _rows(batch.take(places)), strict=True)
+    return [at for at, row in rows if is_total(row) and filled(row) < len(row)]
 
 
-def _is_footer(row: Sequence[str], above: Sequence[Sequence[str]]) -> bool:
+def _is_footer(row: Sequence[str], above: Rows) -> bool:
     position, first = next((i, cell.strip()) for i, cell in enumerate(row) if cell.strip())
     if any(other[position].strip().casefold() == first.casefold() for other in above):
         return False
+    is_leftmost = not any(filled(other[:position]) for other in above)
     is_prose = " " in first or ":" in first or not any(map(str.isalnum, first))
-    is_note = filled(row) == 1 and position == 0 and is_prose
-    return is_total(row) or is_note
+    return is_total(row) or (filled(row) == 1 and is_leftmost and is_prose) or _is_sums(row, above)
+
+
+def _is_sums(row: Sequence[str], above: Rows) -> bool:
+    """Whether the row has no label at all: figures only, and gaps under every column of words."""
+    if any(map(str.isalpha, "".join(row))) or len(above) < 5:
+        return False
+    columns = zip(*above, strict=True)
+    always_words = [all(any(map(str.isalpha, cell)) for cell in column) for column in columns]
+    return sum(always_words) >= 2 and not row[0].strip()

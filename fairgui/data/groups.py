@@ -1,17 +1,20 @@
 """Turning a protected column into groups: bands, merges and the reference."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from msgspec.structs import replace
 
-from fairgui.core.arrays import Ints
+from fairgui.core.arrays import Floats, Ints
 from fairgui.core.errors import UserError, quoted
+from fairgui.data.column import Column
+from fairgui.data.kinds import impossible_ages
+from fairgui.data.layout import TOTAL
 from fairgui.data.numbers import plain_number
 from fairgui.data.options import Attribute
-from fairgui.data.table import Column
 from fairgui.data.text import keys_of, reading_order, words_in
 
 NOT_RECORDED = "Not recorded"
@@ -33,12 +36,32 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    attribute: str
+    choice: Attribute
     groups: tuple[str, ...]
     of_row: Ints
     parts: tuple[Part, ...]
     bands: tuple[float, ...]
     reference: str | None
+
+    @property
+    def attribute(self) -> str:
+        return self.choice.column
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        sizes = dict.fromkeys(self.groups, 0)
+        for part in self.parts:
+            sizes[part.group] += part.people
+        return sizes
+
+    def renamed(self, groups: Collection[str], name: str) -> Attribute:
+        """The choice that gives these groups one name."""
+        named = {part.label: name if part.group in groups else part.group for part in self.parts}
+        return replace(
+            self.choice,
+            renames=tuple((label, group) for label, group in named.items() if label != group),
+            reference=name if self.reference in groups else self.reference,
+        )
 
 
 def group_by(column: Column, choice: Attribute) -> Grouping:
@@ -51,7 +74,7 @@ def group_by(column: Column, choice: Attribute) -> Grouping:
     position = {group: index for index, group in enumerate(groups)}
     group_of_part = np.array([position.get(group, 0) for group in named], dtype=np.int16)
     return Grouping(
-        attribute=column.name,
+        choice=choice,
         groups=groups,
         of_row=column.per_row(group_of_part[part_of_level]),
         parts=tuple(sorted(parts, key=lambda part: _group_order(part.label))),
@@ -60,27 +83,43 @@ def group_by(column: Column, choice: Attribute) -> Grouping:
     )
 
 
+def refuse_totals(grouping: Grouping) -> None:
+    """In a table of counts, a group called "Total" would count everyone twice."""
+    for group in grouping.groups:
+        if re.fullmatch(f"{TOTAL}|all|overall|everyone", group, re.IGNORECASE):
+            raise UserError(
+                f"“{group}” in column “{grouping.attribute}” looks like a total of other groups.",
+                f"Filter it out (--drop “{grouping.attribute}={group}”), or rename it if it "
+                "is one group.",
+            )
+
+
 def can_band(column: Column) -> bool:
-    counts = column.levels.counts
-    return bool(counts[column.is_number].sum() > counts[~column.levels.missing].sum() / 2)
+    return column.kind == "date" or column.levels.share(column.is_number) > 0.5
 
 
 def default_bands(column: Column) -> tuple[float, ...]:
-    """No bands for a few values, the customary ones for ages, and otherwise quartiles."""
-    if (
-        column.is_number.sum() <= MOST_UNBANDED_NUMBERS
-        or column.holds_codes
-        or not can_band(column)
-    ):
+    """No bands for a few values or for codes, the customary ones for ages, otherwise quartiles."""
+    is_few = (~column.levels.missing).sum() <= MOST_UNBANDED_NUMBERS
+    is_coded = column.kind == "category" and (column.chosen or column.holds_numbers)
+    if is_few or is_coded or not can_band(column):
         return ()
-    numbers, counts = column.numbers[column.is_number], column.levels.counts[column.is_number]
+    values = _band_values(column)
+    numbers, counts = values[~np.isnan(values)], column.levels.counts[~np.isnan(values)]
     starts = np.array(_AGE_BANDS)
     is_age = "age" in words_in(column.name)
     if not is_age or not ((numbers.min() < starts) & (starts <= numbers.max())).any():
         starts = np.quantile(numbers, [0.25, 0.5, 0.75], weights=counts, method="inverted_cdf")
         starts = np.array([float(f"{start:.4g}") for start in starts])
     starts = np.unique(starts[(numbers.min() < starts) & (starts <= numbers.max())])
-    return tuple(starts.tolist()) or (float(np.sort(numbers)[1]),)
+    return tuple(starts.tolist()) or (float(numbers.max()),)
+
+
+def _band_values(column: Column) -> Floats:
+    """Each level's number or year. An age of 999 has none, so it never joins the oldest band."""
+    if column.kind == "date":
+        return np.floor(column.dates)
+    return np.where(impossible_ages(column), np.nan, column.numbers)
 
 
 def typed_bands(text: str) -> tuple[float, ...]:
@@ -120,7 +159,7 @@ def merged_name(groups: Sequence[str]) -> str:
 def _parts(column: Column, bands: tuple[float, ...]) -> tuple[list[str], Ints]:
     """The labels of the bands and of the values outside them, and each level's place there."""
     levels = column.levels
-    banded = column.is_number if bands else np.zeros(len(levels), dtype=bool)
+    banded = ~np.isnan(_band_values(column)) if bands else np.zeros(len(levels), dtype=bool)
     if (~banded).sum() > MOST_GROUPS:
         raise UserError(
             f"Column “{column.name}” has {(~banded).sum():,} different values, and a protected "
@@ -130,13 +169,13 @@ def _parts(column: Column, bands: tuple[float, ...]) -> tuple[list[str], Ints]:
     labels = [label or NOT_RECORDED for label in levels.labels.filter(~banded).to_pylist()]
     part_of_level = np.cumsum(~banded, dtype=np.intp) - 1
     if bands:
-        numbers = column.numbers[banded]
+        numbers = _band_values(column)[banded]
         part_of_level[banded] = len(labels) + np.searchsorted(bands, numbers, side="right")
-        labels += _band_labels(bands, whole=not (np.append(numbers, bands) % 1).any())
+        labels += band_labels(bands, whole=not (np.append(numbers, bands) % 1).any())
     return labels, part_of_level
 
 
-def _band_labels(starts: tuple[float, ...], *, whole: bool) -> list[str]:
+def band_labels(starts: tuple[float, ...], *, whole: bool) -> list[str]:
     def between(start: float, end: float) -> str:
         if not whole:
             return f"{plain_number(start)} to under {plain_number(end)}"

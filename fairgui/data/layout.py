@@ -1,62 +1,164 @@
-"""Finding the table in a sheet of cells: its header row and its column names."""
+"""Finding the table in a sheet of cells: its header and its column names."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
 from statistics import median_low
 
 import numpy as np
 import pyarrow as pa
 
+from fairgui.core.errors import UserError
+from fairgui.data.limits import check_shape
 from fairgui.data.numbers import parse_numbers
-from fairgui.data.text import tidy
+from fairgui.data.options import ReadOptions
+from fairgui.data.text import MISSING_MARKS, tidy
 
 Rows = Sequence[Sequence[str]]
 
-_TOTAL = re.compile(
-    r"(grand |sub-? ?)?(totals?|sum|summe|gesamt|totale|totaal|average|mean)\b:?( .*)?",
-    re.IGNORECASE,
-)
+SAMPLE_ROWS = 200
+
+TOTAL = r"(grand |sub-? ?)?(totals?|sum|summe|gesamt|totale|totaal|average|mean)\b:?( .*)?"
+
+
+@dataclass(frozen=True)
+class Layout:
+    # One for each column, "" where it has none.
+    headings: Sequence[str]
+    first_rows: Rows
+    # The header's own rows, and the rows above it.
+    header: Rows = ()
+    above: Rows = ()
+
+    @property
+    def rows_before_body(self) -> int:
+        return len(self.above) + len(self.header)
+
+    @property
+    def described(self) -> tuple[str, str]:
+        first, last = len(self.above) + 1, self.rows_before_body
+        return "Header", f"Row {first}" if first == last else f"Rows {first} and {last}"
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """A distinct name for every column, including those whose heading is empty or repeated."""
+        names: dict[str, None] = {}
+        for position, heading in enumerate(self.headings, start=1):
+            name = stem = heading or f"Column {position}"
+            copy = 1
+            while name in names:
+                copy += 1
+                name = f"{stem} ({copy})"
+            names[name] = None
+        return tuple(names)
 
 
 def filled(row: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
+def fitted(row: Sequence[str], width: int) -> list[str]:
+    return [*row[:width], *[""] * (width - len(row))]
+
+
 def is_total(row: Sequence[str]) -> bool:
     """Whether the row is a word such as "Total", with nothing beside it but figures."""
     words = [cell.strip() for cell in row if any(map(str.isalpha, cell))]
-    return len(words) == 1 and bool(_TOTAL.fullmatch(words[0]))
+    return len(words) == 1 and bool(re.fullmatch(TOTAL, words[0], re.IGNORECASE))
 
 
-def find_header(rows: Rows) -> int:
-    """The index of the header: the fullest row above the first one that looks like data."""
-    usual = median_low([count for row in rows if (count := filled(row)) > 1] or [1])
-    seen = Counter((index, cell.strip()) for row in rows for index, cell in enumerate(row))
+def lay_out(name: str, rows: Rows, width: int, options: ReadOptions) -> Layout:
+    """`rows` are the first of the sheet, and `width` is how many cells most of them have."""
+    check_shape(name, 0, width)
+    if not any(map(filled, rows)):
+        raise UserError(f"“{name}” is empty.", "Choose a file with a header and some rows.")
+    sheet = _Sheet(rows, width)
+    start = options.header_row - 1 if options.header_row else sheet.fullest_heading_row()
+    if not (options.header_row or options.header_height == 1) and sheet.needs_row_above(start):
+        start, height = start - 1, 2
+    else:
+        height = options.header_height or 1 + sheet.continues_below(start)
+    body = [row for row in rows[start + height :] if filled(row)]
+    if not body:
+        raise UserError(
+            f"“{name}” has no rows under its header (row {start + 1}).",
+            "Choose a file with one row for each person.",
+        )
+    header = rows[start : start + height]
+    return Layout(sheet.headings(start, height), body, header, rows[:start])
 
-    def looks_like_data(row: Sequence[str]) -> bool:
-        if filled(row) < usual:
+
+class _Sheet:
+    def __init__(self, rows: Rows, width: int) -> None:
+        cells = pa.array([cell for row in rows for cell in fitted(row, width)], pa.string())
+        by_point, by_comma = parse_numbers(cells, "."), parse_numbers(cells, ",")
+        self.cells = np.array(tidy(cells).to_pylist(), dtype=object).reshape(-1, width)
+        self.is_filled = self.cells != ""
+        self.is_number = ~(np.isnan(by_point) & np.isnan(by_comma)).reshape(-1, width)
+        self.counts = self.is_filled.sum(axis=1).tolist()
+        self.usual = median_low([count for count in self.counts if count > 1] or [1])
+        self._seen = [Counter(column) for column in self.cells.T.tolist()]
+
+    def recurs(self, at: int) -> bool:
+        """Whether any of the row's cells comes again in its column, as values do."""
+        return any(
+            cell and seen[cell] > 1 for cell, seen in zip(self.cells[at], self._seen, strict=True)
+        )
+
+    def looks_like_data(self, at: int) -> bool:
+        return self.counts[at] >= self.usual and (self.is_number[at].any() or self.recurs(at))
+
+    def fullest_heading_row(self) -> int:
+        """The fullest row above the first one that looks like data."""
+        rows = range(len(self.counts))
+        first_data = next(filter(self.looks_like_data, rows), 0)
+        above = [at for at in range(first_data) if self.counts[at] >= max(2, self.usual / 2)]
+        first_full = next(at for at in rows if self.counts[at] >= self.usual)
+        return max(above, key=self.counts.__getitem__, default=first_full)
+
+    def faults(self, headings: Sequence[str], body_start: int) -> int:
+        """How many columns with values would have no name, or another's."""
+        used = self.is_filled[body_start:].any(axis=0)
+        return int(used.sum()) - len(
+            {h for h, is_used in zip(headings, used, strict=True) if is_used and h}
+        )
+
+    def needs_row_above(self, at: int) -> bool:
+        # A title has one cell, on the left. The upper row of a header spans further.
+        if at < 1 or at >= len(self.counts) or not self.is_filled[at - 1, 1:].any():
             return False
-        cells = pa.array(row, pa.string())
-        numbers = ~(np.isnan(parse_numbers(cells, ".")) & np.isnan(parse_numbers(cells, ",")))
-        repeats = any(cell.strip() and seen[i, cell.strip()] > 1 for i, cell in enumerate(row))
-        return bool(numbers.any()) or repeats
+        return (
+            self.faults(self.headings(at - 1, 2), at + 1)
+            == 0
+            < self.faults(self.headings(at, 1), at + 1)
+        )
 
-    full = next((index for index, row in enumerate(rows) if filled(row) >= usual), 0)
-    first_data = next((index for index, row in enumerate(rows) if looks_like_data(row)), 0)
-    above = [index for index in range(first_data) if filled(rows[index]) > usual / 2]
-    return max(above, key=lambda index: filled(rows[index]), default=full)
+    def continues_below(self, at: int) -> bool:
+        """Whether the next row finishes the names, or gives the columns' units."""
+        below = at + 1
+        if below + 1 >= len(self.counts) or not self.counts[below] or self.recurs(below):
+            return False
+        gives_units = not self.is_number[below].any() and self._has_word_over_numbers(below)
+        if not self.faults(self.headings(at, 1), below + 1):
+            return gives_units
+        is_sparse = self.counts[below] < self.usual and self.counts[at] < self.usual
+        return (gives_units or is_sparse) and not self.faults(self.headings(at, 2), below + 1)
 
+    def _has_word_over_numbers(self, at: int) -> bool:
+        numbers, values = self.is_number[at + 1 :].sum(axis=0), self.is_filled[at + 1 :].sum(axis=0)
+        is_word = np.array([cell.lower() not in MISSING_MARKS for cell in self.cells[at]])
+        return bool((is_word & (numbers > 0.9 * values) & (numbers > 2)).any())
 
-def column_names(header: Sequence[str], width: int) -> tuple[str, ...]:
-    """A distinct name for every column, including those whose heading is empty or repeated."""
-    headings = tidy(pa.array([*header, *[""] * width][:width], pa.string())).to_pylist()
-    names: dict[str, None] = {}
-    for position, heading in enumerate(headings, start=1):
-        name = stem = heading or f"Column {position}"
-        copy = 1
-        while name in names:
-            copy += 1
-            name = f"{stem} ({copy})"
-        names[name] = None
-    return tuple(names)
+    def headings(self, start: int, height: int) -> list[str]:
+        upper = self.cells[start].tolist()
+        if height == 1 or not self.faults(upper, start + 2):
+            return upper
+        lower = self.cells[start + 1].tolist()
+        # A merged cell's text is in its first column only.
+        spread: list[str] = list(accumulate(upper, lambda left, cell: cell or left))
+        return [
+            f"{spans} {under}".strip() if under else own
+            for own, spans, under in zip(upper, spread, lower, strict=True)
+        ]

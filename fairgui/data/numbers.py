@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fairgui.core.arrays import Floats
-from fairgui.data.text import tidy
+from fairgui.data.text import matching, tidy
 
 DecimalMark = Literal[".", ","]
 
@@ -18,7 +18,20 @@ _CURRENCY = r"(?:US\$|[$€£¥₹]|USD|EUR|GBP|CHF)"
 
 def parse_numbers(cells: pa.Array, decimal: DecimalMark) -> Floats:
     """Each cell's number, or NaN where it is not one. 45% is 0.45."""
-    text = pc.replace_substring_regex(tidy(cells), rf" ?{_CURRENCY} ?", "")
+    numbers = np.full(len(cells), np.nan)
+    plain = matching(cells, r"^-?\d{1,99}(?:\.\d+)?$" if decimal == "." else r"^-?\d{1,99}$")
+    numbers[plain.to_numpy(zero_copy_only=False)] = pc.cast(cells.filter(plain), pa.float64())
+    # The thorough way is slow, so words and the other mark's plain fractions are spared it.
+    hopeless = matching(cells, r"^[^\d０-９]*$|^-?\d+\.(?:\d\d?|\d{4,})$|^[A-Za-z]{4}")
+    others = np.flatnonzero(pc.invert(pc.or_(plain, hopeless)))
+    numbers[others] = _parse_thoroughly(cells.take(others), decimal)
+    return numbers
+
+
+def _parse_thoroughly(cells: pa.Array, decimal: DecimalMark) -> Floats:
+    text = pc.replace_substring_regex(
+        pc.utf8_normalize(tidy(cells), "NFKD"), rf" ?{_CURRENCY} ?", ""
+    )
     text = pc.replace_substring_regex(text, r"^\((.+)\)$|^[−–](.+)$", r"-\1\2")
     # An exponent keeps 0.57 exact, which dividing 57 by 100 would not.
     text = pc.replace_substring_regex(text, r"^([^eE]+?) ?%$", r"\1e-2")
@@ -38,6 +51,12 @@ def evident_decimal(cells: pa.Array) -> DecimalMark | None:
     if point == comma:
         return None
     return "." if point else ","
+
+
+def typed_number(text: str) -> float:
+    """A number that the user typed, or NaN. Where it could be either, a comma marks thousands."""
+    typed = pa.array([text], pa.string())
+    return float(parse_numbers(typed, evident_decimal(typed) or ".")[0])
 
 
 _NUMBER = r"(\d+(?:\.\d+)?)"

@@ -4,7 +4,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from fairgui.data.dates import DateOrder
 from fairgui.data.numbers import DecimalMark
+
+Kind = Literal["number", "category", "ordered", "date", "identifier"]
 
 
 class Choice(Struct, frozen=True, forbid_unknown_fields=True):
@@ -12,14 +15,67 @@ class Choice(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class ReadOptions(Choice, frozen=True):
-    """How to read the file. What is None is worked out from the file itself."""
+    """How to read a file. What is None is worked out from the file itself."""
 
+    # The sheet of a workbook, or the file in a zip.
+    sheet: str | None = None
     encoding: str | None = None
     separator: Literal[",", ";", "\t", "|"] | None = None
     header_row: Annotated[int, Meta(ge=1)] | None = None
+    header_height: Literal[1, 2] | None = None
+    # How many rows at the bottom are totals and notes, not counting empty ones.
+    footer_rows: Annotated[int, Meta(ge=0, le=30)] | None = None
     decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
     # Otherwise a row with too few cells is an error, since any of them could be the missing one.
     short_rows_are_empty: bool = False
+
+
+class Join(Choice, frozen=True):
+    """A second file, whose columns are added to the rows with the same key."""
+
+    # Relative to the data file's folder, or absolute.
+    file: str
+    key: str
+    other_key: str
+    reading: ReadOptions = ReadOptions()
+    # What to take where a key has differing rows in the second file. None asks.
+    repeated: Literal["first", "last", "nothing"] | None = None
+    set_aside_unmatched: bool = False
+    # Whether 007 matches 7. None asks, if it would matter.
+    ignore_leading_zeros: bool | None = None
+
+
+class Filter(Choice, frozen=True):
+    """Keeps the rows that meet every condition given. Bounds are numbers or dates, as typed."""
+
+    column: str
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    lowest: str = ""
+    highest: str = ""
+
+
+class ColumnKind(Choice, frozen=True):
+    column: str
+    kind: Kind
+    # An ordered column's values, lowest first.
+    order: tuple[str, ...] = ()
+
+
+class Preparation(Choice, frozen=True):
+    """What is done to the rows before they are audited, in this order."""
+
+    join: Join | None = None
+    # Each row stands for this column's number of people.
+    count: str | None = None
+    # (column, value) pairs to be read as empty, such as an age of 999.
+    blanked: tuple[tuple[str, str], ...] = ()
+    kinds: tuple[ColumnKind, ...] = ()
+    filters: tuple[Filter, ...] = ()
+    drop_repeated_rows: bool = False
+    # Keeps the first row for each value of this identifier.
+    one_row_for_each: str | None = None
 
 
 class Labels(Choice, frozen=True):

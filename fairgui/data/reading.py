@@ -1,58 +1,136 @@
-"""From a path to a table."""
+"""From a file of any format to a table."""
 
 import hashlib
+import zipfile
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from fairgui.core.errors import UserError
-from fairgui.core.jobs import Progress
-from fairgui.data import delimited
-from fairgui.data.collect import collect
+from fairgui.core.jobs import Cancelled, Progress
+from fairgui.data.collect import Cleaner, encoded
+from fairgui.data.column import Column, Habits
+from fairgui.data.dates import evident_order
+from fairgui.data.delimited import open_text
+from fairgui.data.layout import filled
+from fairgui.data.limits import check_bytes, check_shape
+from fairgui.data.numbers import evident_decimal
 from fairgui.data.options import ReadOptions
-from fairgui.data.table import Column, Table, find_column
+from fairgui.data.source import Data, Pasted, Source, damaged
+from fairgui.data.table import Table, find_column
+from fairgui.data.typed_files import STATISTICS_FORMATS, open_parquet, open_statistics_file
+from fairgui.data.workbooks import open_workbook
+
+_OLD_OFFICE, _ZIP, _PARQUET = b"\xd0\xcf\x11\xe0", b"PK\x03\x04", (b"PAR1", b"PARE")
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
-def column_names_of(path: Path, options: ReadOptions) -> tuple[str, ...]:
-    return delimited.inspect(path, options).names
+def open_source(data: Data, options: ReadOptions) -> Source:
+    """Look at the top of a file. Its first bytes tell its format, since names often lie."""
+    if isinstance(data, Pasted):
+        return open_text(data, options)
+    if not data.is_file():
+        raise UserError(f"There is no file “{data}”.", "Check its name and folder.")
+    check_bytes(data.name, data.stat().st_size)
+    try:
+        with data.open("rb") as file:
+            start = file.read(4)
+    except OSError as error:
+        raise UserError(
+            f"“{data}” cannot be opened.", "Close it elsewhere, or ask for access."
+        ) from error
+    if start in _PARQUET:
+        return open_parquet(data)
+    if start == _OLD_OFFICE or (start == _ZIP and _is_workbook(data)):
+        return open_workbook(data, options)
+    if start != _ZIP and data.suffix.lower() in STATISTICS_FORMATS:
+        return open_statistics_file(data)
+    return open_text(data, options, is_zip=start == _ZIP)
 
 
 def read_table(
-    path: Path, options: ReadOptions, progress: Progress, only: Iterable[str] | None = None
+    data: Data,
+    options: ReadOptions,
+    progress: Progress,
+    only: Iterable[str] | None = None,
+    source: Source | None = None,
 ) -> Table:
-    """Read a file: every column, or `only` some."""
-    layout = delimited.inspect(path, options)
-    wanted = layout.names if only is None else {find_column(name, layout.names) for name in only}
-    modified = path.stat().st_mtime_ns
+    """Read a file: every column, or `only` some. `source` saves opening it again."""
+    source = source or open_source(data, options)
+    layout, names = source.layout, source.layout.names
+    unnamed = {name for name, heading in zip(names, layout.headings, strict=True) if not heading}
+    wanted = set(names) if only is None else {find_column(name, names) for name in only} | unnamed
+    chunks: dict[str, list[pa.Array]] = {name: [] for name in names if name in wanted}
+    cleaner = Cleaner(layout.header, options.footer_rows if source.is_free_form else 0)
+    modified, hashing, rows = _modified(data), Progress(), 0
     with ThreadPoolExecutor(1) as alongside:
-        digest = alongside.submit(_sha256, path, progress)
-        columns, row_count, skipped = collect(
-            delimited.batches(path, layout, options, progress),
-            layout.header,
-            [name for name in layout.names if name in wanted],
-        )
-    if not row_count:
-        raise UserError(f"“{path.name}” has no rows.", "Choose a file with a row for each person.")
-    if path.stat().st_mtime_ns != modified:
-        raise UserError(f"“{path.name}” changed while it was being read.", "Open it again.")
+        digest = alongside.submit(_sha256, data, hashing)
+        try:
+            for batch in cleaner.clean(source.batches(progress)):
+                rows += len(batch)
+                check_shape(data.name, rows, len(chunks))
+                for name, parts in chunks.items():
+                    parts.append(pc.dictionary_encode(batch[name]))
+        except (UserError, Cancelled):
+            hashing.cancel()
+            raise
+    if not rows:
+        raise UserError(f"“{data.name}” has no rows.", "Choose a file with a row for each person.")
+    if _modified(data) != modified:
+        raise UserError(f"“{data.name}” changed while it was being read.", "Open it again.")
+
+    habits, columns = _habits(source, options), {}
+    for name in list(chunks):
+        progress.check()
+        columns[name] = Column(name, *encoded(chunks.pop(name)), habits)
+    empty = {name for name in unnamed if columns[name].levels.among([""]).all()}
+    ignored = (("Empty columns ignored", f"{len(empty):,}"),) if empty else ()
     return Table(
-        path=path,
+        data=data,
         sha256=digest.result(),
-        names=layout.names,
-        columns={name: Column(name, *cells, layout.decimal) for name, cells in columns.items()},
-        row_count=row_count,
-        skipped=skipped,
-        read_as=(
-            ("Encoding", layout.encoding.upper()),
-            ("Separator", delimited.SEPARATORS[layout.separator]),
-            ("Header", f"Row {layout.header_row}"),
-        ),
+        names=tuple(name for name in names if name not in empty),
+        columns={name: column for name, column in columns.items() if name not in empty},
+        row_count=rows,
+        rows_read=rows + cleaner.skipped.total(),
+        skipped=dict(cleaner.skipped),
+        read_as=source.read_as + ignored,
+        sheets=source.sheets,
+        titles=tuple(" ".join(filter(None, row)) for row in layout.above if filled(row)),
+        footer=tuple(cleaner.footer),
     )
 
 
-def _sha256(path: Path, progress: Progress) -> str:
+def _habits(source: Source, options: ReadOptions) -> Habits:
+    cells = pa.array(list({cell for row in source.layout.first_rows for cell in row}), pa.string())
+    decimal = evident_decimal(cells)
+    if source.trusts_points and decimal == ",":
+        # A stray "1,2" in another column must not turn this file's 1.234 into a thousand.
+        decimal = None
+    return Habits(
+        options.decimal or decimal, options.date_order or evident_order(cells), source.trusts_points
+    )
+
+
+def _is_workbook(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return bool(_WORKBOOK_PARTS.intersection(archive.namelist()))
+    except (zipfile.BadZipFile, OSError) as error:
+        raise damaged(path) from error
+
+
+def _modified(data: Data) -> int:
+    return 0 if isinstance(data, Pasted) else data.stat().st_mtime_ns
+
+
+def _sha256(data: Data, progress: Progress) -> str:
+    if isinstance(data, Pasted):
+        return hashlib.sha256(data.content).hexdigest()
     digest = hashlib.sha256()
-    with path.open("rb") as file:
+    with data.open("rb") as file:
         while block := file.read(4 << 20):
             progress.check()
             digest.update(block)

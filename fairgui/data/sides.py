@@ -6,9 +6,9 @@ import numpy as np
 
 from fairgui.core.arrays import Bools, Floats, Ints
 from fairgui.core.errors import UserError, quoted
+from fairgui.data.column import Column
 from fairgui.data.numbers import plain_number
 from fairgui.data.options import Labels, Scores
-from fairgui.data.table import Column
 from fairgui.data.text import keys_of
 
 NEGATIVE, POSITIVE, NEITHER = 0, 1, 2

@@ -6,8 +6,9 @@ Whether a decision is good or bad for the person is never guessed.
 import re
 from collections.abc import Callable
 
+from fairgui.data.column import Column
 from fairgui.data.groups import MOST_GROUPS, can_band
-from fairgui.data.table import Column, Table
+from fairgui.data.table import Table
 from fairgui.data.text import words_in
 
 _PROTECTED = (
@@ -42,6 +43,10 @@ def role_columns(table: Table) -> dict[str, list[str]]:
     return {
         "decision": like(_DECISION, lambda column: 2 <= _distinct(column) <= 6),
         "score": like(_SCORE, lambda column: _distinct(column) > 2 and column.holds_numbers),
+        "count": like(
+            r"count|n|freq|frequency|people",
+            lambda c: c.holds_numbers and len(words_in(c.name)) == 1,
+        ),
         "outcome": like(_OUTCOME, lambda column: _distinct(column) == 2),
     }
 

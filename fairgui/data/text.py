@@ -8,23 +8,58 @@ import pyarrow.compute as pc
 
 # Match keys of the cells that mean "no value" in a decision, score, outcome or number.
 MISSING_MARKS = frozenset(
-    {"", "n/a", "na", "n.a", "#n/a", "nan", "null", "-", "--", "–", "—", ".", "?"}
+    {
+        "",
+        "n/a",
+        "na",
+        "n.a",
+        "#n/a",
+        "nan",
+        "null",
+        "#div/0!",
+        "#value!",
+        "#ref!",
+        "#num!",
+        "-",
+        "--",
+        "–",
+        "—",
+        ".",
+        "?",
+    }
 )
+
+
+def matching(cells: pa.Array, pattern: str) -> pa.Array:
+    return pc.match_substring_regex(cells, pattern)
+
+
+def _replaced(cells: pa.Array, suspects: str, *replacements: tuple[str, str]) -> pa.Array:
+    """Searching is far quicker than replacing, and few cells need anything replaced."""
+    chosen = matching(cells, suspects)
+    changed = cells.filter(chosen)
+    for pattern, replacement in replacements:
+        changed = pc.replace_substring_regex(changed, pattern, replacement)
+    return pc.replace_with_mask(cells, chosen, changed) if len(changed) else cells
 
 
 def tidy(cells: pa.Array) -> pa.Array:
     """Drop the differences that nobody can see: outer, doubled and unusual spaces."""
-    visible = pc.replace_substring_regex(cells, r"[\x{200B}\x{FEFF}]", "")
-    return pc.utf8_trim_whitespace(pc.replace_substring_regex(visible, r"[\s\p{Z}\p{Cc}]+", " "))
+    return _replaced(
+        cells, "[^!-~]", (r"[\x{200B}\x{FEFF}]", ""), (r"[\s\p{Z}\p{Cc}]+", " "), ("^ | $", "")
+    )
 
 
 def match_keys(cells: pa.Array) -> pa.Array:
     """Equal keys mean the same value. "YES." is "yes" and 1.0 is 1, but 01 is not 1."""
-    folded = pc.utf8_lower(pc.utf8_normalize(tidy(cells), "NFKD"))
-    folded = pc.replace_substring_regex(folded, r"(\pL)\.$", r"\1")
-    signed = pc.replace_substring_regex(folded, r"^[−–](\d)", r"-\1")
-    # Exactly three zeros could be thousands, so they stay.
-    return pc.replace_substring_regex(signed, r"^(?:\+|(-))?(\d+)(?:[.,](?:00?|0{4,}))?$", r"\1\2")
+    return _replaced(
+        pc.utf8_lower(pc.utf8_normalize(tidy(cells), "NFKD")),
+        r"^[+−–]|[.,]0*$",
+        (r"(\pL)\.$", r"\1"),
+        (r"^[−–](\d)", r"-\1"),
+        # Exactly three zeros could be thousands, so they stay.
+        (r"^(?:\+|(-))?(\d+)(?:[.,](?:00?|0{4,}))?$", r"\1\2"),
+    )
 
 
 def keys_of(values: Iterable[str]) -> list[str]:

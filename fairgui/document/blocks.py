@@ -50,10 +50,19 @@ class Badge:
 
 
 @dataclass(frozen=True)
+class Action:
+    """A button on screen, and nothing on the page. Clicking it hands over `value`."""
+
+    label: str
+    value: object
+
+
+@dataclass(frozen=True)
 class Finding:
     badge: Badge
     title: str
     text: str
+    remedy: Action | None = None
 
 
 Cell = str | Badge

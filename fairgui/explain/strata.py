@@ -87,5 +87,6 @@ def strata_of(source: Input, rows: Ints, most: int = _MOST_STRATA) -> Strata:
 def short_number(value: float) -> str:
     """Three significant digits, but never rounding a whole part."""
     if abs(value) >= 100:
-        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.0f}"
+        # The tenth tells dates within a year apart.
+        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.1f}".removesuffix(".0")
     return np.format_float_positional(value, precision=3, fractional=False, trim="-")

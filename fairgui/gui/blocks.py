@@ -1,5 +1,8 @@
 """A widget for each kind of block in a view."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QFrame, QLabel, QWidget
 
@@ -7,10 +10,12 @@ from fairgui.document import blocks
 from fairgui.gui import theme
 from fairgui.gui.chart import FigureWidget, legend
 from fairgui.gui.tables import GridView
-from fairgui.gui.widgets import column, holder, label, row
+from fairgui.gui.widgets import button, column, holder, label, row
 
 
-def block_widget(block: blocks.Block) -> QWidget:
+def block_widget(
+    block: blocks.Block, on_action: Callable[[object], object] | None = None
+) -> QWidget:
     match block:
         case blocks.Heading(text):
             return _text(text, "heading")
@@ -23,7 +28,7 @@ def block_widget(block: blocks.Block) -> QWidget:
         case blocks.Bullets(items):
             return holder(column(*(_text(f"•  {item}") for item in items), spacing=5))
         case blocks.Finding():
-            return _finding(block)
+            return _finding(block, on_action)
         case blocks.Facts(pairs):
             form = QFormLayout()
             form.setContentsMargins(0, 0, 0, 0)
@@ -49,11 +54,17 @@ def _titled(title: str, parts: list[QWidget], note: str) -> QFrame:
     return holder(column(label(title, "heading"), *parts, *notes, spacing=4))
 
 
-def _finding(finding: blocks.Finding) -> QFrame:
+def _finding(finding: blocks.Finding, on_action: Callable[[object], object] | None) -> QFrame:
     shade = theme.colour(finding.badge.colour).name()
     bar = QFrame()
     bar.setFixedWidth(4)
     bar.setStyleSheet(f"background: {shade}; border-radius: 2px")
     title = label(f"{finding.badge}  ·  {finding.title}", "heading")
     title.setStyleSheet(f"color: {shade}")
-    return holder(row(bar, column(title, _text(finding.text), spacing=1), spacing=10))
+    layout = row(bar, column(title, _text(finding.text), spacing=1), spacing=10)
+    layout.setStretch(1, 1)
+    if finding.remedy and on_action:
+        remedy = button(finding.remedy.label, partial(on_action, finding.remedy.value))
+        remedy.setAccessibleName(f"{finding.title}: {finding.remedy.label}")
+        layout.addWidget(remedy, alignment=Qt.AlignmentFlag.AlignVCenter)
+    return holder(layout)

@@ -3,18 +3,22 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from fairgui.audit.examples import Example
-from fairgui.audit.plan import load_plan, plan_json, settled
+from fairgui.audit.plan import Plan, load_plan, plan_json, settled
 from fairgui.audit.results import Results
 from fairgui.audit.runner import Audit
+from fairgui.core.errors import UserError
 from fairgui.core.files import write_files
 from fairgui.core.jobs import Progress
+from fairgui.data.source import Data, Pasted
 from fairgui.gui import dialogs
 from fairgui.gui.background import Background, Task
+from fairgui.gui.counts_dialog import CountsDialog
+from fairgui.gui.loading import cleaned, load_table
 from fairgui.gui.session import Session
-from fairgui.gui.wizard.answers import load_table
 from fairgui.gui.wizard.wizard import Wizard
 from fairgui.gui.workspace import Workspace
 
@@ -27,9 +31,26 @@ class Desk:
         self._window = background.window
         self.wizard: Wizard | None = None
         self.workspace: Workspace | None = None
+        self._counts: CountsDialog | None = None
 
-    def open_data(self, path: Path, job: str) -> None:
-        self._start_wizard().begin(path, job)
+    def open_data(self, data: Data, job: str) -> None:
+        self._start_wizard().begin(data, job)
+
+    def paste_cells(self) -> None:
+        text = QGuiApplication.clipboard().text()
+        if "\n" not in text.strip():
+            problem = UserError(
+                "The clipboard holds no table.", "Copy the cells and headings first."
+            )
+            dialogs.show_error(self._window, problem)
+            return
+        self.open_data(Pasted("pasted.tsv", text.encode("utf-8-sig", "replace")), "")
+
+    def enter_counts(self) -> None:
+        if self._counts is None:
+            self._counts = CountsDialog(self._window)
+            self._counts.entered.connect(self._run_plan)
+        self._counts.open()
 
     def open_example(self, example: Example) -> None:
         self.use_plan(example.data, example.plan)
@@ -39,7 +60,7 @@ class Desk:
         session = self.workspace.session
         path = dialogs.file_to_open(self._window, "Choose a plan", dialogs.PLAN_FILES)
         if path:
-            self.use_plan(session.audit.table.path, path)
+            self.use_plan(session.table.data, path)
 
     def save_plan(self) -> None:
         assert self.workspace is not None
@@ -48,7 +69,7 @@ class Desk:
             self._window, "Save the plan", "plan.json", dialogs.PLAN_FILES
         ):
             write_files(
-                path.parent, {path.name: plan_json(session.plan)}, protect=session.audit.table.path
+                path.parent, {path.name: plan_json(session.plan)}, protect=session.table.files
             )
             session.saved_plan = session.plan
 
@@ -70,11 +91,17 @@ class Desk:
             self._window, "Your conclusion has not been exported, or saved in a plan. Discard it?"
         )
 
-    def use_plan(self, path: Path, plan_path: Path) -> None:
+    def use_plan(self, data: Data, plan_path: Path) -> None:
+        try:
+            self._run_plan(data, load_plan(plan_path))
+        except UserError as error:
+            dialogs.show_error(self._window, error)
+
+    def _run_plan(self, data: Data, plan: Plan) -> None:
         def work(progress: Progress) -> tuple[Audit, Results]:
-            plan = load_plan(plan_path)
-            audit = Audit(load_table(path, plan.reading, progress))
-            return audit, audit.results(settled(plan, audit.table.names), progress)
+            audit = Audit(load_table(data, plan.reading, progress))
+            table = cleaned(audit.table(plan.preparation, progress), progress)
+            return audit, audit.results(settled(plan, table.names), progress)
 
         self._opening.start(work, lambda opened: self._open(*opened))
 
@@ -97,11 +124,11 @@ class Desk:
     def _change_setup(self, page: str) -> None:
         assert self.workspace is not None
         session = self.workspace.session
-        self._start_wizard().revise(session.audit, session.plan, page)
+        self._start_wizard().revise(session.audit, session.table, session.plan, page)
 
     def _open(self, audit: Audit, results: Results) -> None:
         if self.workspace and self.workspace.session.audit is audit:
-            self.workspace.session.set_plan(results.plan)
+            self.workspace.session.adopt(results)
             self._close_wizard()
         elif self._may_discard(keeping=results.plan.report.conclusion):
             self._replace_workspace(Workspace(Session(self._background, audit, results)))

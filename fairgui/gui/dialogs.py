@@ -11,7 +11,10 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from fairgui.core.errors import UserError, quoted
 
-DATA_FILES = "CSV files (*.csv *.tsv *.txt *.gz);;All files (*)"
+DATA_FILES = (
+    "Data files (*.csv *.tsv *.txt *.gz *.zip *.xlsx *.xlsm *.xlsb *.xls *.ods *.parquet *.sav "
+    "*.zsav *.por *.dta *.sas7bdat *.xpt);;All files (*)"
+)
 PLAN_FILES = "FairGUI plans (*.json)"
 PDF_FILES = "PDF files (*.pdf)"
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QGridLayout, QSpinBox, QWidget
 
 from fairgui.audit.analyses import ANALYSIS_NAMES
+from fairgui.core.errors import quoted
 from fairgui.gui.background import TaskStatus
 from fairgui.gui.session import Session
 from fairgui.gui.widgets import (
@@ -115,6 +116,11 @@ class ModelsPage(QWidget):
             if not field.hasFocus():
                 field.setValue(value)
         self._train.setEnabled(bool(session.untrained))
-        inputs = counted(len(plan.inputs(session.audit.table.names)), "input")
+        left_out = session.latest.left_out
+        inputs = counted(
+            len(session.table.names) - len({*plan.audited_columns, *left_out}), "input"
+        )
+        screened = [name for name in left_out if name not in plan.training.exclude]
         about = f"Models predict “{plan.outcome and plan.outcome.column}” from {inputs}."
-        say(self._about, about if plan.training.models else f"Tick a model to train it. {about}")
+        about += f" The checks left out {quoted(screened, 4)}." if screened else ""
+        say(self._about, about if plan.training.models else "Tick a model to train it.")

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QListWidget, QPlainTextEdi
 
 from fairgui.audit.results import Results
 from fairgui.core.jobs import Progress
-from fairgui.export.folder import FILE_NAMES, save_everything, save_report
+from fairgui.export.folder import file_names, save_everything, save_report
 from fairgui.gui import dialogs
 from fairgui.gui.background import Task, TaskStatus
 from fairgui.gui.session import Session
@@ -111,7 +111,7 @@ class ReportPage(QWidget):
         models = session.plan.training.models
         if results and not results.systems:
             say(self._warning, "There is nothing to report until a model has been trained.")
-        elif options.is_about_other_data(session.audit.table.sha256):
+        elif options.is_about_other_data(session.table.sha256):
             say(
                 self._warning,
                 "This conclusion is about another file. Edit it to put it in the report.",
@@ -129,7 +129,7 @@ class ReportPage(QWidget):
     def _conclusion_edited(self) -> None:
         options, text = self._session.plan.report, self._conclusion.toPlainText()
         if text != options.conclusion:
-            data = self._session.audit.table.sha256
+            data = self._session.table.sha256
             self._session.set_report(replace(options, conclusion=text, concluded_on=data))
             self._show_plan()
 
@@ -155,7 +155,7 @@ class ReportPage(QWidget):
 
     def _export_everything(self) -> None:
         folder = dialogs.folder_to_save_in(self, "Choose a folder for the report, tables and plan")
-        if folder and dialogs.may_replace(self, folder, FILE_NAMES):
+        if folder and dialogs.may_replace(self, folder, file_names(self._session.latest)):
             self._start(save_everything, folder)
 
     def _start(self, save: Callable[[Results, Path, Progress], None], path: Path) -> None:

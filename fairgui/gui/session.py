@@ -8,8 +8,9 @@ from PySide6.QtCore import QObject, Signal
 
 from fairgui.audit.plan import Plan, ReportOptions, settled
 from fairgui.audit.results import Results
-from fairgui.audit.runner import Audit
+from fairgui.audit.runner import Audit, training_key
 from fairgui.core.errors import UserError
+from fairgui.data.table import Table
 from fairgui.gui.background import Background, Task
 from fairgui.gui.dialogs import show_error
 from fairgui.models.catalogue import MODELS
@@ -27,20 +28,30 @@ class Session(QObject):
         self.plan = self.saved_plan = results.plan
         # None from a change of plan until the results have caught up with it.
         self.results: Results | None = results
+        # The latest results, which may be outdated. They say what the file holds.
+        self.latest = results
         self.training = {kind.key: Task(background) for kind in MODELS}
         self._stopped: dict[str, str] = {}
-        self._last_good_plan = results.plan
         self._assessing = Task(background)
+
+    @property
+    def table(self) -> Table:
+        return self.latest.table
+
+    def adopt(self, results: Results) -> None:
+        """Go over to a plan whose first results are already known."""
+        self.latest = results
+        self.set_plan(results.plan)
 
     def set_plan(self, plan: Plan) -> None:
         """A plan that does not work is refused with a message, and the last good one stays."""
         try:
-            plan = settled(plan, self.audit.table.names)
+            plan = settled(plan, self.table.names)
         except UserError as error:
             show_error(self.background.window, error)
             plan = self.plan
         if plan != self.plan:
-            is_outdated = self.audit.training_key(plan) != self.audit.training_key(self.plan)
+            is_outdated = training_key(plan) != training_key(self.plan)
             for key, task in self.training.items():
                 if is_outdated or key not in plan.training.models:
                     task.cancel()
@@ -114,9 +125,9 @@ class Session(QObject):
             )
 
     def _assessed(self, results: Results) -> None:
-        self.results, self._last_good_plan = replace(results, plan=self.plan), self.plan
+        self.results = self.latest = replace(results, plan=self.plan)
         self.changed.emit()
 
     def _refused(self, error: BaseException) -> None:
         show_error(self.background.window, error)
-        self.set_plan(structs.replace(self._last_good_plan, report=self.plan.report))
+        self.set_plan(structs.replace(self.latest.plan, report=self.plan.report))

@@ -13,10 +13,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from fairgui.data.groups import NOT_RECORDED
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.rules import Rules
 from fairgui.gui.session import Session
-from fairgui.gui.widgets import Part, column, label, tick_box
+from fairgui.gui.widgets import Part, column, label, scrolling, tick_box
 
 
 def _opened(
@@ -75,6 +76,40 @@ def edit_rules(parent: QWidget, session: Session) -> None:
         "muted",
     )
     _opened(parent, "Tolerance and tests", [about, form, all_pairs], accept)
+
+
+def edit_population(parent: QWidget, session: Session, attribute: str) -> None:
+    [grouping] = [each for each in session.latest.groupings if each.attribute == attribute]
+    entered = {group: share for name, group, share in session.plan.population if name == attribute}
+    form, fields = QFormLayout(), {}
+    for group in (group for group in grouping.groups if group != NOT_RECORDED):
+        field = fields[group] = QDoubleSpinBox(decimals=2, maximum=100, suffix="%")
+        field.setSpecialValueText("not known")
+        field.setValue(100 * entered.get(group, 0))
+        field.setAccessibleName(group)
+        form.addRow(label(group), field)
+
+    def check() -> None:
+        total = sum(field.value() for field in fields.values())
+        sum_up.setText(
+            f"They add up to {total:.2f}%{', which is too much' if total > 100.5 else ''}."
+        )
+        buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(total <= 100.5)
+
+    def accept() -> None:
+        others = [entry for entry in session.plan.population if entry[0] != attribute]
+        shares = [(attribute, g, round(f.value() / 100, 4)) for g, f in fields.items() if f.value()]
+        session.set_plan(replace(session.plan, population=(*others, *shares)))
+
+    about = label(
+        f"Each group's share of the population that the data should reflect, by {attribute}.",
+        "muted",
+    )
+    sum_up = label()
+    buttons = _opened(parent, "Population shares", [about, scrolling(form), sum_up], accept)
+    for field in fields.values():
+        field.valueChanged.connect(lambda _: check())
+    check()
 
 
 def choose_combination(parent: QWidget, session: Session, show: Callable[[str], None]) -> None:

@@ -25,6 +25,16 @@ JOBS = (
         "Train and audit models",
         "You have past cases with their outcomes, and want to see what a model would do.",
     ),
+    (
+        "counts",
+        "Check a table of counts",
+        "You have totals only: so many applied, and so many were selected.",
+    ),
+)
+
+
+_FILES = (
+    "Or drop a file here: CSV, Excel, Parquet, SPSS, Stata or SAS. Nothing leaves this computer."
 )
 
 
@@ -41,6 +51,9 @@ class StartPage(QWidget):
             _card(example.title, example.description, partial(self.example_chosen.emit, example))
             for example in EXAMPLES
         ]
+        paste = button(
+            "Paste cells from a spreadsheet", partial(self.job_chosen.emit, "paste"), "fold"
+        )
         page = holder(
             column(
                 column(
@@ -53,9 +66,7 @@ class StartPage(QWidget):
                 column(
                     label("Start with your own file", "heading"),
                     row(*jobs, spacing=14),
-                    label(
-                        "Or drop a CSV file on this window. Nothing leaves this computer.", "muted"
-                    ),
+                    row(label(_FILES, "muted", wrap=False), paste, STRETCH),
                 ),
                 column(
                     label("Or try an example", "heading"),
@@ -68,7 +79,7 @@ class StartPage(QWidget):
                 spacing=30,
             )
         )
-        page.setFixedWidth(900)
+        page.setFixedWidth(1040)
         self.setLayout(column(STRETCH, row(STRETCH, page, STRETCH), STRETCH))
 
 
@@ -77,7 +88,7 @@ def _card(title: str, text: str, on_click: Callable[[], object]) -> QPushButton:
     card.setAccessibleName(title)
     card.setAccessibleDescription(text)
     card.setCursor(Qt.CursorShape.PointingHandCursor)
-    card.setFixedHeight(96)
+    card.setFixedHeight(116)
     card.setLayout(
         column(label(title, "lead"), label(text, "muted"), STRETCH, margin=16, spacing=4)
     )

@@ -14,7 +14,7 @@ Index = QModelIndex | QPersistentModelIndex
 
 _FIRST_LINE, _OTHER_LINE, _PADDING = 19, 15, 9
 _MOST_ROWS_UNSCROLLED = 30
-_ROWS_MEASURED = 150
+_ROWS_MEASURED, _CELLS_MEASURED = 150, 4000
 # Columns further apart than this are hard to read across.
 _MOST_SLACK = 110
 
@@ -98,13 +98,17 @@ class GridView(QTableView):
         self.horizontalHeader().setHighlightSections(False)
         self.verticalHeader().hide()
 
-        sample = [[str(cell).split("\n") for cell in row] for row in grid.rows[:_ROWS_MEASURED]]
+        # The last row has the longest row number.
+        count = min(len(grid.rows), _ROWS_MEASURED, max(_CELLS_MEASURED // len(grid.header), 2))
+        measured = [grid.rows[at] for at in (*range(count - 1), -1)] if count else []
+        sample = [[str(cell).split("\n") for cell in row] for row in measured]
         lines = max((len(cell) for row in sample for cell in row), default=1)
         self.verticalHeader().setDefaultSectionSize(_FIRST_LINE + (lines - 1) * _OTHER_LINE + 9)
         large, small = QFontMetrics(theme.font(14, bold=True)), QFontMetrics(theme.font(12))
         self._needs = []
         for column, name in enumerate(grid.header):
-            firsts = {*name.split(), *(row[column][0] for row in sample)}
+            words = name.split() if fits_rows else name.split("\n")
+            firsts = {*words, *(row[column][0] for row in sample)}
             others = {line for row in sample for line in row[column][1:]}
             widths = [*map(large.horizontalAdvance, firsts), *map(small.horizontalAdvance, others)]
             self._needs.append(min(max(widths, default=0), 420) + 2 * _PADDING + 2)

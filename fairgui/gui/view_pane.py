@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QGuiApplication, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from fairgui.audit.plan import ViewChoice
+from fairgui.audit.plan import Plan, ViewChoice
 from fairgui.document.blocks import Block, Bullets, Grid, View
 from fairgui.export.folder import save_view
 from fairgui.export.spreadsheet import view_text
@@ -154,13 +154,20 @@ class ViewPane(QWidget):
 
     def _add_next_block(self) -> None:
         if self._waiting:
-            widget = block_widget(self._waiting.pop(0))
+            widget = block_widget(self._waiting.pop(0), self._remedy)
             self._content.addWidget(widget)
             # Growing the page at once keeps what is already on it from being squeezed for a frame.
             widget.show()
             QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         else:
             self._adding.stop()
+
+    def _remedy(self, plan: object) -> None:
+        assert isinstance(plan, Plan)
+        # A remedy was worked out for the results on screen. A second click must wait for new ones.
+        if self._actions.isEnabled():
+            self._session.set_plan(replace(plan, report=self._session.plan.report))
+            self._session.train()
 
     def _update_actions(self) -> None:
         is_added = self.shown and self.shown.choice in self._session.plan.report.added_views
@@ -181,7 +188,7 @@ class ViewPane(QWidget):
         QGuiApplication.clipboard().setText(view_text(self._named_view()))
 
     def _save(self) -> None:
-        view, data = self._named_view(), self._session.audit.table.path
+        view, data = self._named_view(), self._session.table.files
         if path := dialogs.file_to_save(
             self, "Save this view", f"{self._kind.tab}.pdf", dialogs.PDF_FILES
         ):

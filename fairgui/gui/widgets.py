@@ -64,6 +64,10 @@ def tick_box(text: str, on_click: Callable[[], object]) -> QCheckBox:
     return made
 
 
+def tick_state(is_ticked: bool) -> Qt.CheckState:
+    return Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked
+
+
 class Picker(QComboBox):
     """A drop-down list of values. `on_pick` hears only the user's own picks."""
 

@@ -33,7 +33,7 @@ class MainWindow(QMainWindow):
         self._opening = Task(self.background)
         self._status = TaskStatus("opening", self._opening, self._opening.cancel)
         start = StartPage(self._status)
-        start.job_chosen.connect(self._choose_file)
+        start.job_chosen.connect(self._start_job)
         start.example_chosen.connect(self._open_example)
         self._pages = QStackedWidget()
         self._pages.addWidget(start)
@@ -41,7 +41,10 @@ class MainWindow(QMainWindow):
 
         menu = self.menuBar().addMenu("&File")
         keys = QKeySequence.StandardKey
-        menu.addAction("&Open data…", QKeySequence(keys.Open), partial(self._choose_file, ""))
+        menu.addAction("&Open data…", QKeySequence(keys.Open), partial(self._start_job, ""))
+        menu.addAction("&Paste cells", partial(self._start_job, "paste"))
+        menu.addAction("Check a table of co&unts…", partial(self._start_job, "counts"))
+        menu.addSeparator()
         self._audit_actions = [
             menu.addAction(
                 "&Apply a plan…", partial(self._with_desk, lambda desk: desk.apply_plan())
@@ -68,8 +71,12 @@ class MainWindow(QMainWindow):
     def open_data(self, path: Path, job: str = "") -> None:
         self._with_desk(lambda desk: desk.open_data(path, job))
 
-    def _choose_file(self, job: str) -> None:
-        if path := dialogs.file_to_open(self, "Choose the file to audit", dialogs.DATA_FILES):
+    def _start_job(self, job: str) -> None:
+        if job == "counts":
+            self._with_desk(lambda desk: desk.enter_counts())
+        elif job == "paste":
+            self._with_desk(lambda desk: desk.paste_cells())
+        elif path := dialogs.file_to_open(self, "Choose the file to audit", dialogs.DATA_FILES):
             self.open_data(path, job)
 
     def _open_example(self, example: Example) -> None:
@@ -94,9 +101,7 @@ class MainWindow(QMainWindow):
             self._pages.addWidget(page)
         self._pages.setCurrentIndex(self._pages.indexOf(page) if page else 0)
         workspace = self.desk and self.desk.workspace
-        self.setWindowTitle(
-            f"{workspace.session.audit.table.path.name} – FairGUI" if workspace else "FairGUI"
-        )
+        self.setWindowTitle(f"{workspace.session.table.name} – FairGUI" if workspace else "FairGUI")
         for action in self._audit_actions:
             action.setEnabled(page is not None and page is workspace)
 

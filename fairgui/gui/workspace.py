@@ -5,13 +5,18 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
+from fairgui.audit.plan import ViewChoice
+from fairgui.document.blocks import Finding
+from fairgui.gui.background import Task
 from fairgui.gui.models_page import ModelsPage
 from fairgui.gui.report_page import ReportPage
 from fairgui.gui.session import Session
-from fairgui.gui.settings_dialogs import choose_combination, edit_rules
+from fairgui.gui.settings_dialogs import choose_combination, edit_population, edit_rules
+from fairgui.gui.table_page import TablePage
 from fairgui.gui.view_pane import ViewPane
 from fairgui.gui.widgets import STRETCH, Picker, StepList, button, column, holder, label, row
-from fairgui.views.catalogue import VIEWS, Step
+from fairgui.views.catalogue import VIEWS, Shown, Step, show
+from fairgui.views.checks import LOOK
 
 STEPS = ("Data", "Models", "Fairness", "Explain", "Report")
 
@@ -29,8 +34,15 @@ class Workspace(QWidget):
         self._system_box = holder(row(label("System", "muted", wrap=False), self._system))
         self._title = label(look="title", wrap=False)
         self.panes: dict[str, ViewPane] = {}
-        extras = {
-            "groups": [button("Edit groups…", partial(self.setup_wanted.emit, "Groups"))],
+        self._checking = Task(session.background)
+
+        def to_wizard(text: str, page: str) -> QWidget:
+            return button(text, partial(self.setup_wanted.emit, page))
+
+        extras: dict[str, list[QWidget]] = {
+            "columns": [to_wizard("Column kinds…", "Column kinds")],
+            "representation": [button("Population shares…", self._edit_population)],
+            "groups": [to_wizard("Edit groups…", "Groups")],
             "intersections": [button("Combine…", self._combine)],
         }
         for kind in VIEWS:
@@ -38,9 +50,15 @@ class Workspace(QWidget):
                 session, kind, self._chosen_system, extras.get(kind.key, [])
             )
 
+        self._data_tabs = self._tabs("Data")
+        buttons = [
+            to_wizard("Join a second file…", "Second file"),
+            to_wizard("Filter rows…", "Filter rows"),
+        ]
+        self._data_tabs.addTab(TablePage(session, buttons), "Table")
         self._pages = QStackedWidget()
         for page in (
-            self.panes["data"],
+            self._data_tabs,
             ModelsPage(
                 session, self.panes["performance"], partial(self.setup_wanted.emit, "Inputs")
             ),
@@ -63,7 +81,9 @@ class Workspace(QWidget):
         top.setContentsMargins(24, 12, 24, 2)
         self.setLayout(row(self._steps, column(top, self._pages, spacing=0), spacing=0))
         session.changed.connect(self._offer_systems)
+        session.changed.connect(self._run_checks)
         self._offer_systems()
+        self._run_checks()
         self.go_to("Fairness" if session.plan.decision or session.plan.score else "Models")
 
     def go_to(self, step: str) -> None:
@@ -71,6 +91,7 @@ class Workspace(QWidget):
 
     def close_jobs(self) -> None:
         self.session.close()
+        self._checking.cancel()
         for pane in self.panes.values():
             pane.close_jobs()
 
@@ -114,6 +135,27 @@ class Workspace(QWidget):
     def _system_picked(self) -> None:
         for pane in self.panes.values():
             pane.refresh()
+
+    def _run_checks(self) -> None:
+        """The number of things to look at stands beside the step, so that nobody misses them."""
+
+        def count_up(shown: Shown) -> None:
+            number = sum(isinstance(b, Finding) and b.badge == LOOK for b in shown.view.blocks)
+            suffix = f"  ({number})" if number else ""
+            self._steps.item(STEPS.index("Data")).setText(f"Data{suffix}")
+            self._data_tabs.setTabText(
+                self._data_tabs.indexOf(self.panes["checks"]), f"Checks{suffix}"
+            )
+
+        results = self.session.results
+        if results is None:
+            self._checking.cancel()
+        elif not self._checking.progress:
+            self._checking.start(partial(show, results, ViewChoice("checks")), count_up)
+
+    def _edit_population(self) -> None:
+        if shown := self.panes["representation"].shown:
+            edit_population(self, self.session, shown.choice.picks[0])
 
     def _combine(self) -> None:
         choose_combination(self, self.session, self.panes["intersections"].pick)

@@ -8,8 +8,9 @@ from fairgui.audit.plan import ViewChoice
 from fairgui.audit.results import Results
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import Notice, View
-from fairgui.views import effects, intersections
+from fairgui.views import distributions, effects, intersections
 from fairgui.views.ablation import ablation
+from fairgui.views.checks import checks
 from fairgui.views.data import scope_and_data
 from fairgui.views.dependence import dependence
 from fairgui.views.findings import STAND_IN
@@ -17,8 +18,11 @@ from fairgui.views.groups import groups
 from fairgui.views.importance import importance, shap_summary
 from fairgui.views.odds import odds_ratios
 from fairgui.views.performance import performance
+from fairgui.views.profiles import missing_values, profiles
+from fairgui.views.proxies import proxies
+from fairgui.views.representation import representation
 from fairgui.views.significance import significance
-from fairgui.views.subject import CannotApply, Subject
+from fairgui.views.subject import CannotApply, Dataset, Subject
 from fairgui.views.summary import summary
 
 Step = Literal["Data", "Models", "Fairness", "Explain"]
@@ -32,9 +36,9 @@ class ViewKind:
     key: str
     tab: str
     step: Step
-    # Takes a Subject (or the Results, if not about one system), then a value for each picker.
+    # Takes a Subject (or a Dataset, if not about one system), then a value for each picker.
     build: Callable[..., View]
-    pickers: Mapping[str, Callable[[Subject], Options]] = field(default_factory=dict)
+    pickers: Mapping[str, Callable[..., Options]] = field(default_factory=dict)
 
     @property
     def is_about_one_system(self) -> bool:
@@ -57,8 +61,8 @@ class Shown:
         )
 
 
-def _attributes(subject: Subject) -> Options:
-    return {name: name for name in subject.plan.attributes}
+def _attributes(data: Dataset) -> Options:
+    return {name: name for name in data.plan.attributes}
 
 
 def _breakdowns(subject: Subject) -> Options:
@@ -69,6 +73,20 @@ _INPUT = {"Input": effects.input_choices}
 
 VIEWS = (
     ViewKind("data", "Overview", "Data", scope_and_data),
+    ViewKind("checks", "Checks", "Data", checks),
+    ViewKind("columns", "Columns", "Data", profiles),
+    ViewKind("missing", "Missing values", "Data", missing_values),
+    ViewKind(
+        "distribution",
+        "Charts",
+        "Data",
+        distributions.distribution,
+        {"Column": distributions.column_choices, "For": distributions.split_choices},
+    ),
+    ViewKind("proxies", "Proxies", "Data", proxies, {"Attribute": _attributes}),
+    ViewKind(
+        "representation", "Representation", "Data", representation, {"Attribute": _attributes}
+    ),
     ViewKind("performance", "Performance", "Models", performance),
     ViewKind("summary", "Summary", "Fairness", summary),
     ViewKind("groups", "Groups", "Fairness", groups, {"Attribute": _attributes}),
@@ -108,19 +126,17 @@ def show(results: Results, choice: ViewChoice, progress: Progress) -> Shown:
     try:
         if kind is None:
             raise CannotApply(f"There is no view “{choice.view}”.")
-        if not kind.is_about_one_system:
-            return Shown(kind.build(results), ViewChoice(kind.key))
-        system = results.system(choice.system)
-        if system is None:
+        system = results.system(choice.system) if kind.is_about_one_system else None
+        if kind.is_about_one_system and system is None:
             raise CannotApply("This appears once a model has been trained in the Models step.")
-        subject = Subject(results, system, progress)
+        subject = Subject(results, progress, system) if system else Dataset(results, progress)
         options = tuple(offer(subject) for offer in kind.pickers.values())
         wanted = [*choice.picks, *[None] * len(options)]
         picks = tuple(
             pick if pick in offered else next(iter(offered))
             for pick, offered in zip(wanted, options, strict=False)
         )
-        choice = ViewChoice(kind.key, system.key, picks)
+        choice = ViewChoice(kind.key, system.key if system else "", picks)
         view = kind.build(subject, *picks)
         # Beside a vendor's scores, a model's explanation could be taken for the vendor's.
         if kind.step == "Explain" and len(results.models) < len(results.systems):

@@ -15,7 +15,7 @@ def cautions(subject: Subject) -> list[str]:
         return [ONE_SIDED]
     if not fairness.has_outcomes:
         return []
-    checks = (_uneven_outcomes, _reversed_outcomes, _trained_on_some, _resampled)
+    checks = (_uneven_outcomes, _reversed_outcomes, _trained_on_some, _resampled, _too_good)
     return [text for check in checks if (text := check(subject))]
 
 
@@ -58,6 +58,15 @@ def _trained_on_some(subject: Subject) -> str | None:
     return (
         f"Models were trained and tested only on the {people(rows - unknown)} with a known outcome "
         f"({percent(1 - unknown / rows)} of the file). Their rates describe those people alone."
+    )
+
+
+def _too_good(subject: Subject) -> str | None:
+    if not subject.system.model or subject.system.performance["auc"] < 0.99:
+        return None
+    return (
+        "An AUC of 0.99 or more usually means that some inputs, together, give the outcome away. "
+        "Check that the most important ones were known before it."
     )
 
 

@@ -2,31 +2,34 @@
 
 import numpy as np
 
-from fairgui.audit.results import Results, System
+from fairgui.audit.results import Results
 from fairgui.core.errors import in_words, quoted
 from fairgui.data.groups import Grouping, merge_suggestions
 from fairgui.data.numbers import plain_number
-from fairgui.data.sides import NEITHER
 from fairgui.document.blocks import Block, Facts, Grid, Lead, Notice, Paragraph, View
-from fairgui.fairness.metrics import KNOWN
-from fairgui.models.encoding import RARER_VALUES
+from fairgui.models.encoding import RARER_VALUES, positions_by
 from fairgui.models.inputs import Input
-from fairgui.views.figures import counted, percent
+from fairgui.views.account import join_account, row_account
+from fairgui.views.figures import counted, people, percent
 from fairgui.views.findings import marked, small_note
 from fairgui.views.phrases import echo, outcome_phrases, phrases_for
+from fairgui.views.subject import Dataset
 
 _MOST_LISTED = 10
 
 
-def scope_and_data(results: Results) -> View:
-    table = results.table
+def scope_and_data(data: Dataset) -> View:
+    results, table = data.results, data.table
+    size = (
+        counted(table.row_count, "row") if table.people_counted is None else people(table.row_count)
+    )
     blocks: list[Block] = [
         Lead(
-            f"“{table.path.name}” has {counted(table.row_count, 'row')} of data and "
+            f"The audit of “{table.name}” draws on {size} and "
             f"{counted(len(table.names), 'column')}."
         ),
         Facts(_roles(results)),
-        _row_account(results),
+        row_account(results),
     ]
     for grouping in results.groupings:
         blocks += [_groups_grid(results, grouping), *group_remarks(results, grouping)]
@@ -61,34 +64,25 @@ def _roles(results: Results) -> list[tuple[str, str]]:
     else:
         pairs.append(("True outcomes", "None, so only decision rates are audited."))
     if results.models:
-        names = in_words(system.name for system, _ in results.models)
+        trained = in_words(system.name for system, _ in results.models)
         effect = "good" if plan.positive_is == "favourable" else "bad"
-        pairs.append(("Models", f"{names}. Being predicted positive is {effect} for a person."))
-    return [*pairs, ("Protected attributes", quoted(plan.attributes, 30))]
-
-
-def _row_account(results: Results) -> Grid:
-    table = results.table
-    # Models share their test rows, so one column serves them all.
-    accounts: dict[str, System] = {
-        "Models" if system.model else f"“{system.name}”": system for system in results.systems
-    }
-    set_aside = [{**table.skipped, **system.sides.neither} for system in accounts.values()]
-    reasons = dict.fromkeys(reason for counts in set_aside for reason in counts)
-    read = table.row_count + sum(table.skipped.values())
-    rows = [["Rows read", *(f"{read:,}" for _ in accounts)]]
-    rows += [
-        [
-            f"Set aside: {reason[0].lower()}{reason[1:]}",
-            *(f"{n.get(reason, 0):,}" for n in set_aside),
-        ]
-        for reason in reasons
-    ]
-    rows.append(["Rows audited", *(f"{system.audited:,}" for system in accounts.values())])
-    if results.outcome and (results.outcome.of_row == NEITHER).any():
-        unknown = (s.audited - int(s.people[list(KNOWN)].sum()) for s in accounts.values())
-        rows.append(["Of those, with no usable outcome", *(f"{count:,}" for count in unknown)])
-    return Grid("Row account", ["", *accounts], rows if accounts else [])
+        pairs.append(("Models", f"{trained}. Being predicted positive is {effect} for a person."))
+    if results.left_out:
+        reasons = positions_by(results.left_out.values())
+        names = list(results.left_out)
+        listed = (
+            f"{quoted((names[at] for at in places), 30)} ({why})" for why, places in reasons.items()
+        )
+        pairs.append(("Left out of the models", "; ".join(listed)))
+    pairs.append(("Protected attributes", quoted(plan.attributes, 30)))
+    if (joined := results.table.joined) and (choice := plan.preparation.join):
+        added = f"“{joined.path.name}”, joined on “{choice.key}”, adds {quoted(joined.columns)}."
+        pairs += [("Second file", added), *join_account(joined)]
+    if blanked := plan.preparation.blanked:
+        pairs.append(
+            ("Read as empty", in_words(f"“{value}” in “{name}”" for name, value in blanked))
+        )
+    return pairs
 
 
 def _groups_grid(results: Results, grouping: Grouping) -> Grid:
@@ -143,6 +137,4 @@ def _inputs_grid(results: Results) -> Grid:
         return int(levels.counts[is_empty].sum())
 
     rows = [[name, read_as(source), f"{empty(source):,}"] for name, source in design.inputs.items()]
-    left_out = results.plan.training.exclude
-    note = f"Left out by choice: {quoted(left_out, 100)}." if left_out else ""
-    return Grid("The models' inputs", ["Input", "Read as", "Empty"], rows, note, word_columns=2)
+    return Grid("The models' inputs", ["Input", "Read as", "Empty"], rows, word_columns=2)

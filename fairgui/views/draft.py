@@ -21,7 +21,7 @@ class Draft:
 
     @property
     def subjects(self) -> list[Subject]:
-        return [Subject(self.results, system, self.progress) for system in self.results.systems]
+        return [Subject(self.results, self.progress, system) for system in self.results.systems]
 
     def view(self, key: str, subject: Subject | None = None, *picks: str) -> View:
         """A view that does not apply has no blocks here."""
@@ -43,9 +43,12 @@ class Draft:
         leading = ranked[0][0] if ranked else None
         moved = []
         for subject in self.subjects:
-            system, blocks = subject.system, _without_repeated_notices(build(subject))
+            system = subject.system
+            # Its place is taken first, so that it comes before the tables that building it adds.
+            in_appendix = self.appendix.setdefault(f"{topic}: {system.name}", [])
+            blocks = _without_repeated_notices(build(subject))
             if blocks and system.model and system is not leading:
-                self.appendix[f"{topic}: {system.name}"] = blocks
+                in_appendix += blocks
                 moved.append(system.name)
             elif blocks:
                 yield from [Heading(system.name)] if len(self.results.systems) > 1 else []

@@ -135,6 +135,7 @@ def method(results: Results) -> Iterator[Block]:
 
 def working_papers(results: Results) -> Iterator[Block]:
     table, plan = results.table, results.plan
+    joined = table.joined
     libraries = ["numpy", "pyarrow"]
     if results.models:
         libraries += ["sklearn", "xgboost"]
@@ -144,18 +145,19 @@ def working_papers(results: Results) -> Iterator[Block]:
     versions += [f"{name} {import_module(name).__version__}" for name in libraries]
     yield Facts(
         [
-            ("File", table.path.name),
+            ("File", table.name),
             ("SHA-256", table.sha256),
             *table.read_as,
+            *(
+                [("Second file", joined.path.name), ("Its SHA-256", joined.sha256)]
+                if joined
+                else []
+            ),
             ("Seed", str(plan.seed)),
             ("Versions", ", ".join(versions)),
         ]
     )
     yield Heading("The plan", 2)
-    yield Paragraph(
-        "Saved as plan.json, this text repeats the audit on the same file. The report's own "
-        "wording and choice of sections are left out of it."
-    )
     fields = msgspec.to_builtins(plan)
     del fields["report"]
     lines = [
@@ -163,3 +165,7 @@ def working_papers(results: Results) -> Iterator[Block]:
         for name, value in fields.items()
     ]
     yield Listing("{\n" + ",\n".join(lines) + "\n}")
+    yield Paragraph(
+        "Saved as plan.json, this text repeats the audit on the same file. The report's own "
+        "wording and choice of sections are left out of it."
+    )

@@ -14,12 +14,13 @@ from fairgui.models.oversampling import RESAMPLING_NAMES
 from fairgui.views import figures, findings
 from fairgui.views.figures import decimal, percent
 from fairgui.views.phrases import outcome_phrases
-from fairgui.views.subject import CannotApply
+from fairgui.views.subject import CannotApply, Dataset
 
 _SHAPES: tuple[Shape, ...] = ("circle", "square", "diamond", "ring")
 
 
-def performance(results: Results) -> View:
+def performance(data: Dataset) -> View:
+    results = data.results
     if results.outcome is None:
         raise CannotApply(
             "Performance and training need a column of true outcomes. If the file has one, add it "

@@ -66,6 +66,16 @@ def _scope(draft: Draft) -> Iterator[Block]:
     yield from view.blocks
 
 
+def _checks(draft: Draft) -> Iterator[Block]:
+    yield from draft.view("checks").blocks
+    for attribute in draft.results.plan.attributes:
+        yield from draft.view("representation", None, attribute).blocks
+    draft.add_tables("Columns", (*draft.view("columns").blocks, *draft.view("missing").blocks))
+    if draft.results.models:
+        views = [draft.view("proxies", None, name) for name in draft.results.plan.attributes]
+        draft.appendix["Proxies"] = [block for view in views for block in view.blocks]
+
+
 def _groups(draft: Draft) -> Iterator[Block]:
     def of_system(subject: Subject) -> Iterator[Block]:
         overall = subject.system.fairness.overall
@@ -171,7 +181,7 @@ def _conclusion(draft: Draft) -> Iterator[Block]:
 
 def _appendix(draft: Draft) -> Iterator[Block]:
     for title, blocks in draft.appendix.items():
-        yield from (Heading(title), *blocks)
+        yield from (Heading(title), *blocks) if blocks else ()
 
 
 @dataclass(frozen=True)
@@ -187,6 +197,7 @@ class SectionKind:
 SECTIONS = (
     SectionKind("findings", "Findings", _findings, starts_page=True),
     SectionKind("scope", "Scope and data", _scope, starts_page=True),
+    SectionKind("checks", "Data checks", _checks),
     SectionKind("groups", "Group results", _groups),
     SectionKind(
         "intersections", "Intersections", _intersections, applies=lambda r: r.plan.intersections
@@ -217,7 +228,7 @@ def report(results: Results, progress: Progress, today: datetime.date) -> Docume
         ("Client", options.client),
         ("Auditor", options.auditor),
         ("Date", f"{today.day} {today:%B %Y}"),
-        ("Data", results.table.path.name),
+        ("Data", results.table.name),
         ("Audited", ", ".join(system.name for system in results.systems)),
     )
     facts = Facts([(name, value) for name, value in cover if value])

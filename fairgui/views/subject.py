@@ -6,7 +6,9 @@ from typing import TypeVar
 
 from fairgui.audit.plan import Plan
 from fairgui.audit.results import Model, Results, System
+from fairgui.checks.suite import Checks
 from fairgui.core.jobs import Progress
+from fairgui.data.table import Table
 from fairgui.fairness.metrics import Metric, metrics
 from fairgui.fairness.rules import Rules
 from fairgui.views.phrases import Phrases, phrases_for
@@ -19,16 +21,30 @@ class CannotApply(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
-    """One system within the results."""
+class Dataset:
+    """The results as a whole."""
 
     results: Results
-    system: System
     progress: Progress
 
     @property
     def plan(self) -> Plan:
         return self.results.plan
+
+    @property
+    def table(self) -> Table:
+        return self.results.table
+
+    @property
+    def checks(self) -> Checks:
+        return self.results.checks(self.progress)
+
+
+@dataclass(frozen=True, eq=False)
+class Subject(Dataset):
+    """One system within the results."""
+
+    system: System
 
     @property
     def rules(self) -> Rules:

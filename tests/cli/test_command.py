@@ -104,6 +104,18 @@ def test_bad_input_gets_a_message_and_leaves_earlier_files(data, capsys, options
     assert files_in(data.parent / "out") == before
 
 
+def test_counts_a_join_and_filters_from_options(tmp_path, capsys):
+    (tmp_path / "counts.csv").write_text(
+        "office;year;decision;n\n1;2024;yes;12\n1;2024;no;28\n2;2024;yes;48\n2;2024;no;32\n"
+        "2;2023;no;99\n3;2024;no;7\n"
+    )
+    (tmp_path / "offices.csv").write_text("code,group\n1,G\n2,R\n3,X\n")
+    options = f"{RECORDED} --count n --join {tmp_path}/offices.csv --join-key office=code"
+    assert audit(tmp_path / "counts.csv", f"{options} --keep year=2024.. --drop group=X") == 0
+    assert "30.0% of the “G” group (12 of 40)" in capsys.readouterr().out
+    assert '"file": "offices.csv"' in (tmp_path / "out" / "plan.json").read_text()
+
+
 def test_a_missing_file_and_an_unwritable_folder_get_messages(data, capsys):
     assert audit(data.with_name("absent.csv"), RECORDED) == 2
     assert "There is no file" in capsys.readouterr().err

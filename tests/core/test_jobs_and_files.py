@@ -34,7 +34,7 @@ def test_a_failed_job_leaves_the_others_standing():
 
 
 def test_a_failed_write_leaves_earlier_files_as_they_were(tmp_path, monkeypatch):
-    write_files(tmp_path, {"a": b"old", "b": b"old"}, protect=None)
+    write_files(tmp_path, {"a": b"old", "b": b"old"}, protect=[])
     synced = []
 
     def fill_the_disk(descriptor):
@@ -44,7 +44,7 @@ def test_a_failed_write_leaves_earlier_files_as_they_were(tmp_path, monkeypatch)
 
     monkeypatch.setattr("os.fsync", fill_the_disk)
     with pytest.raises(UserError, match="No space left"):
-        write_files(tmp_path, {"a": b"new", "b": b"new"}, protect=None)
+        write_files(tmp_path, {"a": b"new", "b": b"new"}, protect=[])
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {
         "a": b"old",
         "b": b"old",
@@ -55,5 +55,5 @@ def test_the_data_file_is_never_overwritten(tmp_path):
     data = tmp_path / "rates.csv"
     data.write_bytes(b"data")
     with pytest.raises(UserError, match="overwrite the data file"):
-        write_files(tmp_path, {"rates.csv": b"results"}, protect=data)
+        write_files(tmp_path, {"rates.csv": b"results"}, protect=[data])
     assert data.read_bytes() == b"data"

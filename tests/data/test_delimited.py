@@ -51,7 +51,7 @@ def test_the_same_table_however_it_was_saved(form):
 def test_skipped_rows_are_counted():
     table = table_of(CLEAN + "\nTotal,,4.05,\n")
     assert table.row_count == 9
-    assert table.skipped == {"Empty row": 1, "Total or note under the table": 1}
+    assert table.skipped == {"Empty row": 1, "Total or note": 1}
 
 
 def test_a_last_row_that_only_looks_like_a_total_is_kept():

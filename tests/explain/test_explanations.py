@@ -62,7 +62,9 @@ def test_a_forest_that_splits_at_zero_is_still_explained_exactly():
     data = cases(400).assign(sign=lambda d: np.where(d.outcome == "yes", 1, -1))
     design = run_audit(data, training_plan(("logistic",), analyses=())).models[0][1].trained.design
     data.loc[design.test_rows[:50], "sign"] = 0
-    [(_, model)] = run_audit(data, training_plan(("forest",), analyses=("shap",))).models
+    [(_, model)] = run_audit(
+        data, training_plan(("forest",), analyses=("shap",), include=("sign",))
+    ).models
     total = model.shap.base + model.shap.values.sum(axis=1)
     assert total == pytest.approx(model.trained.test_scores, abs=1e-5)
 
@@ -125,7 +127,8 @@ def test_a_protected_attribute_in_ranges_gets_a_ratio_for_each_range():
 def test_an_input_that_fixes_the_outcome_gets_no_odds_ratio():
     data = cases()
     data["flag"] = np.where((data.outcome == "no") & (data.age % 5 == 0), "Set", "Clear")
-    [(_, model)] = run_audit(data, training_plan(("logistic",), analyses=())).models
+    plan = training_plan(("logistic",), analyses=(), include=("flag",))
+    [(_, model)] = run_audit(data, plan).models
     assert [feature.input.name for feature in model.odds.separated] == ["flag"]
 
 

@@ -70,6 +70,7 @@ def test_the_report_has_its_outline_contents_and_page_numbers(trained):
     assert [entry.title for entry in sections] == [
         "Findings",
         "Scope and data",
+        "Data checks",
         "Group results",
         "Intersections",
         "Significance",
@@ -96,7 +97,7 @@ def test_sections_can_be_left_out_and_views_added():
     added = ViewChoice("dependence", "logistic", ("income",))
     options = ReportOptions(left_out=("method", "appendix"), added_views=(added,), draft=True)
     data = cases().assign(case=[f"CASE-{row}" for row in range(900)])
-    plan = replace(training_plan(("logistic",)), report=options)
+    plan = replace(training_plan(("logistic",), include=("case",)), report=options)
     pages = pdf_pages(report_pdf(run_audit(data, plan), Progress()))
     assert "Partial dependence on income (Logistic regression)" in " ".join(pages)
     assert "Method" not in pages[1]

@@ -1,6 +1,7 @@
 """Works the window as a user does: by finding what is visible, and clicking or typing on it."""
 
 import time
+from itertools import islice
 
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
@@ -75,7 +76,10 @@ class Driver:
     def click_row(self, name, text, *, on_tick=False):
         view = self.find(name, QAbstractItemView)
         model = view.model()
-        [index] = model.match(model.index(0, 0), Qt.ItemDataRole.DisplayRole, text)
+        [index] = self.wait(
+            lambda: model.match(model.index(0, 0), Qt.ItemDataRole.DisplayRole, text)
+        )
+        self.wait(lambda: model.flags(index) & Qt.ItemFlag.ItemIsEnabled)
         view.scrollTo(index)
         area = view.visualRect(index)
         across = area.left() + (10 if on_tick else 60)
@@ -86,7 +90,7 @@ class Driver:
 
     def tab(self, name):
         [bar] = self.wait(lambda: self.visible(QTabBar))
-        at = [bar.tabText(at) for at in range(bar.count())].index(name)
+        at = [bar.tabText(at).split("  ")[0] for at in range(bar.count())].index(name)
         QTest.mouseClick(bar, LEFT, pos=bar.tabRect(at).center())
 
     def with_file(self, path, action):
@@ -127,7 +131,12 @@ class Driver:
 
     def text(self):
         """Everything in the visible labels and tables."""
-        cells = [str(c) for table in self.visible(GridView) for row in table.grid.rows for c in row]
+        cells = [
+            str(c)
+            for table in self.visible(GridView)
+            for row in islice(table.grid.rows, 200)
+            for c in row
+        ]
         return "\n".join([*(label.text() for label in self.visible(QLabel)), *cells])
 
     def wait_for(self, words):

@@ -21,13 +21,15 @@ def test_from_the_start_page_through_training_and_every_tab_to_a_pdf(user, tmp_p
     user.click_row("Protected attributes", "age")
     user.type("Bands start at", "40")
     user.click("Next")
-    user.click_row("Inputs", "case", on_tick=True)
+    user.wait_for("The checks leave out “case”")
+    user.click_row("Inputs", "region", on_tick=True)
     user.click("Next")
     assert "“Under 40” and “40 or more”" in user.text()
-    assert "from 6 inputs" in user.text()
+    assert "away, and “region”" in user.text()
     user.click("Run the audit")
     user.wait_for_models()
     assert "Majority baseline" in user.view()
+    assert "from 5 inputs. The checks left out “case”" in user.text()
 
     on_screen = {}
     for system, absent in (("Logistic", "interactions"), ("XGBoost", "odds")):

@@ -3,17 +3,22 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 from dataclasses import replace as copy_with
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from fairgui.audit.plan import Plan, Wording, settled
+from fairgui.audit.runner import Audit
 from fairgui.core.errors import UserError
-from fairgui.core.jobs import Progress
 from fairgui.data import suggestions
-from fairgui.data.options import Attribute, Labels, ReadOptions, Scores
-from fairgui.data.reading import read_table
-from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE, refuse_unless_labels, sides_by_label
+from fairgui.data.options import Attribute, Labels, Preparation, Scores
+from fairgui.data.sides import (
+    MOST_LABELS,
+    NEGATIVE,
+    NEITHER,
+    POSITIVE,
+    refuse_unless_labels,
+    sides_by_label,
+)
 from fairgui.data.table import Table
 from fairgui.data.text import keys_of, reading_order
 from fairgui.fairness.metrics import PositiveIs
@@ -30,18 +35,15 @@ class Unanswered(UserError):
         super().__init__(question, "")
 
 
-def load_table(path: Path, options: ReadOptions, progress: Progress) -> Table:
-    """Read a file, and clean its columns here so that the wizard never has to wait for that."""
-    table = read_table(path, options, progress)
-    progress.map("Looking at the columns", lambda c: c.holds_numbers, list(table.columns.values()))
-    return table
-
-
 @dataclass
 class Answers:
+    audit: Audit
+    # The table as it will be audited, and the same before any count or filter.
     table: Table
+    whole: Table
     # Supplies whatever the wizard does not ask about.
     base: Plan
+    preparation: Preparation = field(default_factory=Preparation)
     roles: Roles = field(default_factory=dict)
     train: bool = False
     # For each decision or outcome column, the side of each value that has been given one.
@@ -51,15 +53,18 @@ class Answers:
     wording: Wording = field(default_factory=Wording)
     protected: dict[str, Attribute] = field(default_factory=dict)
     exclude: set[str] = field(default_factory=set)
-    categories: set[str] = field(default_factory=set)
+    include: set[str] = field(default_factory=set)
     # The columns that FairGUI proposed, by role or "protected".
     suggested: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
-    def suggest(cls, table: Table, job: str) -> "Answers":
+    def suggest(cls, audit: Audit, job: str) -> "Answers":
+        table = audit.source
         found = suggestions.role_columns(table)
         job = job or ("scores" if found["score"] and not found["decision"] else "decisions")
-        answers = cls(table, Plan(positive_is="adverse", protected=()), train=job == "train")
+        answers = cls(
+            audit, table, table, Plan(positive_is="adverse", protected=()), train=job == "train"
+        )
         answers.suggested = found | {"protected": suggestions.protected_columns(table)}
         answers.protected = {name: Attribute(name) for name in answers.suggested["protected"]}
         first = {"decisions": "decision", "scores": "score", "train": "outcome"}[job]
@@ -71,11 +76,14 @@ class Answers:
         return answers
 
     @classmethod
-    def from_plan(cls, table: Table, plan: Plan) -> "Answers":
+    def from_plan(cls, audit: Audit, table: Table, plan: Plan) -> "Answers":
         given = {"decision": plan.decision, "score": plan.score, "outcome": plan.outcome}
         answers = cls(
+            audit,
+            table,
             table,
             plan,
+            plan.preparation,
             roles={role: choice.column for role, choice in given.items() if choice},
             train=bool(plan.training.models),
             cutoff=plan.score.cutoff if plan.score else None,
@@ -83,7 +91,7 @@ class Answers:
             wording=plan.wording,
             protected={attribute.column: attribute for attribute in plan.protected},
             exclude=set(plan.training.exclude),
-            categories=set(plan.training.categories),
+            include=set(plan.training.include),
         )
         for role, choice in given.items():
             if isinstance(choice, Labels):
@@ -95,19 +103,42 @@ class Answers:
                 )
         return answers
 
-    def carried_to(self, table: Table) -> "Answers | None":
-        """The answers that still fit a file that was read again, or next month's, if any do."""
-        roles = {role: name if name in table.names else "" for role, name in self.roles.items()}
-        if not any(roles.values()):
-            return None
-        protected = {name: a for name, a in self.protected.items() if name in table.names}
-        carried = copy_with(self, table=table, roles=roles, protected=protected, sides={})
-        for name in self.sides.keys() & set(roles.values()):
-            values = carried.values_of(name)
+    def fits(self, table: Table) -> bool:
+        return any(name in table.names for name in self.roles.values())
+
+    def carried_to(self, audit: Audit) -> "Answers":
+        """A copy for a file that was read again, or for next month's."""
+        source, steps = audit.source, self.preparation
+        if not steps.join:
+            steps = replace(
+                steps,
+                kinds=tuple(kind for kind in steps.kinds if kind.column in source.names),
+                blanked=tuple(pair for pair in steps.blanked if pair[0] in source.names),
+            )
+        return copy_with(self, audit=audit, table=source, whole=source, preparation=steps)
+
+    def adopt(self, table: Table) -> None:
+        """Take a newly prepared table, and keep the answers that fit it."""
+        is_new = set(table.names) - set(self.table.names)
+        self.table = table
+        self.roles = {
+            role: name if name in table.names else "" for role, name in self.roles.items()
+        }
+        self.protected = {name: a for name, a in self.protected.items() if name in table.names}
+        if joined := [
+            n
+            for n in suggestions.protected_columns(table)
+            if n in is_new and not self.base.protected
+        ]:
+            self.suggested["protected"] = [*self.suggested.get("protected", []), *joined]
+            self.protected |= {name: self.protected.get(name, Attribute(name)) for name in joined}
+        sides = {}
+        for name in self.sides.keys() & set(self.roles.values()):
             known = dict(zip(keys_of(self.sides[name]), self.sides[name].values(), strict=True))
+            values = self.values_of(name)
             pairs = zip(values, keys_of(values), strict=True)
-            carried.sides[name] = {value: known[key] for value, key in pairs if key in known}
-        return carried
+            sides[name] = {value: known[key] for value, key in pairs if key in known}
+        self.sides = sides
 
     def suggestion(self, role: str) -> str:
         """Where several columns fit, the user must pick: a wrong one would look plausible."""
@@ -133,8 +164,7 @@ class Answers:
 
     def values_of(self, column: str) -> dict[str, int]:
         """A decision or outcome column's values, and how many rows have each."""
-        levels = self.table[column].levels
-        counts = dict(zip(levels.labels.to_pylist(), levels.counts.tolist(), strict=True))
+        counts = self.table[column].levels.most_common(10 * MOST_LABELS)
         return {label: counts[label] for label in sorted(counts, key=reading_order) if label}
 
     def sides_of(self, column: str) -> dict[str, int]:
@@ -203,6 +233,7 @@ class Answers:
             raise Unanswered("Say whether a positive decision is good or bad for the person.")
         return replace(
             self.base,
+            preparation=self.preparation,
             decision=decision,
             score=score,
             outcome=outcome,
@@ -217,12 +248,13 @@ class Answers:
         plan = replace(
             self.meaning(),
             protected=tuple(self.protected.values()),
+            population=tuple(p for p in self.base.population if p[0] in self.protected),
             combinations=tuple(c for c in self.base.combinations if set(c) <= set(self.protected)),
             training=replace(
                 training,
                 models=models if self.train else (),
                 exclude=tuple(name for name in names if name in self.exclude),
-                categories=tuple(name for name in names if name in self.categories),
+                include=tuple(name for name in names if name in self.include),
             ),
         )
         return settled(plan, names)

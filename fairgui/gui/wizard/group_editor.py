@@ -1,6 +1,6 @@
 """Banding, merging and renaming one attribute's groups, and picking its reference."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any
 
 from msgspec.structs import replace
@@ -8,6 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
 from fairgui.core.errors import UserError
+from fairgui.data.column import Column
 from fairgui.data.groups import (
     NOT_RECORDED,
     Grouping,
@@ -19,7 +20,6 @@ from fairgui.data.groups import (
 )
 from fairgui.data.numbers import plain_number
 from fairgui.data.options import Attribute
-from fairgui.data.table import Column
 from fairgui.gui.widgets import STRETCH, Picker, button, caption, column, holder, label, row, say
 
 _VALUE, _PEOPLE, _GROUP = range(3)
@@ -145,15 +145,10 @@ class GroupEditor(QWidget):
         part = self._grouping.parts[item.row()]
         self._rename([part.group], item.text().strip() or part.label)
 
-    def _rename(self, groups: Iterable[str], name: str) -> None:
+    def _rename(self, groups: Collection[str], name: str) -> None:
         assert self._grouping is not None
-        old = set(groups)
-        named = {p.label: name if p.group in old else p.group for p in self._grouping.parts}
-        renames = tuple((value, group) for value, group in named.items() if value != group)
-        self._change(
-            renames=renames,
-            reference=name if self._grouping.reference in old else self._grouping.reference,
-        )
+        renamed = self._grouping.renamed(groups, name)
+        self._change(renames=renamed.renames, reference=renamed.reference)
 
     def _bands_typed(self, text: str) -> None:
         self._change(bands=typed_bands(text), renames=())

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from fairgui.data.groups import group_by
 from fairgui.data.options import Attribute
-from fairgui.gui.widgets import STRETCH, column, label, row
+from fairgui.gui.widgets import STRETCH, column, label, row, tick_state
 from fairgui.gui.wizard.answers import Answers, Unanswered
 from fairgui.gui.wizard.group_editor import GroupEditor
 from fairgui.gui.wizard.page import Page
@@ -47,9 +47,7 @@ class GroupsPage(Page):
             for name in self._names:
                 is_suggested = name in answers.suggested.get("protected", [])
                 item = QListWidgetItem(f"{name}  (suggested)" if is_suggested else name, self._list)
-                item.setCheckState(
-                    Qt.CheckState.Checked if name in answers.protected else Qt.CheckState.Unchecked
-                )
+                item.setCheckState(tick_state(name in answers.protected))
             self._list.setCurrentRow(0)
         self._show_editor()
 

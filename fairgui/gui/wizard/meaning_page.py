@@ -4,7 +4,6 @@ from contextlib import suppress
 from functools import partial
 
 import numpy as np
-import pyarrow as pa
 from msgspec.structs import replace
 from PySide6.QtWidgets import (
     QButtonGroup,
@@ -17,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from fairgui.audit.results import Origin
 from fairgui.core.errors import UserError
-from fairgui.data.numbers import evident_decimal, parse_numbers, plain_number
+from fairgui.data.numbers import plain_number, typed_number
 from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE, Sides, sides_by_cutoff, sides_by_label
 from fairgui.fairness.metrics import PositiveIs
 from fairgui.gui.widgets import (
@@ -158,9 +157,8 @@ class MeaningPage(Page):
         return _question(f"What is the cut-off for “{name}”?", parts)
 
     def _cutoff_typed(self, text: str) -> None:
-        typed = pa.array([text], pa.string())
-        number = parse_numbers(typed, evident_decimal(typed) or ".")[0]
-        self.answers.cutoff = None if np.isnan(number) else float(number)
+        number = typed_number(text)
+        self.answers.cutoff = None if np.isnan(number) else number
         self._edited()
 
     def _effect(self, question: str) -> QFrame:

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
-from fairgui.core.errors import quoted
+from fairgui.core.errors import UserError, quoted
 from fairgui.gui.widgets import STRETCH, Picker, column, label, tick_box
 from fairgui.gui.wizard.answers import Answers
 from fairgui.gui.wizard.page import Page
@@ -46,6 +46,12 @@ class RolesPage(Page):
         grid.addWidget(self._train, 9, 0, 1, 2)
         about = "Shows what a model built on this data would do, and what drives it."
         grid.addWidget(label(about, "muted"), 10, 0, 1, 2)
+        self._count = Picker("Column of counts", lambda: self.prepare(count=self._count.value))
+        self._count_hint = label(look="problem")
+        grid.setRowMinimumHeight(11, 22)
+        grid.addWidget(label("Each row stands for"), 12, 0)
+        grid.addWidget(self._count, 12, 1)
+        grid.addWidget(self._count_hint, 13, 1, 1, 2)
         grid.setColumnMinimumWidth(0, 380)
         grid.setColumnStretch(2, 1)
         self.setLayout(column(grid, STRETCH))
@@ -53,13 +59,22 @@ class RolesPage(Page):
     def enter(self, answers: Answers) -> None:
         super().enter(answers)
         self._train.setChecked(answers.train)
+        count = answers.preparation.count
+        numeric = [
+            name for name, c in answers.whole.columns.items() if c.kind == "number" or name == count
+        ]
+        self._count.offer(
+            {None: "One person"} | {n: f"The number of people in {n}" for n in numeric}, count
+        )
+        likely = [] if count else answers.suggested.get("count", [])
+        self._count_hint.setText(f"Is {quoted(likely[:1])} a count of people?" if likely else "")
         for role in _ROLES:
             chosen = answers.roles.get(role)
             options = {"": "Choose a column"} | {name: name for name in answers.table.names}
             self._ticks[role].setChecked(chosen is not None)
             self._pickers[role].offer(options, chosen)
             hint = ""
-            if chosen:
+            if chosen and chosen in answers.table.names:
                 levels = answers.table[chosen].levels
                 values = levels.commonest(~levels.missing, 5)
                 hint = f"Holds {quoted(values)}{', and more' if len(levels) > 6 else ''}."
@@ -68,6 +83,9 @@ class RolesPage(Page):
             elif chosen is not None and answers.suggested.get(role):
                 hint = f"These could fit: {quoted(answers.suggested[role], 5)}."
             self._hints[role].setText(hint)
+
+    def prepared(self, problem: UserError | None) -> None:
+        self.enter(self.answers)
 
     def check(self, answers: Answers) -> None:
         answers.check_roles()

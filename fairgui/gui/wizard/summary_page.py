@@ -9,7 +9,7 @@ from fairgui.gui.wizard.answers import Answers
 from fairgui.gui.wizard.meaning_page import echoes
 from fairgui.gui.wizard.page import Page
 from fairgui.models.catalogue import model_kind
-from fairgui.views.figures import counted
+from fairgui.views.figures import people
 from fairgui.views.findings import tolerance
 
 
@@ -25,7 +25,9 @@ class SummaryPage(Page):
     def enter(self, answers: Answers) -> None:
         super().enter(answers)
         plan, table = answers.plan(), answers.table
-        pairs = [("File", f"{table.path.name}, with {counted(table.row_count, 'row')}.")]
+        pairs = [("File", f"{table.name}, with {people(table.row_count)} to audit.")]
+        pairs += [("Second file", table.joined.path.name)] if table.joined else []
+        pairs += [("Set aside", f"{why}: {rows:,}.") for why, rows in table.set_aside.items()]
         pairs += [(f"{role.title()}s", f"Column “{name}”.") for role, name in answers.roles.items()]
         pairs.append(("Meaning", "\n".join(echoes(answers))))
         for attribute in plan.protected:
@@ -39,9 +41,10 @@ class SummaryPage(Page):
             )
         if models := plan.training.models:
             names = in_words(model_kind(key).name for key in models)
-            pairs.append(
-                ("Models", f"{names}, from {counted(len(plan.inputs(table.names)), 'input')}.")
-            )
+            unticked = f", and {quoted(plan.training.exclude)}" if plan.training.exclude else ""
+            left_out = f"Identifiers and inputs that give the outcome away{unticked}."
+            pairs += [("Models", f"{names}."), ("Left out of them", left_out)]
+            pairs += [("Put back", quoted(plan.training.include))] if plan.training.include else []
         pairs.append(("Tolerance", f"Gaps are measured against {tolerance(plan.rules)}."))
         pairs.append(
             ("Later", "Every choice can be changed with Change set-up, without starting again.")

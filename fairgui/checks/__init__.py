@@ -1,0 +1,1 @@
+"""What an experienced statistician would notice in the data before trusting it."""

@@ -1,0 +1,91 @@
+"""The command's options."""
+
+import argparse
+from pathlib import Path
+from typing import Any, get_args
+
+from fairgui.audit.analyses import ANALYSIS_NAMES
+from fairgui.data.kinds import KIND_NAMES
+from fairgui.models.catalogue import MODELS
+from fairgui.models.oversampling import Resampling
+
+
+def parser() -> argparse.ArgumentParser:
+    command = argparse.ArgumentParser(
+        "fairgui audit",
+        description="Audit a file, and write report.pdf, plan.json and CSV tables. "
+        "Options marked * may be repeated.",
+        allow_abbrev=False,
+    )
+    command.add_argument("data", metavar="DATA", type=Path, help="the file to audit")
+    command.add_argument("--out", metavar="DIR", type=Path, required=True, help="where to write")
+    command.add_argument(
+        "--plan", metavar="FILE", type=Path, help="a plan.json; options override it"
+    )
+
+    def repeatable(name: str, value: str, meaning: str) -> None:
+        add(name, metavar=value, action="append", help=f"* {meaning}")
+
+    add: Any = command.add_argument_group("what to audit").add_argument
+    add("--decision", metavar="COL", help="a column of recorded decisions")
+    repeatable("--positive", "VALUE", "a positive decision")
+    repeatable("--negative", "VALUE", "a negative one; any others are then set aside")
+    add("--score", metavar="COL", help="a column of recorded scores")
+    add("--cutoff", metavar="X", type=float, help="this score and above is positive")
+    add(
+        "--positive-is",
+        type=lambda text: text.lower().replace("favorable", "favourable"),
+        choices=["favourable", "adverse"],
+        help="whether a positive decision is good or bad for the person (required)",
+    )
+    add("--outcome", metavar="COL", help="the true outcome, and the target when training")
+    repeatable("--outcome-positive", "VALUE", "what a positive decision predicts")
+    repeatable("--outcome-negative", "VALUE", "a negative outcome")
+
+    add = command.add_argument_group("groups").add_argument
+    repeatable("--protected", "COL", "a protected attribute")
+    repeatable("--reference", "COL=VALUE", "a reference group")
+    add("--all-pairs", action="store_true", default=None, help="compare every pair of groups")
+
+    add = command.add_argument_group("models").add_argument
+    add("--train", metavar="KEYS", type=_keys, help=", ".join(kind.key for kind in MODELS))
+    repeatable("--exclude", "COL", "keep a column out of the models")
+    repeatable("--include", "COL", "put back a column that the data checks left out")
+    add("--test-size", metavar="SHARE", type=float, help="default 0.3")
+    add("--seed", metavar="N", type=int, help="default 0")
+    add("--resample", type=str.lower, choices=get_args(Resampling), help="default none")
+    add("--analyses", metavar="KEYS", type=_keys, help=f"{', '.join(ANALYSIS_NAMES)} or none")
+
+    add = command.add_argument_group("rows and columns").add_argument
+    add("--count", metavar="COL", help="each row stands for this many people")
+    repeatable("--keep", "COL=VALUE", "audit only these rows; VALUE may be LOW..HIGH")
+    repeatable("--drop", "COL=VALUE", "set these rows aside")
+    repeatable("--kind", "COL=KIND", ", ".join(KIND_NAMES))
+    add("--join", metavar="FILE", type=Path, help="add a second file's columns")
+    add("--join-key", metavar="COL[=COL]", help="the key, and its name in the second file")
+    add("--join-sheet", metavar="NAME", help="the second file's sheet")
+    add(
+        "--join-repeated",
+        choices=["first", "last", "nothing"],
+        help="for a key with differing rows",
+    )
+    add("--join-zeros", choices=["ignore", "keep"], help="whether leading zeros count in a key")
+
+    add = command.add_argument_group("reading the file").add_argument
+    add("--sheet", metavar="NAME", help="the sheet of a workbook, or the file in a zip")
+    add("--encoding", metavar="NAME", help="the text encoding, such as cp1250")
+    add("--header-row", metavar="N", type=_row_number, help="the row that names the columns")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    add("--dates", choices=["dmy", "mdy"], help="whether the day or the month comes first")
+    add("--short-rows", action="store_true", default=None, help="short rows end in empty cells")
+    return command
+
+
+def _keys(text: str) -> list[str]:
+    return [key.strip().lower() for key in text.split(",") if key.strip()]
+
+
+def _row_number(text: str) -> int:
+    if not text.isdigit() or int(text) < 1:
+        raise argparse.ArgumentTypeError("rows are numbered from 1")
+    return int(text)

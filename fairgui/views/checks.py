@@ -1,0 +1,261 @@
+"""The data checks as sentences, each with its evidence and, where there is one, a remedy."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from fairgui.audit.plan import Plan
+from fairgui.checks.giveaways import Giveaway
+from fairgui.checks.proxies import REVEALING, STRONG
+from fairgui.checks.suite import Checks
+from fairgui.core.errors import in_words, quoted
+from fairgui.data.groups import NOT_RECORDED, Grouping
+from fairgui.data.sides import POSITIVE
+from fairgui.document.blocks import Action, Badge, Block, Finding, Lead, Notice, View
+from fairgui.explain.strata import short_number
+from fairgui.fairness.rules import SMALL_GROUP
+from fairgui.views.figures import counted, decimal, fraction, people, percent
+from fairgui.views.findings import group_name
+from fairgui.views.phrases import outcome_phrases
+from fairgui.views.subject import Dataset
+
+LOOK = Badge("Look at this", "disparity")
+HANDLED = Badge("Left out of models", "within_tolerance")
+NOTE = Badge("Note", "not_assessable")
+
+SMALL_GROUPS = "Smaller groups"
+_MOST_OF_A_KIND = 6
+
+
+def checks(data: Dataset) -> View:
+    found = data.checks
+    kinds = (
+        _giveaways,
+        _identifiers,
+        _repeats,
+        _odd_values,
+        _proxies,
+        _uneven_gaps,
+        _small_groups,
+        _columns,
+    )
+    findings = [finding for kind in kinds for finding in kind(data, found)]
+    findings.sort(key=lambda finding: (LOOK, HANDLED, NOTE).index(finding.badge))
+    to_look_at = sum(finding.badge == LOOK for finding in findings)
+    lead = (
+        f"The checks found {counted(to_look_at, 'thing') if to_look_at else 'nothing'} to look at"
+    )
+    others = len(findings) - to_look_at
+    blocks: list[Block] = [Lead(f"{lead}, and {others} to know about." if others else f"{lead}.")]
+    if len(data.table.columns) < len(data.table.names):
+        blocks.append(
+            Notice("The file is large, so only the audited columns were read and checked.")
+        )
+    return View(
+        "Data checks",
+        [*blocks, *findings],
+        how_to_read=[
+            "The checks look for inputs that give the outcome away, identifiers, repeated rows and "
+            "people, impossible values, proxies, empty cells that differ by group, small groups "
+            "and constant columns.",
+            "Identifiers and inputs that give the outcome away are left out of training unless you "
+            "put them back. Nothing else changes until you choose a remedy.",
+            "A remedy changes the plan, never your file.",
+        ],
+    )
+
+
+def _with_training(plan: Plan, **changes: Any) -> Plan:
+    return replace(plan, training=replace(plan.training, **changes))
+
+
+def _with_steps(plan: Plan, **changes: Any) -> Plan:
+    return replace(plan, preparation=replace(plan.preparation, **changes))
+
+
+def _about_inputs(
+    plan: Plan, names: Sequence[str], title: str, text: str, *, is_screened: bool
+) -> Finding:
+    """A finding whose remedy takes columns out of the models, or puts them back."""
+    training, them = plan.training, "it" if len(names) == 1 else "them"
+    exclude = tuple(name for name in training.exclude if name not in names)
+    include = tuple(name for name in training.include if name not in names)
+    is_out = all(
+        n in training.exclude or (is_screened and n not in training.include) for n in names
+    )
+    if is_out:
+        badge, label = HANDLED, f"Put {them} back"
+        include += tuple(names) if is_screened else ()
+    else:
+        badge, label = LOOK, f"Leave {them} out of the models"
+        exclude += () if is_screened else tuple(names)
+    if not training.models:
+        return Finding(NOTE, title, text)
+    return Finding(
+        badge, title, text, Action(label, _with_training(plan, exclude=exclude, include=include))
+    )
+
+
+def _giveaways(data: Dataset, found: Checks) -> Iterator[Finding]:
+    for each in found.screening.giveaways:
+        verb = (
+            "may give"
+            if not each.is_certain
+            else "gives"
+            if len(each.columns) == 1
+            else "together give"
+        )
+        title = f"{in_words(each.columns)} {verb} the outcome away"
+        yield _about_inputs(
+            data.plan, each.columns, title, _evidence(data, each), is_screened=each.is_certain
+        )
+
+
+def _evidence(data: Dataset, found: Giveaway) -> str:
+    if found.how == "cut":
+        return f"One cut through its numbers separates the outcomes of all {people(found.rows)}."
+    if found.how == "pair":
+        return (
+            f"The two columns fix the outcome of all {people(found.rows)}, though neither "
+            "does alone."
+        )
+    positive, negative = outcome_phrases(data.plan, data.results.outcome)
+    value = f"is “{found.value}”" if found.value else "is empty"
+    return (
+        f"All {people(found.rows)} for whom it {value} "
+        f"{positive if found.side == POSITIVE else negative}. "
+        f"By chance, about {found.expected_exceptions:,.0f} would not have. It may have been "
+        "filled in after the outcome was known."
+    )
+
+
+def _identifiers(data: Dataset, found: Checks) -> Iterator[Finding]:
+    for name in found.screening.identifiers:
+        values = counted(int((~data.table[name].levels.missing).sum()), "different value")
+        text = (
+            f"It has {values} in {counted(data.table.row_count, 'row')}. A model could only "
+            "memorise it."
+        )
+        yield _about_inputs(data.plan, [name], f"{name} is an identifier", text, is_screened=True)
+
+
+def _repeats(data: Dataset, found: Checks) -> Iterator[Finding]:
+    plan = data.plan
+    why = "Counting someone twice makes the evidence look stronger than it is."
+    if found.repeated_rows:
+        text = (
+            "An earlier row is repeated in every column by "
+            f"{counted(found.repeated_rows, 'row')}. {why}"
+        )
+        remedy = Action("Keep the first of each", _with_steps(plan, drop_repeated_rows=True))
+        yield Finding(LOOK, "Some rows are repeated", text, remedy)
+    for name, rows in found.repeated_people.items():
+        if rows > found.repeated_rows:
+            text = f"An earlier “{name}” comes again in {counted(rows, 'row')}. {why}"
+            remedy = Action("Keep each one's first row", _with_steps(plan, one_row_for_each=name))
+            yield Finding(LOOK, "Some people may have several rows", text, remedy)
+
+
+def _odd_values(data: Dataset, found: Checks) -> Iterator[Finding]:
+    plan = data.plan
+    for odd in found.odd_values:
+        text = (
+            f"It is {quoted(odd.values, conjunction='or')} in {counted(odd.rows, 'row')}, "
+            "while the "
+            f"others run from {short_number(odd.lowest)} to {short_number(odd.highest)}. That may "
+            "be a code for “unknown”."
+        )
+        blanked = (*plan.preparation.blanked, *((odd.column, value) for value in odd.values))
+        remedy = Action("Read it as empty", _with_steps(plan, blanked=blanked))
+        is_used = plan.training.models or odd.column in (*plan.attributes, *plan.audited_columns)
+        yield Finding(
+            LOOK if is_used else NOTE, f"{odd.column} has a value out of range", text, remedy
+        )
+
+
+def _proxies(data: Dataset, found: Checks) -> Iterator[Finding]:
+    for each in found.proxies:
+        revealing = [name for name, empty in each.by_emptiness.items() if empty.auc >= REVEALING]
+        for name in revealing:
+            strength = each.by_emptiness[name]
+            text = (
+                f"Whether it is empty tells the {group_name(strength.group)} from everyone else, "
+                f"with an AUC of {decimal(strength.auc, 2)}."
+            )
+            yield _about_inputs(
+                data.plan,
+                [name],
+                f"An empty {name} reveals {each.attribute}",
+                text,
+                is_screened=False,
+            )
+        others = [
+            n
+            for n, s in each.by_value.items()
+            if s.auc >= STRONG and n not in (*revealing, *data.plan.attributes)
+        ]
+        for name in others[:_MOST_OF_A_KIND]:
+            strength = each.by_value[name]
+            text = (
+                f"It tells the {group_name(strength.group)} from everyone else with an AUC of "
+                f"{decimal(strength.auc, 2)}, where 0.5 is guessing."
+            )
+            yield _about_inputs(
+                data.plan,
+                [name],
+                f"{name} is a proxy for {each.attribute}",
+                text,
+                is_screened=False,
+            )
+        if each.together.auc >= STRONG and not (revealing or others):
+            text = (
+                f"Together they tell the {group_name(each.together.group)} from everyone else with "
+                f"an AUC of {decimal(each.together.auc, 2)}. Leaving out {each.attribute} "
+                "would not hide it."
+            )
+            yield Finding(NOTE, f"The other columns predict {each.attribute}", text)
+
+
+def _uneven_gaps(data: Dataset, found: Checks) -> Iterator[Finding]:
+    """Those in the audited columns change who is audited, so they are never cut from the list."""
+    audited = data.plan.audited_columns
+    for rank, gaps in enumerate(found.uneven_gaps):
+        is_proxy = gaps.in_group.value - gaps.in_rest.value >= 2 * REVEALING - 1
+        if gaps.column in audited or (rank < _MOST_OF_A_KIND and not is_proxy):
+            text = (
+                f"It is empty for {percent(gaps.in_group.value)} of the {group_name(gaps.group)} "
+                f"({fraction(gaps.in_group)}), against {percent(gaps.in_rest.value)} of everyone "
+                f"else ({fraction(gaps.in_rest)})."
+            )
+            title = f"Empty cells in {gaps.column} differ by {gaps.attribute}"
+            yield Finding(LOOK if gaps.column in audited else NOTE, title, text)
+
+
+def _small_groups(data: Dataset, _: Checks) -> Iterator[Finding]:
+    for grouping in data.results.groupings:
+        small = {g: n for g, n in grouping.sizes.items() if n < SMALL_GROUP and g != NOT_RECORDED}
+        if small:
+            listed = [f"“{group}” ({size})" for group, size in small.items()]
+            named = in_words(listed) if len(listed) <= 8 else counted(len(listed), "group")
+            text = f"With fewer than {SMALL_GROUP} people, little can be concluded about {named}."
+            merged = Action(
+                f"Merge them as “{SMALL_GROUPS}”", _merged(data.plan, grouping, list(small))
+            )
+            title = f"Some groups by {grouping.attribute} are small"
+            yield Finding(NOTE, title, text, merged if len(small) > 1 else None)
+
+
+def _merged(plan: Plan, grouping: Grouping, groups: Sequence[str]) -> Plan:
+    merged = grouping.renamed(groups, SMALL_GROUPS)
+    return replace(
+        plan, protected=tuple(merged if a.column == merged.column else a for a in plan.protected)
+    )
+
+
+def _columns(data: Dataset, found: Checks) -> Iterator[Finding]:
+    for name, question in found.unreadable.items():
+        yield Finding(LOOK, f"{name} can be read in two ways", question)
+    if found.constant:
+        text = f"Every row has the same {quoted(found.constant, 20)}, so models do not use it."
+        yield Finding(NOTE, "Some columns never vary", text)

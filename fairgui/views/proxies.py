@@ -1,0 +1,66 @@
+"""How well each column, its emptiness, and all columns together predict a protected attribute."""
+
+from fairgui.checks.proxies import FEWEST_PEOPLE, STRONG
+from fairgui.document.axes import number_axis, row_axis, rows_height
+from fairgui.document.blocks import Figure, Grid, Lead, View
+from fairgui.document.charts import Chart, Key, Line, Mark, Points, Rect, Text
+from fairgui.views.figures import decimal
+from fairgui.views.findings import group_name
+from fairgui.views.subject import CannotApply, Dataset
+
+_IN_THE_CHART = 8
+
+
+def proxies(data: Dataset, attribute: str) -> View:
+    found = next((each for each in data.checks.proxies if each.attribute == attribute), None)
+    if found is None:
+        raise CannotApply(
+            "Looking for proxies needs other columns, and groups of at least "
+            f"{FEWEST_PEOPLE} people."
+        )
+    shown = list(found.by_value.items())[:_IN_THE_CHART]
+    y = row_axis(["All columns together", *(name for name, _ in shown)])
+    marks: list[Mark] = [Line([STRONG, STRONG], [y.low, y.high], "muted", 0.7, dashed=True)]
+    for row, (name, strength) in enumerate([("", found.together), *shown]):
+        colour = "series0" if name else "series1"
+        marks.append(Rect(0.5, strength.auc, -row - 0.33, -row + 0.33, colour, strength.group))
+        empty = found.by_emptiness.get(name)
+        if empty:
+            marks.append(Points([empty.auc], [-row], "ink", 2.4, "ring", "Its emptiness alone"))
+        end = max(strength.auc, empty.auc if empty else 0)
+        marks.append(Text(end + 0.01, -row, decimal(strength.auc, 2), align="left"))
+    x = number_axis([0.5, 1.05], "AUC: 0.5 is guessing, and 1 is certain", margin=0, most_ticks=7)
+    note = f"The dashed line marks a strong proxy. From {found.rows:,} rows."
+    rows = [
+        [
+            name,
+            strength.group,
+            decimal(strength.auc, 3),
+            decimal(empty.auc, 3) if (empty := found.by_emptiness.get(name)) else "never empty",
+        ]
+        for name, strength in found.by_value.items()
+    ]
+    header = ["Column", "Group told best", "AUC from its values", "AUC from its emptiness"]
+    legend = [Key("From whether the column is empty, alone", "ink", "ring")]
+    return View(
+        f"Proxies for {attribute}",
+        [
+            Lead(
+                f"Together, the other columns tell the {group_name(found.together.group)} from "
+                f"everyone else with an AUC of {decimal(found.together.auc, 2)}. The best alone is "
+                f"{shown[0][0]}, at {decimal(shown[0][1].auc, 2)}."
+            ),
+            Figure(
+                f"What predicts {attribute}", [Chart(x, y, marks)], rows_height(y, 15), legend, note
+            ),
+        ],
+        [Grid(f"Proxies for {attribute}", header, rows, word_columns=2)],
+        [
+            "A proxy lets a model, or a person, tell groups apart without seeing the attribute.",
+            "Each column predicts each group on rows that it did not learn from. The figure is for "
+            "the group that it tells best. Together, the columns' predictions are added "
+            "with weights, "
+            "so a more elaborate model might do better still.",
+            "Columns that are left out of the models are left out here too.",
+        ],
+    )
