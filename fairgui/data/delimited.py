@@ -99,7 +99,7 @@ def _batches(text: _Text, progress: Progress) -> Iterator[pa.RecordBatch]:
         while ragged and ragged[0][0] <= start + len(batch) + len(rows):
             position, line = ragged.popleft()
             places.append(position - start - len(rows))
-            rows.append(_mended(text, line, first_row + position))
+            rows.append(_mended(text, line, first_row + position, batch[places[-1] :]))
         if not rows:
             return batch
         mended = pa.record_batch(list(zip(*rows, strict=True)), schema=batch.schema)
@@ -145,15 +145,17 @@ def _batches(text: _Text, progress: Progress) -> Iterator[pa.RecordBatch]:
             ) from error
 
 
-def _mended(text: _Text, line: str, row: int) -> list[str]:
+def _mended(text: _Text, line: str, row: int, following: pa.RecordBatch) -> list[str]:
     """A row with too few or too many cells, brought to the table's width if that is safe."""
     width = len(text.layout.headings)
     cells = next(iter(_records(line, text.separator)[0]), [])
     # Even an empty extra cell may have been pushed out by a stray separator further left.
     is_short = len(cells) < width
-    if filled(cells[1:]) and not (
+    is_harmless = not filled(cells) or (
         is_short and (text.options.short_rows_are_empty or is_total(cells))
-    ):
+    )
+    # A lone cell is a note if the table has ended. Otherwise it may be half of a broken row.
+    if not is_harmless and (filled(cells[1:]) or _has_people(following)):
         raise UserError(
             f"Row {row:,} of “{text.data.name}” has {len(cells)} cells, but the header has "
             f"{width}.",
@@ -163,6 +165,11 @@ def _mended(text: _Text, line: str, row: int) -> list[str]:
             else "Put quotation marks round any cell that contains the separator.",
         )
     return fitted(cells, width)
+
+
+def _has_people(batch: pa.RecordBatch) -> bool:
+    rows = zip(*(column.to_pylist() for column in batch[:30].columns), strict=True)
+    return any(filled(row) > 1 and not is_total(row) for row in rows)
 
 
 def _refuse_open_quote(text: _Text, batch: pa.RecordBatch, first_row: int) -> None:

@@ -17,6 +17,7 @@ from fairgui.audit.plan import Plan, Training
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.data import limits, workbooks
+from fairgui.data.layout import fitted
 from fairgui.data.options import Attribute, Labels, ReadOptions, Scores
 from fairgui.data.reading import read_table
 from fairgui.data.source import Pasted
@@ -72,7 +73,9 @@ WRITERS = {
     "really-a-workbook.csv": lambda path: write_xlsx(path, Data=MESSY),
     "data.xls": write_xls,
     "really-text.xls": lambda path: CLEAN.to_csv(path, index=False, sep="\t"),
-    "data.ods": lambda path: pd.DataFrame(MESSY).to_excel(path, header=False, index=False),
+    "data.ods": lambda path: pd.DataFrame([fitted(row, 4) for row in MESSY]).to_excel(
+        path, header=False, index=False
+    ),
     "data.zip": write_zip,
     "data.tsv.gz": lambda path: CLEAN.to_csv(path, index=False, sep="\t"),
     "data.parquet": lambda path: CLEAN.astype({"group": "category"}).to_parquet(path),

@@ -169,6 +169,9 @@ def test_random_tables_in_random_dialects_read_back_equal(people, dialect, extra
         rows = [[""] * ("margin" in extras) + row + [""] * (4 - len(row)) for row in rows]
     text = io.StringIO(newline="")
     text.write(f"sep={dialect['delimiter']}{dialect['lineterminator']}" * ("sep" in extras))
+    if dialect["lineterminator"] == "\r":
+        # Python's writer would leave a line feed unquoted, which breaks the row.
+        dialect = dialect | {"quoting": csv.QUOTE_ALL}
     csv.writer(text, **dialect).writerows(rows)
 
     table = table_of(text.getvalue().encode(encoding))

@@ -137,6 +137,7 @@ def test_the_table_scrolls_to_the_last_of_a_million_rows(user, tmp_path):
     user.step("Data")
     user.tab("Table")
     [table] = user.wait(lambda: user.visible(GridView))
+    QTest.keyClick(table, Qt.Key.Key_Down)
     QTest.keyClick(table, Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
     last = table.rowAt(table.viewport().height() // 2)
     assert last > 999_950
