@@ -21,6 +21,7 @@ _SCORE = r"score|probability|risk|rating"
 _OUTCOME = (
     r"outcome|recid\w*|reoffend\w*|rearrest\w*|default\w*|repaid|paid|target|label|actual|truth"
 )
+_COUNTS = ("count", "n", "freq", "frequency", "people", "headcount", "number of people")
 _YES = ("yes", "y", "true", "1", "approved", "granted", "hired", "selected", "accepted", "high")
 
 
@@ -43,12 +44,14 @@ def role_columns(table: Table) -> dict[str, list[str]]:
     return {
         "decision": like(_DECISION, lambda column: 2 <= _distinct(column) <= 6),
         "score": like(_SCORE, lambda column: _distinct(column) > 2 and column.holds_numbers),
-        "count": like(
-            r"count|n|freq|frequency|people",
-            lambda c: c.holds_numbers and len(words_in(c.name)) == 1,
-        ),
+        "count": count_columns(table),
         "outcome": like(_OUTCOME, lambda column: _distinct(column) == 2),
     }
+
+
+def count_columns(table: Table) -> list[str]:
+    names = [name for name in table.columns if name.lower() in _COUNTS]
+    return [name for name in names if table[name].kind == "number"]
 
 
 def positive_value(column: Column) -> str | None:

@@ -13,7 +13,7 @@ from fairgui.gui.widgets import tooltip
 Index = QModelIndex | QPersistentModelIndex
 
 _FIRST_LINE, _OTHER_LINE, _PADDING = 19, 15, 9
-_MOST_ROWS_UNSCROLLED = 30
+_MOST_ROWS_UNSCROLLED = 80
 _ROWS_MEASURED, _CELLS_MEASURED = 150, 4000
 # Columns further apart than this are hard to read across.
 _MOST_SLACK = 110

@@ -22,6 +22,10 @@ if TYPE_CHECKING:
     from fairgui.gui.desk import Desk
 
 
+# pyarrow would otherwise import pandas when the first file is opened.
+_ENGINE = ("fairgui.gui.desk", "pandas")
+
+
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
@@ -93,7 +97,7 @@ class MainWindow(QMainWindow):
         if self.desk:
             action(self.desk)
         else:
-            self._opening.start(lambda _: import_module("fairgui.gui.desk"), imported)
+            self._opening.start(lambda _: list(map(import_module, _ENGINE)), imported)
 
     def _show(self, page: QWidget | None) -> None:
         """None is the start page."""

@@ -12,6 +12,7 @@ from fairgui.checks.suite import Checks
 from fairgui.core.errors import in_words, quoted
 from fairgui.data.groups import NOT_RECORDED, Grouping
 from fairgui.data.sides import POSITIVE
+from fairgui.data.suggestions import count_columns
 from fairgui.document.blocks import Action, Badge, Block, Finding, Lead, Notice, View
 from fairgui.explain.strata import short_number
 from fairgui.fairness.rules import SMALL_GROUP
@@ -31,6 +32,7 @@ _MOST_OF_A_KIND = 6
 def checks(data: Dataset) -> View:
     found = data.checks
     kinds = (
+        _uncounted,
         _giveaways,
         _identifiers,
         _repeats,
@@ -138,6 +140,16 @@ def _identifiers(data: Dataset, found: Checks) -> Iterator[Finding]:
             "memorise it."
         )
         yield _about_inputs(data.plan, [name], f"{name} is an identifier", text, is_screened=True)
+
+
+def _uncounted(data: Dataset, _: Checks) -> Iterator[Finding]:
+    for name in [] if data.plan.preparation.count else count_columns(data.table):
+        text = (
+            f"Each row is being audited as one person. If “{name}” says how many, every figure "
+            "is wrong."
+        )
+        remedy = Action("Use it as the count", _with_steps(data.plan, count=name))
+        yield Finding(LOOK, f"{name} may be a count of people", text, remedy)
 
 
 def _repeats(data: Dataset, found: Checks) -> Iterator[Finding]:

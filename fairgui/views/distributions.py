@@ -78,7 +78,7 @@ def distribution(data: Dataset, name: str, split: str) -> View:
     return View(
         f"Distribution of {title}",
         blocks,
-        [Grid(f"People by {title}", [name, *titles], rows, small_note([titles]))],
+        [Grid(f"{title}: shares and people", [name, *titles], rows, small_note([titles]))],
         ["Each panel's bars add up to 100%, so that groups of different sizes can be compared."],
     )
 

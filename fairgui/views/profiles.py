@@ -83,7 +83,7 @@ def contents(column: Column) -> str:
     common = np.flatnonzero(~levels.missing & (levels.counts >= FEWEST_TO_NAME))
     common = common[np.argsort(-levels.counts[common], kind="stable")[:2]]
     shares = (
-        f"{levels.labels[at].as_py()[:28]} {percent(levels.counts[at] / len(column.codes))}"
+        f"“{levels.labels[at].as_py()[:28]}” ({percent(levels.counts[at] / len(column.codes))})"
         for at in common
     )
     return ", ".join(shares) or "–"

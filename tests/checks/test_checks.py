@@ -148,6 +148,12 @@ def test_empty_cells_that_fall_on_one_group_are_found():
     assert f"Female group ({empty} of {women:,}), against 0.0%" in text
 
 
+def test_a_table_of_counts_audited_as_rows_is_pointed_out():
+    counts = selections({"G": (12, 40), "R": (48, 80)}).value_counts().reset_index()
+    remedy = findings(checked(counts, decision_plan()))["count may be a count of people"].remedy
+    assert run_audit(counts, remedy.value).systems[0].audited == 120
+
+
 def test_small_groups_can_be_merged():
     data = selections({"A": (40, 90), "B": (2, 20), "C": (3, 15)})
     plan = findings(checked(data, decision_plan()))["Some groups by group are small"].remedy.value

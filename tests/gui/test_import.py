@@ -48,7 +48,6 @@ def test_an_excel_export_with_its_demographics_in_a_second_file(user, tmp_path):
     user.step("+ Filter rows")
     user.pick("Column to filter by", "Applied")
     user.type("From", "2024")
-    user.click("Apply this filter")
     user.wait_for("120 of 130 rows are kept")
     user.click("Next", "Next", GOOD, "Next", "Next", "Run the audit")
     assert "30.0% of the Women group (12 of 40)" in user.view()

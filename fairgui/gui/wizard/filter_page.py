@@ -3,13 +3,13 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
 
 from fairgui.core.errors import UserError
 from fairgui.data.filters import described
 from fairgui.data.options import Filter
-from fairgui.data.text import reading_order
+from fairgui.data.text import keys_of, reading_order
 from fairgui.gui.widgets import STRETCH, Picker, button, column, holder, label, row, say, tick_state
 from fairgui.gui.wizard.answers import Answers
 from fairgui.gui.wizard.page import Page
@@ -36,6 +36,9 @@ class FilterPage(Page):
         ]
         self._by_value = holder(column(self._list, row(*ticks, STRETCH)))
         self._lowest, self._highest = QLineEdit(), QLineEdit()
+        self._list.itemChanged.connect(self._apply)
+        for field in (self._lowest, self._highest):
+            field.textEdited.connect(self._apply)
         self._lowest.setAccessibleName("From")
         self._highest.setAccessibleName("Up to")
         bounds = row(
@@ -54,7 +57,6 @@ class FilterPage(Page):
             row(label("Keep rows by", "heading", wrap=False), self._column, STRETCH),
             self._by_value,
             self._by_range,
-            row(button("Apply this filter", self._apply, "primary"), STRETCH),
         )
         right = column(
             label("In force", "heading"),
@@ -104,43 +106,43 @@ class FilterPage(Page):
 
     def _show_column(self) -> None:
         source = self.answers.whole[self._column.value]
-        levels = source.levels
-        is_range = source.kind == "date" or (source.kind == "number" and len(levels) > _FEW_NUMBERS)
+        filters = self.answers.preparation.filters
+        choice = next((each for each in filters if each.column == source.name), Filter(source.name))
+        has_many_numbers = source.kind == "number" and len(source.levels) > _FEW_NUMBERS
+        is_range = (
+            source.kind == "date" or has_many_numbers or bool(choice.lowest or choice.highest)
+        )
         self._by_range.setVisible(is_range)
         self._by_value.setVisible(not is_range)
-        hint = "2024, or 2024-03-31" if source.kind == "date" else ""
-        for field in (self._lowest, self._highest):
-            field.clear()
-            field.setPlaceholderText(hint)
-        self._list.clear()
-        counts = {} if is_range else levels.most_common(_MOST_LISTED)
+        for field, text in ((self._lowest, choice.lowest), (self._highest, choice.highest)):
+            field.setText(text)
+            field.setPlaceholderText("2024, or 2024-03-31" if source.kind == "date" else "")
+        counts = {} if is_range else source.levels.most_common(_MOST_LISTED)
         self._values = sorted(counts, key=reading_order)
-        for value in self._values:
-            QListWidgetItem(f"{value or EMPTY}  ({counts[value]:,})", self._list)
-        self._tick_all(True)
+        keep, drop = keys_of(choice.keep), keys_of(choice.drop)
+        with QSignalBlocker(self._list):
+            self._list.clear()
+            for value, key in zip(self._values, keys_of(self._values), strict=True):
+                item = QListWidgetItem(f"{value or EMPTY}  ({counts[value]:,})", self._list)
+                item.setCheckState(tick_state(key not in drop and (key in keep or not keep)))
 
     def _tick_all(self, is_ticked: bool) -> None:
-        for at in range(self._list.count()):
-            self._list.item(at).setCheckState(tick_state(is_ticked))
+        with QSignalBlocker(self._list):
+            for at in range(self._list.count()):
+                self._list.item(at).setCheckState(tick_state(is_ticked))
+        self._apply()
 
     def _apply(self) -> None:
+        """Every edit takes effect at once, so that none can be left behind by going on."""
         name = self._column.value
-        ticked = [
-            self._list.item(at).checkState() == Qt.CheckState.Checked
-            for at in range(len(self._values))
-        ]
-        keep, drop = (
-            tuple(v for v, on in zip(self._values, ticked, strict=True) if on == side)
-            for side in (True, False)
-        )
-        if not self._values:
+        states = {value: self._list.item(at).checkState() for at, value in enumerate(self._values)}
+        keep = tuple(value for value, state in states.items() if state == Qt.CheckState.Checked)
+        drop = tuple(value for value in states if value not in keep)
+        # The shorter list says it best.
+        choice = Filter(name, keep=keep) if 0 < len(keep) <= len(drop) else Filter(name, drop=drop)
+        if not states:
             choice = Filter(
                 name, lowest=self._lowest.text().strip(), highest=self._highest.text().strip()
-            )
-        else:
-            # The shorter list says it best.
-            choice = (
-                Filter(name, keep=keep) if 0 < len(keep) <= len(drop) else Filter(name, drop=drop)
             )
         others = tuple(each for each in self.answers.preparation.filters if each.column != name)
         self.prepare(filters=others if choice == Filter(name) else (*others, choice))
@@ -148,3 +150,4 @@ class FilterPage(Page):
     def _remove(self) -> None:
         if self._undo:
             self.prepare(**self._undo[self._in_force.currentRow()])
+            self._show_column()

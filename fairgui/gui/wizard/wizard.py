@@ -116,6 +116,11 @@ class Wizard(QWidget):
         self._wanted_page = [each.name for each in self._pages].index(page)
         self._prepare()
 
+    @property
+    def answers(self) -> Answers | None:
+        """None until the file has been read and prepared."""
+        return self._answers if self._has_file and not self._preparing.progress else None
+
     def close_jobs(self) -> None:
         for task in self._tasks:
             task.cancel()
