@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from fairgui.audit.examples import EXAMPLES
-from fairgui.audit.plan import Plan, ReportOptions, Training, Wording, plan_json
+from fairgui.audit.plan import Plan, ReportOptions, Wording, plan_json
+from fairgui.audit.training_plan import Training
 from fairgui.data.options import Attribute, Labels, Scores
 from fairgui.models.predictors import probability
 

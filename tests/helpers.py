@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from pypdf import PdfReader
 
-from fairgui.audit.plan import Plan, Training, settled
+from fairgui.audit.plan import Plan, settled
 from fairgui.audit.runner import Audit
+from fairgui.audit.training_plan import Training
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute, Labels, ReadOptions
 from fairgui.data.reading import read_table
@@ -35,7 +36,7 @@ def run_audit(data, plan):
     audit = Audit(table)
     plan = settled(plan, audit.table(plan.preparation, Progress()).names)
     for key in plan.training.models:
-        audit.train(plan, key, Progress())
+        audit.models.train(plan, key, Progress())
     return audit.results(plan, Progress())
 
 

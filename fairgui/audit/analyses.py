@@ -1,56 +1,86 @@
 """The analyses that follow a model's training, in the order in which they run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fairgui.audit.plan import AnalysisKey, Training
+from fairgui.audit.training_plan import AnalysisKey, Training
 from fairgui.core.jobs import Progress
 from fairgui.explain.dependence import Dependence, partial_dependence
-from fairgui.explain.odds import odds_ratios
+from fairgui.explain.flips import Flips, flip_test
 from fairgui.explain.shap_values import shap_interactions, shap_values
 from fairgui.models.catalogue import ModelKind
-from fairgui.models.training import Trained, ablate
+from fairgui.models.refits import Refit, ablate, refit
+from fairgui.models.training import Trained
 
 ANALYSIS_NAMES: dict[AnalysisKey, str] = {
     "ablation": "Ablation",
     "shap": "SHAP values",
     "interactions": "SHAP interactions",
     "pdp": "Partial dependence",
+    "top10": "Ten strongest inputs",
+    "flip": "Flip test",
 }
+
+STRONGEST = 10
+
+# One trained model, or with cross-fitting one for each round. The first is the one explained.
+Rounds = Sequence[Trained]
+
+_RANKING_ROWS = 200
 
 
 @dataclass(frozen=True)
 class Analysis:
     # The field of audit.results.Model that holds the result.
-    key: str
-    run: Callable[[Trained, Progress], Any]
-    is_wanted: Callable[[Training, ModelKind], bool]
+    field: str
+    asked_as: AnalysisKey
+    run: Callable[[Rounds, Progress], Any]
+    suits: Callable[[Training, ModelKind], bool] = lambda *_: True
 
 
-def _dependence_on_protected(trained: Trained, progress: Progress) -> dict[str, Dependence]:
-    owners = {feature.owner for feature in trained.design.features}
-    used = [name for name in trained.design.protected if name in owners]
-    return {name: partial_dependence(trained, name, progress) for name in used}
+def _protected_inputs(rounds: Rounds) -> list[str]:
+    design = rounds[0].design
+    return [name for name in design.protected if name in design.owners]
 
 
-def _wants_interactions(training: Training, kind: ModelKind) -> bool:
-    allowed = kind.quick_interactions or training.slow_interactions
-    return "interactions" in training.analyses and allowed and not kind.is_linear
+def _dependence(rounds: Rounds, progress: Progress) -> dict[str, Dependence]:
+    return {n: partial_dependence(rounds[0], n, progress) for n in _protected_inputs(rounds)}
+
+
+def _flips(rounds: Rounds, progress: Progress) -> dict[str, Flips]:
+    return {name: flip_test(rounds, name, progress) for name in _protected_inputs(rounds)}
+
+
+def _strongest(rounds: Rounds, progress: Progress) -> list[Refit]:
+    """Inputs are ranked on training rows, so that the test rows have no say in which are kept."""
+    if len(rounds[0].design.owners) <= STRONGEST:
+        return []
+    weakest = []
+    for trained in rounds:
+        ranked = shap_values(
+            trained, progress, trained.design.train_rows[-_RANKING_ROWS:]
+        ).importance()
+        weakest.append(tuple(ranked)[STRONGEST:])
+    return refit(rounds, [weakest], "Refitting on ten inputs", progress)
 
 
 ANALYSES = (
+    Analysis("dependence", "pdp", _dependence),
+    Analysis("flips", "flip", _flips),
+    Analysis("shap", "shap", lambda rounds, progress: shap_values(rounds[0], progress)),
+    Analysis("ablation", "ablation", ablate),
+    Analysis("strongest", "top10", _strongest),
     Analysis(
-        "odds",
-        lambda trained, progress: odds_ratios(trained.design, progress),
-        lambda _, kind: kind.is_linear,
+        "interactions",
+        "interactions",
+        lambda rounds, progress: shap_interactions(rounds[0], progress),
+        lambda asked, kind: (
+            kind.quick_interactions or (kind.is_of_trees and asked.slow_interactions)
+        ),
     ),
-    Analysis("dependence", _dependence_on_protected, lambda asked, _: "pdp" in asked.analyses),
-    Analysis("shap", shap_values, lambda asked, _: "shap" in asked.analyses),
-    Analysis("ablation", ablate, lambda asked, _: "ablation" in asked.analyses),
-    Analysis("interactions", shap_interactions, _wants_interactions),
 )
 
 
-def wanted_analyses(training: Training, kind: ModelKind) -> list[Analysis]:
-    return [analysis for analysis in ANALYSES if analysis.is_wanted(training, kind)]
+def wanted_analyses(asked: Training, kind: ModelKind) -> list[Analysis]:
+    return [a for a in ANALYSES if a.asked_as in asked.analyses and a.suits(asked, kind)]

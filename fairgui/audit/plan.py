@@ -4,35 +4,21 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import combinations
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
+from fairgui.audit.training_plan import Training
 from fairgui.core.errors import UserError, quoted
 from fairgui.data.options import Attribute, Choice, Labels, Preparation, ReadOptions, Scores
 from fairgui.data.table import find_column
 from fairgui.fairness.metrics import PositiveIs
 from fairgui.fairness.rules import Rules
 from fairgui.models.catalogue import model_kind
-from fairgui.models.oversampling import Resampling
 
 FORMAT_VERSION = 1
-
-AnalysisKey = Literal["ablation", "shap", "interactions", "pdp"]
-
-
-class Training(Choice, frozen=True):
-    models: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    # Identifiers and inputs that give the outcome away, which are left out unless named here.
-    include: tuple[str, ...] = ()
-    test_size: Annotated[float, Meta(gt=0, lt=1)] = 0.3
-    resampling: Resampling = "none"
-    analyses: tuple[AnalysisKey, ...] = ("ablation", "shap", "interactions", "pdp")
-    # Whether interactions also run for the models where they are slow.
-    slow_interactions: bool = False
 
 
 class Wording(Choice, frozen=True):
@@ -124,9 +110,15 @@ def settled(plan: Plan, names: tuple[str, ...]) -> Plan:
             models=tuple(model_kind(key).key for key in dict.fromkeys(training.models)),
             exclude=spelled(training.exclude),
             include=spelled(training.include),
+            logistic_without=spelled(training.logistic_without),
+            interaction_terms=tuple(
+                (find_column(a, names), find_column(b, names))
+                for a, b in training.interaction_terms
+            ),
         ),
     )
     _check_roles(plan)
+    plan.training.check()
     return plan
 
 

@@ -1,10 +1,11 @@
 """Everything that an audit has found so far. Views and exports read this and nothing else."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from fairgui.audit.cache import Cache
 from fairgui.audit.plan import Plan
 from fairgui.checks.suite import Checks
 from fairgui.core.arrays import Ints
@@ -13,7 +14,7 @@ from fairgui.data.groups import Grouping
 from fairgui.data.sides import Sides
 from fairgui.data.table import Table
 from fairgui.explain.dependence import Dependence
-from fairgui.explain.odds import Odds
+from fairgui.explain.flips import Flips
 from fairgui.explain.shap_values import Shap
 from fairgui.fairness.counts import FN, FP, TP
 from fairgui.fairness.results import Fairness
@@ -68,13 +69,19 @@ class System:
 class Model:
     """A trained model and its analyses. One that has not been run is None."""
 
-    trained: Trained
-    # By the attributes that were removed.
+    rounds: Sequence[Trained]
+    # By the inputs that were removed. `strongest` is empty for a model with ten inputs or fewer.
     ablation: dict[tuple[str, ...], System] | None = None
-    odds: Odds | None = None
+    strongest: dict[tuple[str, ...], System] | None = None
     shap: Shap | None = None
     interactions: Shap | None = None
     dependence: dict[str, Dependence] = field(default_factory=dict)
+    flips: dict[str, Flips] | None = None
+
+    @property
+    def trained(self) -> Trained:
+        """The model that is explained. With cross-fitting, it is the first round's."""
+        return self.rounds[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +97,8 @@ class Results:
     left_out: dict[str, str]
     # The checks take a moment, so they run when a view first asks for them.
     checks: Callable[[Progress], Checks]
+    # For whatever else a view works out on request.
+    cache: Cache
 
     @property
     def models(self) -> list[tuple[System, Model]]:

@@ -1,13 +1,12 @@
 """Running plans on one file. The window and the command line both go through this."""
 
-from collections.abc import Callable, Hashable
 from functools import partial
 
-from fairgui.audit.analyses import wanted_analyses
 from fairgui.audit.cache import Cache
 from fairgui.audit.plan import Plan
 from fairgui.audit.results import Results
 from fairgui.audit.systems import Systems
+from fairgui.audit.trainer import Trainer
 from fairgui.checks.screening import Screening, screen
 from fairgui.checks.suite import Checks, run_checks, unreadable_columns
 from fairgui.core.jobs import Progress
@@ -18,10 +17,8 @@ from fairgui.data.preparation import prepare
 from fairgui.data.reading import read_table
 from fairgui.data.sides import Sides, sides_by_cutoff, sides_by_label
 from fairgui.data.table import Table
-from fairgui.models.catalogue import model_kind
 from fairgui.models.design import Design, make_design
-from fairgui.models.inputs import as_input
-from fairgui.models.training import Trained, resampled_folds, train
+from fairgui.models.inputs import Input, as_input
 
 
 class Audit:
@@ -34,6 +31,7 @@ class Audit:
     def __init__(self, source: Table) -> None:
         self.source = source
         self._cache = Cache()
+        self.models = Trainer(self._cache, self._design)
 
     def table(self, steps: Preparation, progress: Progress) -> Table:
         """The file's table, joined, counted and filtered."""
@@ -65,45 +63,17 @@ class Audit:
             read = partial(sides_by_cutoff, column, plan.score)
             sides = self._cache.get("score", (column, plan.score), read, progress)
             systems.append(build.recorded(column.name, "score", sides))
-        baseline, under = None, training_key(plan)
+        baseline = None
         for key in plan.training.models:
-            if trained := self._cache.peek(("model", key), under):
-                finished = {
-                    analysis.key: result
-                    for analysis in wanted_analyses(plan.training, trained.kind)
-                    if (result := self._cache.peek((analysis.key, key), under)) is not None
-                }
-                systems.append(build.model(trained, finished))
-                baseline = baseline or build.baseline(trained.design)
+            rounds, analyses = self.models.finished(plan, key)
+            if rounds:
+                systems.append(build.model(rounds, analyses))
+                baseline = baseline or build.baseline(rounds)
         left_out = self.left_out(plan, progress) if plan.training.models else {}
         checks = partial(self._checks, plan)
-        return Results(plan, table, groupings, outcome, tuple(systems), baseline, left_out, checks)
-
-    def train(
-        self, plan: Plan, key: str, progress: Progress, on_result: Callable[[], None] = lambda: None
-    ) -> None:
-        """Train one model and run its analyses, skipping whatever is already done."""
-        kind, under = model_kind(key), training_key(plan)
-        resampling = plan.training.resampling
-
-        def fit() -> Trained:
-            progress.report("Preparing inputs")
-            design = self._cache.get(
-                "design", under, partial(self._design, plan, progress), progress
-            )
-            resample = partial(resampled_folds, design, resampling, progress)
-            splits = self._cache.get("splits", under, resample, progress)
-            return train(kind, design, resampling, splits, progress)
-
-        trained = self._cache.get(("model", key), under, fit, progress)
-        for analysis in wanted_analyses(plan.training, kind):
-            on_result()
-            run = partial(analysis.run, trained, progress)
-            self._cache.get((analysis.key, key), under, run, progress)
-
-    def is_finished(self, plan: Plan, key: str) -> bool:
-        steps = ["model", *(a.key for a in wanted_analyses(plan.training, model_kind(key)))]
-        return all(self._cache.peek((step, key), training_key(plan)) is not None for step in steps)
+        return Results(
+            plan, table, groupings, outcome, tuple(systems), baseline, left_out, checks, self._cache
+        )
 
     def screening(self, plan: Plan, progress: Progress) -> Screening:
         table, outcome = self.table(plan.preparation, progress), self._outcome(plan, progress)
@@ -121,7 +91,8 @@ class Audit:
         """Why each column that could be an input is not one."""
         reasons = self.screening(plan, progress).reasons
         kept_out = {name: why for name, why in reasons.items() if name not in plan.training.include}
-        return dict.fromkeys(plan.training.exclude, "by choice") | kept_out
+        protected = () if plan.training.protected_are_inputs else plan.attributes
+        return dict.fromkeys((*plan.training.exclude, *protected), "by choice") | kept_out
 
     def _inputs(self, plan: Plan, progress: Progress) -> tuple[str, ...]:
         others = {*plan.audited_columns, *self.left_out(plan, progress)}
@@ -152,38 +123,25 @@ class Audit:
         read = partial(sides_by_label, column, plan.outcome, role="outcome")
         return self._cache.get("outcome", (column, plan.outcome), read, progress)
 
-    def _design(self, plan: Plan, progress: Progress) -> Design:
+    def _design(self, plan: Plan, round_number: int, progress: Progress) -> Design:
         table, inputs = self.table(plan.preparation, progress), self._inputs(plan, progress)
-        outcome = self._outcome(plan, progress)
+        outcome, scheme = self._outcome(plan, progress), plan.training.scheme(plan.seed)
         assert outcome is not None
-        described = {
-            name: as_input(table[name], protected=name in plan.attributes)
-            for name in (*inputs, *plan.attributes)
-        }
+
+        def described(name: str) -> Input:
+            if name in plan.attributes:
+                return as_input(table[name], protected=True)
+            return as_input(
+                table[name].with_empty_as_no() if scheme.imputation == "plain" else table[name]
+            )
+
+        sources = {name: described(name) for name in (*inputs, *plan.attributes)}
+        protected = [sources[name] for name in plan.attributes]
         return make_design(
-            [described[name] for name in inputs],
-            [described[name] for name in plan.attributes],
+            [sources[name] for name in inputs],
+            protected,
             outcome.of_row,
+            scheme,
+            round_number,
             progress,
-            test_size=plan.training.test_size,
-            seed=plan.seed,
         )
-
-
-def training_key(plan: Plan) -> Hashable:
-    """The choices that a trained model depends on."""
-    training = plan.training
-    inputs = (
-        plan.audited_columns,
-        plan.attributes,
-        frozenset(training.exclude),
-        frozenset(training.include),
-    )
-    return (
-        plan.preparation,
-        plan.outcome,
-        inputs,
-        training.test_size,
-        training.resampling,
-        plan.seed,
-    )

@@ -1,12 +1,13 @@
 """Assessing recorded decisions and models alike, as systems."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from msgspec import structs
 
+from fairgui.audit.analyses import Rounds
 from fairgui.audit.cache import Cache
 from fairgui.audit.plan import Plan
 from fairgui.audit.results import Model, Origin, System
@@ -17,11 +18,17 @@ from fairgui.data.groups import Grouping
 from fairgui.data.sides import NEITHER, Sides
 from fairgui.fairness.counts import count
 from fairgui.fairness.engine import Criteria, assess
-from fairgui.models.design import Design
+from fairgui.models.refits import Refit
 from fairgui.models.roc import roc
-from fairgui.models.training import CUTOFF, Trained, baseline_scores
+from fairgui.models.training import baseline_scores
 
 BASELINE = "baseline"
+
+# The analyses that yield systems of their own, and how to name one from the inputs that it lacks.
+_REFITS: dict[str, Callable[[tuple[str, ...]], str]] = {
+    "ablation": lambda removed: f"Without {in_words(removed)}",
+    "strongest": lambda _: "On its ten strongest inputs",
+}
 
 
 @dataclass(frozen=True)
@@ -37,51 +44,54 @@ class Systems:
         key = f"{column} (column)" if column in taken else column
         return self._assessed(key, column, origin, sides, in_full=True)
 
-    def model(self, trained: Trained, analyses: Mapping[str, Any]) -> System:
-        kind, design = trained.kind, trained.design
-        if "ablation" in analyses:
-            ablation = {
-                ablated.removed: self._scored(
-                    f"{kind.key} without {in_words(ablated.removed)}",
-                    f"Without {in_words(ablated.removed)}",
-                    design,
-                    ablated.test_scores,
-                    source=ablated,
-                )
-                for ablated in analyses["ablation"]
-            }
-            analyses = {**analyses, "ablation": ablation}
-        system = self._scored(
-            kind.key, kind.name, design, trained.test_scores, source=trained, in_full=True
-        )
-        return replace(system, model=Model(trained, **analyses))
+    def model(self, rounds: Rounds, analyses: Mapping[str, Any]) -> System:
+        kind = rounds[0].kind
 
-    def baseline(self, design: Design) -> System:
-        scores = baseline_scores(design)
-        return self._scored(BASELINE, "Majority baseline", design, scores, source=design)
+        def refitted(refit: Refit, name: str) -> System:
+            key = f"{kind.key} without {in_words(refit.removed)}"
+            return self._scored(key, name, rounds, refit.scores, source=refit)
+
+        systems = {
+            field: {
+                refit.removed: refitted(refit, name(refit.removed)) for refit in analyses[field]
+            }
+            for field, name in _REFITS.items()
+            if field in analyses
+        }
+        scores = np.concatenate([trained.test_scores for trained in rounds])
+        system = self._scored(kind.key, kind.name, rounds, scores, source=rounds[0], in_full=True)
+        return replace(system, model=Model(rounds, **{**analyses, **systems}))
+
+    def baseline(self, rounds: Rounds) -> System:
+        scores = np.concatenate([baseline_scores(trained.design) for trained in rounds])
+        return self._scored(BASELINE, "Majority baseline", rounds, scores, source=rounds[0].design)
 
     def _scored(
         self,
         key: str,
         name: str,
-        design: Design,
+        rounds: Rounds,
         test_scores: Floats,
         *,
         source: Hashable,
         in_full: bool = False,
     ) -> System:
-        """A model decides about the test rows only."""
+        """A model decides only about rows that it was not trained on."""
+        cutoff = self.plan.training.cutoff
 
         def sides() -> Sides:
             assert self.outcome is not None
+            rows = np.concatenate([trained.design.test_rows for trained in rounds])
             decisions = np.full_like(self.outcome.of_row, NEITHER)
-            decisions[design.test_rows] = test_scores >= CUTOFF
+            decisions[rows] = test_scores >= cutoff
             scores = np.full(len(decisions), np.nan)
-            scores[design.test_rows] = test_scores
-            reasons = {"Used for training": len(design.train_rows), **self.outcome.neither}
-            return Sides(decisions, reasons, scores=scores)
+            scores[rows] = test_scores
+            training = (
+                {"Used for training": len(rounds[0].design.train_rows)} if len(rounds) == 1 else {}
+            )
+            return Sides(decisions, training | self.outcome.neither, scores=scores)
 
-        decided = self.cache.get(("sides", key), source, sides, self.progress)
+        decided = self.cache.get(("sides", key), (source, cutoff), sides, self.progress)
         return self._assessed(key, name, "model", decided, in_full=in_full)
 
     def _assessed(

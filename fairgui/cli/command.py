@@ -59,7 +59,10 @@ def _audit(given: argparse.Namespace) -> Results:
     audit.results(plan, progress)
     with closing(JobRunner()) as runner:
         _follow(
-            {key: runner.start(partial(audit.train, plan, key)) for key in plan.training.models}
+            {
+                key: runner.start(partial(audit.models.train, plan, key))
+                for key in plan.training.models
+            }
         )
     results = audit.results(plan, progress)
     print(f"Writing to {given.out}", file=sys.stderr)

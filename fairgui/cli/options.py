@@ -6,7 +6,9 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from fairgui.audit.analyses import ANALYSIS_NAMES
-from fairgui.audit.plan import Plan, Training, load_plan
+from fairgui.audit.plan import Plan, load_plan
+from fairgui.audit.presets import PRESETS
+from fairgui.audit.training_plan import Training
 from fairgui.core.errors import UserError, quoted
 from fairgui.data.join import file_for
 from fairgui.data.kinds import KIND_NAMES
@@ -190,8 +192,14 @@ def _training(saved: Training, given: argparse.Namespace) -> Training:
             f"--analyses does not know {quoted(unknown)}.",
             f"Choose from {quoted(ANALYSIS_NAMES)}, or give “none” alone.",
         )
+    for preset in PRESETS:
+        saved = preset.applied_to(saved) if preset.key == given.preset else saved
     return _changed(
         saved,
+        interaction_terms=_pairs("--interaction", given.interaction) or None,
+        cross_fit=given.cross_fit,
+        folds=given.folds,
+        cutoff=given.model_cutoff,
         models=given.train,
         exclude=given.exclude,
         include=given.include,

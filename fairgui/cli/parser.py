@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from fairgui.audit.analyses import ANALYSIS_NAMES
+from fairgui.audit.presets import PRESETS
 from fairgui.data.kinds import KIND_NAMES
 from fairgui.models.catalogue import MODELS
 from fairgui.models.oversampling import Resampling
@@ -51,6 +52,13 @@ def parser() -> argparse.ArgumentParser:
     add("--train", metavar="KEYS", type=_keys, help=", ".join(kind.key for kind in MODELS))
     repeatable("--exclude", "COL", "keep a column out of the models")
     repeatable("--include", "COL", "put back a column that the data checks left out")
+    add(
+        "--preset", choices=[preset.key for preset in PRESETS], help="a study's models and settings"
+    )
+    repeatable("--interaction", "COL=COL", "an interaction term for logistic regression")
+    add("--cross-fit", action="store_true", default=None, help="score every row, in five rounds")
+    add("--folds", metavar="N", type=int, help="for tuning; default 5")
+    add("--model-cutoff", metavar="X", type=float, help="default 0.5")
     add("--test-size", metavar="SHARE", type=float, help="default 0.3")
     add("--seed", metavar="N", type=int, help="default 0")
     add("--resample", type=str.lower, choices=get_args(Resampling), help="default none")

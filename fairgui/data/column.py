@@ -62,6 +62,14 @@ class Column:
         is_blanked = self.levels.among(keys)[self.levels.of_spelling]
         return self._respelled(pc.if_else(is_blanked, "", self.spellings), self.codes)
 
+    def with_empty_as_no(self) -> "Column":
+        """Empty cells join the column's "No", if it has one."""
+        no = self.levels.commonest(self.levels.among(["no", "false", "n"]), 1)
+        is_empty = self.levels.among([""])[self.levels.of_spelling]
+        return (
+            self._respelled(pc.if_else(is_empty, no[0], self.spellings), self.codes) if no else self
+        )
+
     def _respelled(self, spellings: pa.Array, codes: Ints) -> "Column":
         """Keeps the spellings distinct, and only those that some row has."""
         used = np.bincount(codes, minlength=len(spellings)) > 0

@@ -18,7 +18,7 @@ _TREES_IN_A_BOOSTER = 10
 
 def as_boosters(forest: Forest) -> list[xgboost.Booster]:
     """Models whose outputs add up to the forest's probability. Small ones make short tasks."""
-    trees = [estimator.tree_ for estimator in forest.estimator.estimators_]
+    trees = forest.trees
     return [
         _booster(trees[start : start + _TREES_IN_A_BOOSTER], weight=1 / len(trees))
         for start in range(0, len(trees), _TREES_IN_A_BOOSTER)

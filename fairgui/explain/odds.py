@@ -1,116 +1,132 @@
-"""Odds ratios, from a logistic regression with no penalty and no resampling."""
+"""Odds ratios and the analysis of deviance, from a refit with no penalty and no resampling."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from statistics import NormalDist
 
 import numpy as np
 
-from fairgui.core.arrays import Bools, Floats, Ints
+from fairgui.core.arrays import Floats
 from fairgui.core.jobs import Progress
-from fairgui.models.design import Design
+from fairgui.explain.regression import independent, logit
 from fairgui.models.encoding import Feature, encode, fill, learn_features, medians
 from fairgui.models.inputs import as_input
-from fairgui.models.predictors import probability
+from fairgui.models.training import Trained
 
 _Z = NormalDist().inv_cdf(0.975)
+
+# One feature, or the two whose product it is.
+Term = tuple[Feature, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class OddsRatio:
-    feature: Feature
-    # The rise in a number that the ratio is for. For ranges, that from the lowest to the highest.
-    step: float
+    term: Term
+    # For each feature, the rise that the ratio is for. For ranges, that from lowest to highest.
+    steps: tuple[float, ...]
     value: float
     low: float
     high: float
+
+
+@dataclass(frozen=True)
+class DevianceRow:
+    """What one input, or one interaction, adds to those above it."""
+
+    inputs: tuple[str, ...]
+    degrees: int
+    drop: float
+    residual: float
+    p: float
 
 
 @dataclass(frozen=True, eq=False)
 class Odds:
     ratios: list[OddsRatio]
     # Dropped, because other terms already determine them.
-    aliased: list[Feature]
+    aliased: list[Term]
     # No finite ratio, because they predict the outcome perfectly for some people.
-    separated: list[Feature]
+    separated: list[Term]
     rows: int
+    # Only where there are interactions. The first row is the model with no inputs.
+    deviance: list[DevianceRow]
 
 
-def odds_ratios(design: Design, progress: Progress) -> Odds:
-    features = _terms(design, progress)
+def odds_ratios(trained: Trained, baselines: Mapping[str, str], progress: Progress) -> Odds:
+    """`baselines` names the level to measure against, where the commonest is not wanted."""
+    progress.report("Odds ratios")
+    design, choices = trained.design, trained.recipe.terms
+    features = _features(trained, baselines, progress)
     x = encode(features, design.train_rows)
     x = fill(x, medians(x)).astype(float)
-    kept = _independent(x)
-    x = x[:, kept]
-    weights, errors = logit(x, design.final.y_train, progress)
+    steps = [_step(feature, column) for feature, column in zip(features, x.T, strict=True)]
+    places = [*((at,) for at in choices.used(features)), *choices.products(features)]
+    if not places:
+        return Odds([], [], [], len(x), [])
+    x = np.column_stack([x[:, list(place)].prod(axis=1) for place in places])
+    terms = [tuple(features[at] for at in place) for place in places]
+    kept = independent(x)
+    fit = logit(x[:, kept], design.final.y_train, progress)
+
     ratios, separated = [], []
-    fitted = (feature for feature, is_kept in zip(features, kept, strict=True) if is_kept)
-    for feature, weight, error, column in zip(fitted, weights, errors, x.T, strict=True):
-        if np.isnan(weight):
-            separated.append(feature)
-            continue
-        # A round step near the usual spread: per 10,000 of income, not per dollar.
-        is_number = feature.role == "value" and feature.input.kind == "number"
-        is_quantity = is_number and len(np.unique(column)) > 2
-        step = 10 ** np.round(np.log10(column.std()) - 0.2) if is_quantity else np.ptp(column)
-        if feature.role == "value" and not is_number:
-            step = np.nanmax(feature.of_level) - np.nanmin(feature.of_level)
-        elif is_quantity and not (column % 1).any():
-            step = max(step, 1)
+    for at, weight, error in zip(np.flatnonzero(kept), fit.weights, fit.errors, strict=True):
+        rises = tuple(steps[position] for position in places[at])
         with np.errstate(over="ignore"):
-            figures = np.exp(step * (weight + np.array([0, -_Z, _Z]) * error))
-        ratios.append(OddsRatio(feature, float(step), *figures.tolist()))
-    aliased = [feature for feature, is_kept in zip(features, kept, strict=True) if not is_kept]
-    return Odds(ratios, aliased, separated, len(x))
+            figures = np.exp(np.prod(rises) * (weight + np.array([0, -_Z, _Z]) * error))
+        if np.isnan(weight):
+            separated.append(terms[at])
+        else:
+            ratios.append(OddsRatio(terms[at], rises, *figures.tolist()))
+    aliased = [terms[at] for at in np.flatnonzero(~kept)]
+    fitted = [terms[at] for at in np.flatnonzero(kept)]
+    has_products = any(len(term) > 1 for term in terms)
+    deviance = _deviance(trained, fitted, x[:, kept], progress) if has_products else []
+    return Odds(ratios, aliased, separated, len(x), deviance)
 
 
-def _terms(design: Design, progress: Progress) -> list[Feature]:
+def _features(trained: Trained, baselines: Mapping[str, str], progress: Progress) -> list[Feature]:
     """Protected attributes go first, so that a term that repeats one is the one to be dropped.
 
     Their ranges are compared one by one, since a ratio "per year" would rest on invented ages.
     """
+    design = trained.design
     attributes = [source for source in design.inputs.values() if source.is_protected]
-    as_groups = [
+    groups = [
         as_input(a.column, protected=True, as_category=a.kind != "number") for a in attributes
     ]
     others = [feature for feature in design.features if not feature.input.is_protected]
-    return learn_features(as_groups, as_groups, design.train_rows, progress) + others
+    return learn_features(groups, groups, design.train_rows, progress, baselines) + others
 
 
-def logit(x: Floats, y: Ints, progress: Progress) -> tuple[Floats, Floats]:
-    """Maximum-likelihood weights and their standard errors. NaN where a weight has no limit."""
-    scale = x.std(axis=0)
-    terms = np.column_stack([np.ones(len(x)), (x - x.mean(axis=0)) / scale])
-    weights = np.zeros(terms.shape[1])
-
-    def loss(candidate: Floats) -> float:
-        log_odds = terms @ candidate
-        return float((np.logaddexp(0, log_odds) - y * log_odds).sum())
-
-    for _ in range(100):
-        progress.report("Odds ratios")
-        fitted = probability(terms @ weights)
-        information = (terms.T * (fitted * (1 - fitted))) @ terms
-        covariance = np.linalg.inv(information + 1e-12 * np.eye(len(weights)))
-        step = covariance @ (terms.T @ (y - fitted))
-        before = loss(weights)
-        while (after := loss(weights + step)) > before + 1e-9:
-            step /= 2
-        weights += step
-        if before - after < 1e-7:
-            break
-    errors = np.sqrt(np.abs(np.diag(covariance)))
-    # Under separation the likelihood levels off while a weight, and its error, keep growing.
-    settled = (errors[1:] / scale * np.ptp(x, axis=0) < 100) | (np.abs(step[1:]) < 1e-4)
-    return np.where(settled, weights[1:] / scale, np.nan), errors[1:] / scale
+def _step(feature: Feature, column: Floats) -> float:
+    if feature.role != "value":
+        return 1
+    if feature.input.kind == "ordered":
+        return float(np.nanmax(feature.of_level) - np.nanmin(feature.of_level))
+    if len(np.unique(column)) <= 2:
+        return float(np.ptp(column))
+    # A round step near the usual spread: per 10,000 of income, not per dollar.
+    step = 10 ** float(np.round(np.log10(column.std()) - 0.2))
+    return step if (column % 1).any() else max(step, 1)
 
 
-def _independent(x: Floats) -> Bools:
-    """Which columns are not linear combinations of a constant and the columns before them."""
-    residual = np.atleast_2d(np.corrcoef(x, rowvar=False))
-    kept = np.zeros(len(residual), dtype=bool)
-    for position in range(len(residual)):
-        unexplained = residual[position, position]
-        if unexplained > 1e-8:
-            kept[position] = True
-            residual = residual - np.outer(residual[position], residual[position]) / unexplained
-    return kept
+def _deviance(
+    trained: Trained, terms: list[Term], x: Floats, progress: Progress
+) -> list[DevianceRow]:
+    from scipy.special import chdtrc
+
+    def inputs(term: Term) -> tuple[str, ...]:
+        return tuple(feature.input.name for feature in term)
+
+    blocks = [(names, len(list(members))) for names, members in groupby(terms, key=inputs)]
+    widths = [0, *np.cumsum([size for _, size in blocks]).tolist()]
+    y = trained.design.final.y_train
+    left = progress.map(
+        "Analysis of deviance", lambda w: logit(x[:, :w], y, progress).deviance, widths
+    )
+    rows = [DevianceRow((), 0, np.nan, left[0], np.nan)]
+    for (names, degrees), before, after in zip(blocks, left, left[1:], strict=False):
+        drop = max(before - after, 0)
+        rows.append(DevianceRow(names, degrees, drop, after, float(chdtrc(degrees, drop))))
+    return rows

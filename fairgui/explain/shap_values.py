@@ -1,4 +1,8 @@
-"""Exact SHAP values and interactions for a sample of test rows, by the user's own columns."""
+"""SHAP values and interactions for a sample of test rows, by the user's own columns.
+
+They are exact for regressions and for trees of a manageable size, and sampled for the rest. Either
+way, a row's values add up to the model's output.
+"""
 
 from dataclasses import dataclass
 
@@ -7,12 +11,17 @@ import numpy as np
 from fairgui.core.arrays import Floats, Ints
 from fairgui.core.jobs import Progress
 from fairgui.models.design import Design
-from fairgui.models.encoding import positions_by
 from fairgui.models.predictors import Boosted, Forest, Linear, Predictor
 from fairgui.models.training import Trained
 
 SHAP_ROWS = 2000
 INTERACTION_ROWS = 200
+SAMPLED_ROWS = 400
+
+# Exact values cost about leaves × depth² for each row. The default forest comes to 8 million.
+_MOST_EXACT_COST = 30_000_000
+_MOST_PREDICTIONS = 1_000_000
+_FEWEST_PATHS, _MOST_PATHS = 16, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +33,8 @@ class Shap:
     rows: Ints
     # By row and input; for interactions by row, input and input, with main effects on the diagonal.
     values: Floats
+    # How many random orders of the inputs were tried for each row. 0 where the values are exact.
+    paths: int = 0
 
     def importance(self) -> dict[str, float]:
         """Mean |SHAP| for each input, largest first."""
@@ -31,41 +42,90 @@ class Shap:
         return dict(sorted(zip(self.inputs, means, strict=True), key=lambda pair: -pair[1]))
 
 
-def shap_values(trained: Trained, progress: Progress) -> Shap:
-    design = trained.design
-    x = design.final.x_test[:SHAP_ROWS]
-    if isinstance(model := trained.predictor, Linear):
-        centre = design.final.x_train.mean(axis=0, dtype=float)
-        base = np.full(len(x), model.intercept + centre @ model.weights)
-        by_feature = np.column_stack([(x - centre) * model.weights, base])
+def is_exact_for(model: Predictor) -> bool:
+    if isinstance(model, Forest):
+        return sum(tree.n_leaves * tree.max_depth**2 for tree in model.trees) <= _MOST_EXACT_COST
+    return isinstance(model, Linear | Boosted)
+
+
+def shap_values(trained: Trained, progress: Progress, rows: Ints | None = None) -> Shap:
+    """For these rows of the table, or else for a sample of the test rows."""
+    design, model = trained.design, trained.predictor
+    if rows is None:
+        rows = design.test_rows[: SHAP_ROWS if is_exact_for(model) else SAMPLED_ROWS]
+    x = design.matrix(rows)
+    if not is_exact_for(model):
+        return _sampled(trained, rows, x, progress)
+    if isinstance(model, Linear):
+        by_feature = _linear_shap(model, x.astype(float), design.final.x_train)
     else:
         by_feature = _tree_shap(model, x, progress, interactions=False)
-    inputs, belongs = _membership(design)
-    base_value = float(by_feature[0, -1])
-    return Shap(_scale(model), base_value, inputs, design.test_rows[: len(x)], by_feature @ belongs)
+    return Shap(
+        _scale(model),
+        float(by_feature[0, -1]),
+        design.owners,
+        rows,
+        by_feature @ _membership(design),
+    )
 
 
 def shap_interactions(trained: Trained, progress: Progress) -> Shap:
     design = trained.design
-    x = design.final.x_test[:INTERACTION_ROWS]
+    x, belongs = design.final.x_test[:INTERACTION_ROWS], _membership(design)
     by_feature = _tree_shap(trained.predictor, x, progress, interactions=True)
-    inputs, belongs = _membership(design)
-    values = belongs.T @ by_feature @ belongs
-    base = float(by_feature[0, -1, -1])
-    return Shap(_scale(trained.predictor), base, inputs, design.test_rows[: len(x)], values)
+    base, values = float(by_feature[0, -1, -1]), belongs.T @ by_feature @ belongs
+    return Shap(_scale(trained.predictor), base, design.owners, design.test_rows[: len(x)], values)
 
 
 def _scale(model: Predictor) -> str:
-    return "probability" if isinstance(model, Forest) else "log-odds"
+    return "log-odds" if isinstance(model, Linear | Boosted) else "probability"
 
 
-def _membership(design: Design) -> tuple[list[str], Floats]:
-    """The inputs, and a matrix that sums features into them and drops the base value."""
-    positions = positions_by(feature.owner for feature in design.features)
-    belongs = np.zeros((len(design.features) + 1, len(positions)))
-    for column, features in enumerate(positions.values()):
-        belongs[features, column] = 1
-    return list(positions), belongs
+def _membership(design: Design) -> Floats:
+    """A matrix that sums features into their inputs, and drops the base value after them."""
+    owners = np.array([feature.owner for feature in design.features] + [None])
+    return (owners[:, None] == np.array(design.owners, dtype=object)).astype(float)
+
+
+def _linear_shap(model: Linear, x: Floats, training: Floats) -> Floats:
+    centre = training.mean(axis=0, dtype=float)
+    values, base = (x - centre) * model.weights, model.intercept + centre @ model.weights
+    for a, b, weight in model.products:
+        # Each factor gets the mean of what it adds when it comes first and when it comes second.
+        both = float((training[:, a].astype(float) * training[:, b]).mean())
+        shared, lean = x[:, a] * x[:, b] - both, x[:, a] * centre[b] - x[:, b] * centre[a]
+        values[:, a] += weight * (shared + lean) / 2
+        values[:, b] += weight * (shared - lean) / 2
+        base += weight * both
+    return np.column_stack([values, np.full(len(x), base)])
+
+
+def _sampled(trained: Trained, rows: Ints, x: Floats, progress: Progress) -> Shap:
+    """Walk from a training row to each explained row, one input at a time, in a random order."""
+    design, model = trained.design, trained.predictor
+    columns = _membership(design)[:-1].T.astype(bool)
+    paths = _MOST_PREDICTIONS // (SAMPLED_ROWS * len(columns))
+    starts = design.final.x_train[: min(max(paths, _FEWEST_PATHS), _MOST_PATHS)]
+
+    def walk(path: int) -> Floats:
+        # Every other order is the one before it reversed, which cancels much of the noise.
+        order = np.random.default_rng([design.seed, path // 2]).permutation(len(columns))
+        order = order[::-1] if path % 2 else order
+        now, values = np.tile(starts[path], (len(x), 1)), np.zeros((len(x), len(columns)))
+        before = np.full(len(x), model.scores(starts[path : path + 1])[0])
+        for at in order:
+            progress.check()
+            moved = np.flatnonzero((now[:, columns[at]] != x[:, columns[at]]).any(axis=1))
+            if len(moved):
+                now[:, columns[at]] = x[:, columns[at]]
+                values[moved, at] = model.scores(now[moved]) - before[moved]
+                before += values[:, at]
+        return values
+
+    values = np.mean(progress.map("SHAP values", walk, range(len(starts))), axis=0)
+    return Shap(
+        "probability", float(model.scores(starts).mean()), design.owners, rows, values, len(starts)
+    )
 
 
 def _tree_shap(model: Predictor, x: Floats, progress: Progress, *, interactions: bool) -> Floats:

@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from fairgui.core.jobs import Job, JobRunner, Progress
 from fairgui.gui.dialogs import show_error
-from fairgui.gui.widgets import button, label, row
+from fairgui.gui.widgets import button, label, row, tooltip
 
 Result = TypeVar("Result")
 
@@ -76,13 +76,14 @@ class TaskStatus(QWidget):
         self._task = task
         self._resting = ""
         self._text = label(look="muted", wrap=False)
+        self._text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._bar = QProgressBar(textVisible=False)
-        self._bar.setFixedWidth(130)
+        self._bar.setFixedWidth(100)
         self._bar.setAccessibleName(f"Progress of {name}")
         self._cancel = button("Cancel", cancel)
         self._cancel.setAccessibleName(f"Cancel {name}")
-        self.setLayout(row(self._bar, self._cancel, self._text, None))
-        self.setMinimumHeight(32)
+        self.setLayout(row(self._bar, self._cancel, self._text))
+        self.setMinimumHeight(30)
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._refresh)
         self._refresh()
@@ -98,6 +99,7 @@ class TaskStatus(QWidget):
         self._bar.setVisible(bool(progress))
         self._cancel.setVisible(bool(progress))
         self._text.setText(f"{progress.stage}…" if progress else self._resting)
+        self._text.setToolTip(tooltip(self._text.text()))
         if progress:
             self._bar.setValue(round(100 * progress.fraction))
         else:

@@ -8,7 +8,8 @@ from PySide6.QtCore import QObject, Signal
 
 from fairgui.audit.plan import Plan, ReportOptions, settled
 from fairgui.audit.results import Results
-from fairgui.audit.runner import Audit, training_key
+from fairgui.audit.runner import Audit
+from fairgui.audit.trainer import model_key
 from fairgui.core.errors import UserError
 from fairgui.data.table import Table
 from fairgui.gui.background import Background, Task
@@ -51,9 +52,11 @@ class Session(QObject):
             show_error(self.background.window, error)
             plan = self.plan
         if plan != self.plan:
-            is_outdated = training_key(plan) != training_key(self.plan)
             for key, task in self.training.items():
-                if is_outdated or key not in plan.training.models:
+                if (
+                    model_key(plan, key) != model_key(self.plan, key)
+                    or key not in plan.training.models
+                ):
                     task.cancel()
                     self._stopped.pop(key, None)
             self.plan, self.results = plan, None
@@ -72,7 +75,7 @@ class Session(QObject):
         return [
             key
             for key in self.plan.training.models
-            if not (self.training[key].progress or self.audit.is_finished(self.plan, key))
+            if not (self.training[key].progress or self.audit.models.is_finished(self.plan, key))
         ]
 
     @property
@@ -82,7 +85,7 @@ class Session(QObject):
     def status_of(self, key: str) -> str:
         if key not in self.plan.training.models:
             return ""
-        if self.audit.is_finished(self.plan, key):
+        if self.audit.models.is_finished(self.plan, key):
             return "Done"
         is_trained = self.results and self.results.system(key)
         return self._stopped.get(
@@ -94,7 +97,7 @@ class Session(QObject):
         for key in self.untrained:
             self._stopped.pop(key, None)
             self.training[key].start(
-                partial(self.audit.train, self.plan, key, on_result=on_result),
+                partial(self.audit.models.train, self.plan, key, on_result=on_result),
                 lambda _: self._assess(),
                 partial(self._failed, key),
             )

@@ -20,7 +20,7 @@ from fairgui.gui.session import Session
 from fairgui.gui.widgets import Part, column, label, scrolling, tick_box
 
 
-def _opened(
+def opened(
     parent: QWidget, title: str, parts: list[Part], on_accept: Callable[[], None]
 ) -> QDialogButtonBox:
     dialog = QDialog(parent)
@@ -75,7 +75,7 @@ def edit_rules(parent: QWidget, session: Session) -> None:
         "these settings, so choose them before you look at the results.",
         "muted",
     )
-    _opened(parent, "Tolerance and tests", [about, form, all_pairs], accept)
+    opened(parent, "Tolerance and tests", [about, form, all_pairs], accept)
 
 
 def edit_population(parent: QWidget, session: Session, attribute: str) -> None:
@@ -106,7 +106,7 @@ def edit_population(parent: QWidget, session: Session, attribute: str) -> None:
         "muted",
     )
     sum_up = label()
-    buttons = _opened(parent, "Population shares", [about, scrolling(form), sum_up], accept)
+    buttons = opened(parent, "Population shares", [about, scrolling(form), sum_up], accept)
     for field in fields.values():
         field.valueChanged.connect(lambda _: check())
     check()
@@ -138,6 +138,6 @@ def choose_combination(parent: QWidget, session: Session, show: Callable[[str], 
         "more joins the audit and the report, and its tests count when p is adjusted.",
         "muted",
     )
-    buttons = _opened(
+    buttons = opened(
         parent, "Combine attributes", [about, *ticks.values(), *further.values()], accept
     )

@@ -40,8 +40,8 @@ QListWidget[look="steps"]::item:selected {{
 }}
 QListWidget[look="steps"]::item:selected:focus {{ color: {accent}; }}
 QTabWidget::pane {{ border: none; border-top: 1px solid {rule}; }}
-QTabWidget::tab-bar {{ left: 12px; }}
-QTabBar::tab {{ padding: 8px 14px; border-bottom: 3px solid transparent; color: {muted}; }}
+QTabWidget::tab-bar {{ left: 14px; }}
+QTabBar::tab {{ padding: 8px 10px; border-bottom: 3px solid transparent; color: {muted}; }}
 QTabBar::tab:selected {{ border-bottom-color: {accent}; color: {ink}; }}
 QHeaderView {{ background: {paper}; }}
 QHeaderView::section {{

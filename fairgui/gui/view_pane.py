@@ -61,6 +61,7 @@ class ViewPane(QWidget):
         self._actions = holder(
             row(button("Copy", self._copy), button("Save…", self._save), self._add)
         )
+        self._actions.setVisible(not kind.shows_a_person)
         toolbar = row(self._picker_row, *extras, STRETCH, self._actions)
         toolbar.setContentsMargins(24, 10, 24, 6)
 

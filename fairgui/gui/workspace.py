@@ -3,11 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QSpinBox, QStackedWidget, QTabWidget, QWidget
 
 from fairgui.audit.plan import ViewChoice
+from fairgui.data.limits import MOST_ROWS
 from fairgui.document.blocks import Finding
 from fairgui.gui.background import Task
+from fairgui.gui.model_dialogs import edit_terms
 from fairgui.gui.models_page import ModelsPage
 from fairgui.gui.report_page import ReportPage
 from fairgui.gui.session import Session
@@ -42,6 +44,8 @@ class Workspace(QWidget):
         extras: dict[str, list[QWidget]] = {
             "columns": [to_wizard("Column kinds…", "Column kinds")],
             "representation": [button("Population shares…", self._edit_population)],
+            "odds": [button("Interaction terms…", partial(edit_terms, self, session))],
+            "case": self._row_box(),
             "groups": [to_wizard("Edit groups…", "Groups")],
             "intersections": [button("Combine…", self._combine)],
         }
@@ -59,9 +63,7 @@ class Workspace(QWidget):
         self._pages = QStackedWidget()
         for page in (
             self._data_tabs,
-            ModelsPage(
-                session, self.panes["performance"], partial(self.setup_wanted.emit, "Inputs")
-            ),
+            ModelsPage(session, self._tabs("Models"), partial(self.setup_wanted.emit, "Inputs")),
             self._tabs("Fairness"),
             self._tabs("Explain"),
             ReportPage(session),
@@ -102,6 +104,14 @@ class Workspace(QWidget):
             if kind.step == step:
                 tabs.addTab(self.panes[kind.key], kind.tab)
         return tabs
+
+    def _row_box(self) -> list[QWidget]:
+        box = QSpinBox(minimum=0, maximum=MOST_ROWS)
+        box.setSpecialValueText("First test row")
+        box.setKeyboardTracking(False)
+        box.setAccessibleName("Row")
+        box.valueChanged.connect(lambda number: self.panes["case"].pick(str(number or "")))
+        return [label("Row", "muted", wrap=False), box]
 
     def _chosen_system(self) -> str:
         return self._system.value or ""

@@ -1,24 +1,23 @@
-"""The kinds of model. A record here is all that the window, command and report need.
+"""The kinds of model. A record here is all that the window, command and report need."""
 
-The model libraries take seconds to import, so each is imported where it is first used. Every fit is
-single-threaded and looks for a cancellation as it goes.
-"""
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
-
-from fairgui.core.arrays import Floats, Ints
 from fairgui.core.errors import UserError, quoted
-from fairgui.core.jobs import Progress
-from fairgui.models.predictors import Boosted, Forest, Linear, Predictor
-
-# Keyed by the words that the report uses.
-Settings = Mapping[str, float]
+from fairgui.models import fitting
+from fairgui.models.fitting import Rows, Settings
+from fairgui.models.predictors import Boosted, Forest, Predictor
 
 
-def _itself(model: Any, settings: Settings) -> Iterable[tuple[Settings, Predictor]]:
-    return [(settings, model)]
+@dataclass(frozen=True)
+class Setting:
+    """The values that tuning tries by default, and the range that a user may give."""
+
+    values: tuple[float, ...]
+    lowest: float
+    highest: float
+    about: str = ""
 
 
 @dataclass(frozen=True)
@@ -26,105 +25,132 @@ class ModelKind:
     key: str
     name: str
     description: str
-    fit: Callable[[Floats, Ints, Settings, int, Progress], Predictor]
-    grid: tuple[Settings, ...]
-    # The candidates that one tuning fit stands for, each with the settings to fit it with.
-    candidates: Callable[[Any, Settings], Iterable[tuple[Settings, Predictor]]] = _itself
+    # An ensemble has members instead of a fit and a grid.
+    fit: Callable[[Rows, Settings], Predictor] | None = None
+    grid: Mapping[str, Setting] = field(default_factory=dict)
+    members: tuple[str, ...] = ()
+    # How members' scores, or its own margins, become one probability.
+    blend: Literal["mean", "learned"] | None = None
+    # A model's first trees are a smaller model, so one fit can try every number of trees.
+    first_trees: Callable[[Any, int], Predictor] | None = None
+    # More trees never hurt a forest, so a small one can stand in while other settings are tuned.
+    tuning_trees: int | None = None
+    # Settings that follow from the number of training rows, and what the report should say of them.
+    by_size: Callable[[int], tuple[Settings, str]] = lambda _: ({}, "")
+    is_default: bool = False
     is_linear: bool = False
+    is_of_trees: bool = False
     # Whether SHAP interactions are quick enough to run without being asked for.
     quick_interactions: bool = False
 
 
-def _fit_logistic(x: Floats, y: Ints, settings: Settings, seed: int, _: Progress) -> Linear:
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.preprocessing import StandardScaler
-
-    scaler = StandardScaler()
-    scaled = scaler.fit_transform(x.astype(float))
-    model = LogisticRegression(C=settings["C"], solver="newton-cholesky").fit(scaled, y)
-    weights = model.coef_[0] / scaler.scale_
-    return Linear(weights, float(model.intercept_[0] - weights @ scaler.mean_))
-
-
-def _fit_forest(x: Floats, y: Ints, settings: Settings, seed: int, progress: Progress) -> Forest:
-    from sklearn.ensemble import RandomForestClassifier
-
-    forest = RandomForestClassifier(
-        max_depth=int(settings["depth"]),
-        min_samples_leaf=int(settings["smallest leaf"]),
-        max_features=max(round(x.shape[1] ** 0.5), x.shape[1] // 4),
-        max_samples=min(len(y), 100_000),
-        warm_start=True,
-        random_state=seed,
+def _svm_by_size(rows: int) -> tuple[Settings, str]:
+    if rows <= fitting.MOST_EXACT_SVM_ROWS:
+        return {"exact": 1}, ""
+    return {"exact": 0}, (
+        f"Above {fitting.MOST_EXACT_SVM_ROWS:,} training rows, the support vector machine's kernel "
+        f"is approximated (Nyström, {fitting.SVM_LANDMARKS} landmarks), and it is fitted on "
+        "at most "
+        f"{fitting.MOST_SVM_ROWS:,} rows."
     )
-    # Growing in batches gives the same forest, and a chance to cancel.
-    trees, batch = int(settings["trees"]), max(1, 8_000_000 // x.size)
-    for grown in range(0, trees, batch):
-        progress.check()
-        forest.set_params(n_estimators=min(grown + batch, trees)).fit(x, y)
-    return Forest(forest)
 
 
-def _full_forest(model: Forest, settings: Settings) -> Iterable[tuple[Settings, Predictor]]:
-    """More trees never hurt, so a small forest can stand in for a large one while tuning."""
-    return [({**settings, "trees": 100}, model)]
+def _tree_by_size(rows: int) -> tuple[Settings, str]:
+    most = fitting.MOST_ROWS_A_TREE
+    return {}, f"Each tree is grown on {most:,} of the training rows." if rows > most else ""
 
 
-def _fit_xgboost(x: Floats, y: Ints, settings: Settings, seed: int, progress: Progress) -> Boosted:
-    import xgboost
-
-    class StopWhenCancelled(xgboost.callback.TrainingCallback):
-        def after_iteration(self, model: Any, epoch: int, evals_log: Any) -> bool:
-            return progress.cancelled
-
-    parameters = {
-        "objective": "binary:logistic",
-        "max_depth": int(settings["depth"]),
-        "learning_rate": 0.1,
-        "subsample": 0.8,
-        "min_child_weight": 3,
-        "seed": seed,
-        "nthread": 1,
-    }
-    matrix = xgboost.QuantileDMatrix(x, y, nthread=1)
-    booster = xgboost.train(
-        parameters, matrix, int(settings["trees"]), callbacks=[StopWhenCancelled()]
-    )
-    progress.check()
-    return Boosted(booster)
-
-
-def _first_trees(model: Boosted, settings: Settings) -> Iterable[tuple[Settings, Predictor]]:
-    """A boosted model's first trees are a smaller model, so one fit tries every size."""
-    sizes = range(50, int(settings["trees"]) + 1, 50)
-    return [({**settings, "trees": size}, Boosted(model.booster[:size])) for size in sizes]
-
+_TREES = 1, 5000
+_LEAF = 1, 1e6
 
 MODELS = (
     ModelKind(
         "logistic",
         "Logistic regression",
         "A weighted sum of the inputs. The easiest to explain.",
-        _fit_logistic,
-        grid=tuple({"C": c} for c in (0.01, 0.1, 1, 10)),
+        fitting.fit_logistic,
+        {"C": Setting((0.01, 0.1, 1, 10), 1e-6, 1e9, "higher is less penalised")},
+        is_default=True,
         is_linear=True,
     ),
     ModelKind(
         "forest",
         "Random forest",
         "The average of many decision trees.",
-        _fit_forest,
-        grid=tuple({"trees": 30, "depth": 12, "smallest leaf": leaf} for leaf in (20, 50)),
-        candidates=_full_forest,
+        fitting.fit_forest,
+        {
+            "trees": Setting((100,), *_TREES),
+            "depth": Setting((12,), 0, 100, "0 is no limit"),
+            "smallest leaf": Setting((20, 50), *_LEAF),
+            "share of features": Setting((0.25,), 0, 1, "at least their square root"),
+        },
+        first_trees=lambda forest, count: Forest(forest.trees[:count]),
+        tuning_trees=30,
+        by_size=_tree_by_size,
+        is_default=True,
+        is_of_trees=True,
     ),
     ModelKind(
         "xgboost",
         "XGBoost",
         "Small trees that correct each other. Often the most accurate.",
-        _fit_xgboost,
-        grid=({"trees": 300, "depth": 3}, {"trees": 200, "depth": 5}),
-        candidates=_first_trees,
+        fitting.fit_xgboost,
+        {
+            "trees": Setting((50, 100, 150, 200, 300), *_TREES),
+            "depth": Setting((3, 5), 1, 20),
+            "learning rate": Setting((0.1,), 0.001, 1),
+            "share of rows": Setting((0.8,), 0.05, 1),
+            "smallest weight": Setting((3,), 0, 1e6),
+        },
+        first_trees=lambda boosted, count: Boosted(boosted.booster[:count]),
+        is_default=True,
+        is_of_trees=True,
         quick_interactions=True,
+    ),
+    ModelKind(
+        "tree",
+        "Decision tree",
+        "One pruned tree of yes-or-no questions, which can be drawn.",
+        fitting.fit_tree,
+        {
+            "pruning": Setting(
+                (0.0005, 0.001, 0.002, 0.004, 0.008, 0.016), 0, 1, "cost-complexity α"
+            ),
+            "smallest leaf": Setting((10,), *_LEAF),
+        },
+        by_size=_tree_by_size,
+        is_of_trees=True,
+        quick_interactions=True,
+    ),
+    ModelKind(
+        "svm",
+        "Support vector machine",
+        "A smooth boundary between the outcomes, with an RBF kernel.",
+        fitting.fit_svm,
+        {"C": Setting((0.3, 1), 1e-3, 100), "gamma × features": Setting((0.25, 1), 1e-3, 100)},
+        blend="learned",
+        by_size=_svm_by_size,
+    ),
+    ModelKind(
+        "voting",
+        "Voting of three",
+        "The mean score of logistic regression, the decision tree and the forest.",
+        members=("logistic", "tree", "forest"),
+        blend="mean",
+    ),
+    ModelKind(
+        "voting_lr_rf",
+        "Voting of two",
+        "The mean score of logistic regression and the forest.",
+        members=("logistic", "forest"),
+        blend="mean",
+    ),
+    ModelKind(
+        "stacking",
+        "Stacking",
+        "Logistic regression, the decision tree and the forest, with learned weights.",
+        members=("logistic", "tree", "forest"),
+        blend="learned",
     ),
 )
 

@@ -1,7 +1,8 @@
 """The split into training and test rows, and the matrices that all models share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -12,9 +13,26 @@ from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE
 from fairgui.models.encoding import Feature, encode, fill, learn_features, medians
 from fairgui.models.inputs import Input
 
-FOLDS = 5
+Imputation = Literal["marked", "plain"]
+
+CROSS_FIT_ROUNDS = 5
 MOST_TUNING_ROWS = 50_000
 FEWEST_OF_EACH_OUTCOME = 20
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """How rows are divided. Cross-fitting makes each part the test rows in turn."""
+
+    test_size: float
+    folds: int
+    cross_fit: bool
+    imputation: Imputation
+    seed: int
+
+    @property
+    def rounds(self) -> int:
+        return CROSS_FIT_ROUNDS if self.cross_fit else 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +50,8 @@ class Design:
     inputs: dict[str, Input]
     protected: dict[str, Input]
     features: list[Feature]
+    # What an empty number is replaced by, for each feature.
+    fillers: Floats
     # Row numbers in the table, in random order, so that the first few are a fair sample.
     train_rows: Ints
     test_rows: Ints
@@ -43,16 +63,33 @@ class Design:
     def tuning_rows(self) -> int:
         return len(self.folds[0].y_train) + len(self.folds[0].y_test)
 
-    def source(self, name: str) -> Input:
-        """An input, or a protected attribute that is present only through what repeats it."""
-        return self.inputs.get(name) or self.protected[name]
+    @property
+    def owners(self) -> list[str]:
+        """The inputs that explanations speak of."""
+        return list(dict.fromkeys(feature.owner for feature in self.features))
 
     @property
     def repeats(self) -> list[Feature]:
         return [feature for feature in self.features if feature.repeats]
 
+    def source(self, name: str) -> Input:
+        """An input, or a protected attribute that is present only through what repeats it."""
+        return self.inputs.get(name) or self.protected[name]
 
-def check_trainable(outcomes: Ints, test_size: float) -> None:
+    def matrix(self, rows: Ints) -> Floats:
+        return fill(encode(self.features, rows), self.fillers)
+
+    def keeping(self, positions: Sequence[int]) -> "Design":
+        """With only some features. The folds are left as they are, since nothing is tuned again."""
+        keep, final = list(positions), self.final
+        final = replace(
+            final, x_train=final.x_train.take(keep, 1), x_test=final.x_test.take(keep, 1)
+        )
+        features = [self.features[position] for position in keep]
+        return replace(self, features=features, fillers=self.fillers[keep], final=final)
+
+
+def check_trainable(outcomes: Ints, scheme: Scheme) -> None:
     fewest = min(int((outcomes == side).sum()) for side in (NEGATIVE, POSITIVE))
     if fewest < FEWEST_OF_EACH_OUTCOME:
         raise UserError(
@@ -60,11 +97,13 @@ def check_trainable(outcomes: Ints, test_size: float) -> None:
             f"training needs at least {FEWEST_OF_EACH_OUTCOME} of each.",
             "Use a larger file, or audit recorded decisions without training.",
         )
-    if fewest * test_size < 2 or fewest * (1 - test_size) < 2 * FOLDS:
+    share = 1 / CROSS_FIT_ROUNDS if scheme.cross_fit else scheme.test_size
+    if fewest * share < 2 or fewest * (1 - share) < 2 * max(scheme.folds, 3):
         raise UserError(
-            f"A test share of {test_size:g} leaves too few of the {fewest} rows with the rarer "
-            "outcome on one side of the split.",
-            "Choose a share nearer 0.3.",
+            f"A test share of {share:g} and {scheme.folds} folds leave too few of the "
+            f"{fewest} rows "
+            "with the rarer outcome in some part.",
+            "Choose a share nearer 0.3, or fewer folds.",
         )
 
 
@@ -72,23 +111,21 @@ def make_design(
     inputs: Sequence[Input],
     protected: Sequence[Input],
     outcomes: Ints,
+    scheme: Scheme,
+    round_number: int,
     progress: Progress,
-    *,
-    test_size: float,
-    seed: int,
 ) -> Design:
-    check_trainable(outcomes, test_size)
+    check_trainable(outcomes, scheme)
     progress.report("Loading the model libraries")
-    from sklearn.model_selection import StratifiedKFold, train_test_split
+    from sklearn.model_selection import StratifiedKFold
     from threadpoolctl import threadpool_limits
 
     # Tasks already fill the cores, and a sum split over threads would round differently.
     threadpool_limits(1, user_api="blas")
-    known = np.flatnonzero(outcomes != NEITHER)
-    train, test = train_test_split(
-        known, test_size=test_size, stratify=outcomes[known], random_state=seed
-    )
+    train, test = _divided(outcomes, scheme, round_number)
     features = learn_features(inputs, protected, train, progress)
+    if scheme.imputation == "plain":
+        features = [feature for feature in features if feature.role != "empty"]
     if not features:
         raise UserError(
             "No input varies from row to row, so there is nothing to learn from.",
@@ -96,22 +133,40 @@ def make_design(
         )
     x, y = encode(features, train), outcomes[train]
     tuning = _tuning_sample(y)
-    folds = StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(tuning, y[tuning])
+    folds = StratifiedKFold(scheme.folds, shuffle=True, random_state=scheme.seed).split(
+        tuning, y[tuning]
+    )
     return Design(
         inputs={source.name: source for source in inputs},
         protected={attribute.name: attribute for attribute in protected},
         features=features,
+        fillers=medians(x),
         train_rows=train,
         test_rows=test,
         final=_split(x, y, encode(features, test), outcomes[test]),
         folds=[_split(x[tuning[a]], y[tuning[a]], x[tuning[b]], y[tuning[b]]) for a, b in folds],
-        seed=seed,
+        seed=scheme.seed,
     )
+
+
+def _divided(outcomes: Ints, scheme: Scheme, round_number: int) -> tuple[Ints, Ints]:
+    from sklearn.model_selection import StratifiedKFold, train_test_split
+
+    known = np.flatnonzero(outcomes != NEITHER)
+    if not scheme.cross_fit:
+        return train_test_split(
+            known, test_size=scheme.test_size, stratify=outcomes[known], random_state=scheme.seed
+        )
+    known = np.random.default_rng(scheme.seed).permutation(known)
+    train, test = list(StratifiedKFold(CROSS_FIT_ROUNDS).split(known, outcomes[known]))[
+        round_number
+    ]
+    return known[train], known[test]
 
 
 def _tuning_sample(y: Ints) -> Ints:
     """The first rows, with enough of a very rare outcome for every fold."""
-    some_of_each = [np.flatnonzero(y == side)[: 20 * FOLDS] for side in (NEGATIVE, POSITIVE)]
+    some_of_each = [np.flatnonzero(y == side)[:200] for side in (NEGATIVE, POSITIVE)]
     return np.union1d(np.arange(min(len(y), MOST_TUNING_ROWS)), np.concatenate(some_of_each))
 
 

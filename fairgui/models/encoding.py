@@ -1,6 +1,6 @@
 """Turning inputs into a matrix, while remembering what each of its columns stands for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -41,7 +41,11 @@ class Feature:
 
 
 def learn_features(
-    inputs: Sequence[Input], protected: Sequence[Input], train: Ints, progress: Progress
+    inputs: Sequence[Input],
+    protected: Sequence[Input],
+    train: Ints,
+    progress: Progress,
+    baselines: Mapping[str, str] | None = None,
 ) -> list[Feature]:
     """The features that vary among the training rows."""
     attribute_levels = {attribute.name: attribute.levels(train) for attribute in protected}
@@ -50,8 +54,12 @@ def learn_features(
         progress.report("Preparing inputs", position / len(inputs))
         levels = source.levels(train)
         others = {} if source.name in attribute_levels else attribute_levels
-        make = _category_features if source.kind == "category" else _number_features
-        features += make(source, levels, others)
+        if source.kind == "category":
+            features += _category_features(
+                source, levels, others, (baselines or {}).get(source.name)
+            )
+        else:
+            features += _number_features(source, levels, others)
     return features
 
 
@@ -71,7 +79,9 @@ def _number_features(source: Input, levels: Ints, protected: dict[str, Ints]) ->
     return features
 
 
-def _category_features(source: Input, levels: Ints, protected: dict[str, Ints]) -> list[Feature]:
+def _category_features(
+    source: Input, levels: Ints, protected: dict[str, Ints], wanted: str | None
+) -> list[Feature]:
     counts = np.bincount(levels, minlength=len(source.of_level))
     named = np.argsort(-counts, kind="stable")[: min(source.may_name(counts).sum(), MOST_LEVELS)]
     members = [(source.label(level), source.of_level == level) for level in named]
@@ -91,6 +101,7 @@ def _category_features(source: Input, levels: Ints, protected: dict[str, Ints]) 
     # With a feature for every level, or a repeating level as the baseline, the remaining features
     # would still add up to the protected group after ablation had removed the one that repeats it.
     baseline = next((feature for feature in features if not feature.repeats), features[0])
+    baseline = next((feature for feature in features if feature.label == wanted), baseline)
     return [replace(f, baseline=baseline.label) for f in features if f is not baseline]
 
 

@@ -8,13 +8,19 @@ import numpy as np
 from fairgui.core.arrays import Floats, Ints
 from fairgui.models.encoding import Feature, positions_by
 
-Resampling = Literal["none", "smote", "smotenc"]
+Method = Literal["none", "smote", "smotenc"]
+Resampling = Literal["none", "smote", "smotenc", "by_model"]
 
-RESAMPLING_NAMES: dict[Resampling, str] = {"none": "None", "smote": "SMOTE", "smotenc": "SMOTENC"}
+RESAMPLING_NAMES: dict[Resampling, str] = {
+    "none": "None",
+    "smote": "SMOTE",
+    "smotenc": "SMOTENC",
+    "by_model": "SMOTENC for trees, else SMOTE",
+}
 
 
 def oversample(
-    x: Floats, y: Ints, features: Sequence[Feature], method: Resampling, seed: int
+    x: Floats, y: Ints, features: Sequence[Feature], method: Method, seed: int
 ) -> tuple[Floats, Ints]:
     """SMOTE blends every feature of two neighbours. SMOTENC keeps categories whole."""
     if method == "none":

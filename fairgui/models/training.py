@@ -1,104 +1,147 @@
-"""Tuning a model by cross-validation, fitting it, and refitting it without some inputs."""
+"""Tuning a model by cross-validation and fitting it, or blending models that are already fitted."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import product
 
 import numpy as np
 
 from fairgui.core.arrays import Floats
 from fairgui.core.jobs import Progress
-from fairgui.models.catalogue import ModelKind, Settings
+from fairgui.models.catalogue import ModelKind
 from fairgui.models.design import Design, Split
-from fairgui.models.oversampling import Resampling, oversample
-from fairgui.models.predictors import Predictor
+from fairgui.models.fitting import Rows, Settings, regression
+from fairgui.models.oversampling import Method, oversample
+from fairgui.models.predictors import Blend, Predictor
 from fairgui.models.roc import roc
+from fairgui.models.terms import Terms
 
-CUTOFF = 0.5
+
+@dataclass(frozen=True)
+class Recipe:
+    """The user's choices for one model."""
+
+    grid: tuple[tuple[str, tuple[float, ...]], ...]
+    resampling: Method
+    terms: Terms
 
 
 @dataclass(frozen=True, eq=False)
 class Trained:
     kind: ModelKind
     design: Design
-    resampling: Resampling
+    recipe: Recipe
     settings: Settings
-    cross_validated_auc: float
     predictor: Predictor
     test_scores: Floats
+    # For each fold, the scores of the rows that it held out.
+    held_out: Sequence[Floats]
+    members: Sequence["Trained"] = ()
+    # The same model on fewer features, by their positions. Ensembles share their members' refits.
+    refits: dict[tuple[int, ...], Predictor] = field(default_factory=dict)
+
+    @property
+    def cross_validated_auc(self) -> float:
+        return _mean_auc(self.held_out, self.design.folds)
+
+    @property
+    def remark(self) -> str:
+        return self.kind.by_size(len(self.design.train_rows))[1]
 
 
-@dataclass(frozen=True, eq=False)
-class Ablated:
-    removed: tuple[str, ...]
-    test_scores: Floats
-
-
-def resampled_folds(design: Design, resampling: Resampling, progress: Progress) -> list[Split]:
+def resampled_folds(design: Design, method: Method, progress: Progress) -> list[Split]:
     """The folds and then the final split. Only the side that is fitted on is resampled."""
-    keep = list(range(len(design.features)))
-    resample = partial(_prepared, design=design, resampling=resampling, keep=keep)
+    resample = partial(resampled, design=design, method=method)
     return progress.map("Resampling", resample, [*design.folds, design.final])
 
 
+def resampled(split: Split, design: Design, method: Method) -> Split:
+    x, y = oversample(split.x_train, split.y_train, design.features, method, design.seed)
+    return Split(x, y, split.x_test, split.y_test)
+
+
+def fit_on(
+    split: Split,
+    kind: ModelKind,
+    design: Design,
+    terms: Terms,
+    settings: Settings,
+    progress: Progress,
+) -> Predictor:
+    assert kind.fit is not None
+    rows = Rows(split.x_train, split.y_train, design.features, terms, design.seed, progress)
+    return kind.fit(rows, {**settings, **kind.by_size(len(design.train_rows))[0]})
+
+
 def train(
-    kind: ModelKind, design: Design, resampling: Resampling, splits: list[Split], progress: Progress
+    kind: ModelKind, design: Design, recipe: Recipe, splits: list[Split], progress: Progress
 ) -> Trained:
     """`splits` comes from `resampled_folds`, and can serve every kind of model."""
     *folds, final = splits
+    grid = dict(recipe.grid)
+    sizes = sorted(grid.pop("trees")) if kind.first_trees else []
 
-    def try_out(trial: tuple[Settings, Split]) -> list[tuple[Settings, float]]:
+    def try_out(trial: tuple[Settings, Split]) -> list[Floats]:
+        """The held-out scores for each number of trees, or for the one model."""
         settings, fold = trial
-        model = kind.fit(fold.x_train, fold.y_train, settings, design.seed, progress)
-        curves = [
-            (tried, roc(candidate.scores(fold.x_test), fold.y_test))
-            for tried, candidate in kind.candidates(model, settings)
-        ]
-        return [(tried, curve.auc) for tried, curve in curves if curve]
+        if not kind.first_trees:
+            return [
+                fit_on(fold, kind, design, recipe.terms, settings, progress).scores(fold.x_test)
+            ]
+        most = (
+            min(sizes[0], kind.tuning_trees) if kind.tuning_trees and len(sizes) == 1 else sizes[-1]
+        )
+        model = fit_on(fold, kind, design, recipe.terms, {**settings, "trees": most}, progress)
+        return [kind.first_trees(model, int(size)).scores(fold.x_test) for size in sizes]
 
-    aucs: dict[tuple[tuple[str, float], ...], list[float]] = {}
-    trials = [(settings, fold) for settings in kind.grid for fold in folds]
-    for tried in progress.map("Tuning", try_out, trials):
-        for settings, auc in tried:
-            aucs.setdefault(tuple(settings.items()), []).append(auc)
-    best = max(aucs, key=lambda settings: sum(aucs[settings]))
+    points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+    tried = progress.map("Tuning", try_out, list(product(points, folds)))
+    candidates = [
+        (
+            {"trees": sizes[size], **point} if sizes else point,
+            [by_size[size] for by_size in tried[at * len(folds) :][: len(folds)]],
+        )
+        for at, point in enumerate(points)
+        for size in range(len(sizes) or 1)
+    ]
+    best, held_out = max(candidates, key=lambda candidate: _mean_auc(candidate[1], folds))
 
     def fit() -> Trained:
-        model = kind.fit(final.x_train, final.y_train, dict(best), design.seed, progress)
-        auc = float(np.mean(aucs[best]))
-        return Trained(kind, design, resampling, dict(best), auc, model, model.scores(final.x_test))
+        model = fit_on(final, kind, design, recipe.terms, best, progress)
+        scores = held_out
+        if kind.blend:
+            model, scores = _blended(kind, design, [model], [held_out])
+        return Trained(kind, design, recipe, best, model, model.scores(final.x_test), scores)
 
     return progress.run("Fitting", fit)
 
 
-def ablate(trained: Trained, progress: Progress) -> list[Ablated]:
-    """Refit, with the same settings, without each protected attribute and then without all."""
-    design = trained.design
-    owners = [feature.owner for feature in design.features]
-    used = tuple(name for name in design.protected if name in owners)
-    removals = [(name,) for name in used] + ([used] if len(used) > 1 else [])
+def ensemble(kind: ModelKind, recipe: Recipe, members: Sequence[Trained]) -> Trained:
+    """Nothing is fitted again: the members' own fits and held-out scores are all that it needs."""
+    design = members[0].design
+    blend, held_out = _blended(
+        kind, design, [m.predictor for m in members], [m.held_out for m in members]
+    )
+    scores = blend.of(np.column_stack([member.test_scores for member in members]))
+    return Trained(kind, design, recipe, {}, blend, scores, held_out, members)
 
-    def refit(removed: tuple[str, ...]) -> Ablated:
-        keep = [position for position, owner in enumerate(owners) if owner not in removed]
-        if not keep:
-            return Ablated(removed, baseline_scores(design))
-        split = _prepared(design.final, design, trained.resampling, keep)
-        model = trained.kind.fit(
-            split.x_train, split.y_train, trained.settings, design.seed, progress
-        )
-        return Ablated(removed, model.scores(split.x_test))
 
-    return progress.map("Ablation", refit, removals)
+def _blended(
+    kind: ModelKind, design: Design, models: list[Predictor], held_out: list[Sequence[Floats]]
+) -> tuple[Blend, list[Floats]]:
+    """Weights come from held-out scores, since a model is too sure of rows that it has seen."""
+    by_fold = [np.column_stack(scores) for scores in zip(*held_out, strict=True)]
+    y = np.concatenate([fold.y_test for fold in design.folds])
+    blend = Blend(models, regression(np.vstack(by_fold), y) if kind.blend == "learned" else None)
+    return blend, [blend.of(scores) for scores in by_fold]
+
+
+def _mean_auc(held_out: Sequence[Floats], folds: Sequence[Split]) -> float:
+    curves = (roc(scores, fold.y_test) for scores, fold in zip(held_out, folds, strict=True))
+    return float(np.mean([curve.auc for curve in curves if curve]))
 
 
 def baseline_scores(design: Design) -> Floats:
-    """The same score for everyone, which gives them all the commoner training outcome."""
-    return np.full(len(design.test_rows), design.final.y_train.mean())
-
-
-def _prepared(split: Split, design: Design, resampling: Resampling, keep: list[int]) -> Split:
-    x_train, x_test = split.x_train, split.x_test
-    if len(keep) < len(design.features):
-        x_train, x_test = x_train.take(keep, axis=1), x_test.take(keep, axis=1)
-    features = [design.features[position] for position in keep]
-    x_train, y_train = oversample(x_train, split.y_train, features, resampling, design.seed)
-    return Split(x_train, y_train, x_test, split.y_test)
+    """The same decision for everyone: the commoner training outcome."""
+    return np.full(len(design.test_rows), float(design.final.y_train.mean() >= 0.5))

@@ -61,15 +61,18 @@ def _lead(subject: Subject, blind: System) -> str:
     return text
 
 
+def changes_from(full: System, refit: System) -> list[str]:
+    """A cell for each measure: the refit's figure, and under it the change."""
+    changes = {key: value - full.performance[key] for key, value in refit.performance.items()}
+    return [
+        f"{figures.decimal(refit.performance[key], 3)}\n{figures.decimal(change, 3, signed=True)}"
+        for key, change in changes.items()
+    ]
+
+
 def _performance_grid(full: System, ablated: Sequence[System]) -> Grid:
     rows = [["Full model", *(figures.decimal(full.performance[key], 3) for key in MEASURES)]]
-    for system in ablated:
-        cells = [
-            f"{figures.decimal(value, 3)}\n"
-            f"{figures.decimal(value - full.performance[key], 3, signed=True)}"
-            for key, value in system.performance.items()
-        ]
-        rows.append([system.name, *cells])
+    rows += [[system.name, *changes_from(full, system)] for system in ablated]
     note = "Under each figure: its change from the full model, worked out before rounding."
     return Grid("Performance without each attribute", ["Model", *MEASURES.values()], rows, note)
 

@@ -8,12 +8,13 @@ from fairgui.audit.plan import ViewChoice
 from fairgui.audit.results import Results
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import Notice, View
-from fairgui.views import distributions, effects, intersections
+from fairgui.views import choosing, contributions, distributions, effects, intersections
 from fairgui.views.ablation import ablation
 from fairgui.views.checks import checks
 from fairgui.views.data import scope_and_data
-from fairgui.views.dependence import dependence
+from fairgui.views.dependence import dependence, second_choices
 from fairgui.views.findings import STAND_IN
+from fairgui.views.flips import flips
 from fairgui.views.groups import groups
 from fairgui.views.importance import importance, shap_summary
 from fairgui.views.odds import odds_ratios
@@ -22,8 +23,10 @@ from fairgui.views.profiles import missing_values, profiles
 from fairgui.views.proxies import proxies
 from fairgui.views.representation import representation
 from fairgui.views.significance import significance
+from fairgui.views.strongest import strongest
 from fairgui.views.subject import CannotApply, Dataset, Subject
 from fairgui.views.summary import summary
+from fairgui.views.tree import level_choices, tree_diagram
 
 Step = Literal["Data", "Models", "Fairness", "Explain"]
 
@@ -39,6 +42,9 @@ class ViewKind:
     # Takes a Subject (or a Dataset, if not about one system), then a value for each picker.
     build: Callable[..., View]
     pickers: Mapping[str, Callable[..., Options]] = field(default_factory=dict)
+
+    # Such a view takes a row number as it is typed, and stays out of reports.
+    shows_a_person: bool = False
 
     @property
     def is_about_one_system(self) -> bool:
@@ -88,6 +94,14 @@ VIEWS = (
         "representation", "Representation", "Data", representation, {"Attribute": _attributes}
     ),
     ViewKind("performance", "Performance", "Models", performance),
+    ViewKind(
+        "choosing",
+        "Choosing a model",
+        "Models",
+        choosing.choosing,
+        {"Gap in": choosing.rate_choices, "Compare with": choosing.against_choices},
+    ),
+    ViewKind("strongest", "Ten strongest inputs", "Models", strongest),
     ViewKind("summary", "Summary", "Fairness", summary),
     ViewKind("groups", "Groups", "Fairness", groups, {"Attribute": _attributes}),
     ViewKind(
@@ -101,6 +115,7 @@ VIEWS = (
     ViewKind("significance", "Significance", "Fairness", significance, {"Attribute": _breakdowns}),
     ViewKind("importance", "Importance", "Explain", importance),
     ViewKind("odds", "Odds ratios", "Explain", odds_ratios),
+    ViewKind("tree", "Tree", "Explain", tree_diagram, {"Questions": level_choices}),
     ViewKind("shap", "SHAP summary", "Explain", shap_summary),
     ViewKind("effect", "Main effect", "Explain", effects.main_effect, _INPUT),
     ViewKind(
@@ -110,8 +125,27 @@ VIEWS = (
         effects.interactions,
         {**_INPUT, "With": effects.partner_choices},
     ),
-    ViewKind("dependence", "Partial dependence", "Explain", dependence, _INPUT),
+    ViewKind(
+        "dependence",
+        "Partial dependence",
+        "Explain",
+        dependence,
+        {**_INPUT, "Show": second_choices},
+    ),
+    ViewKind(
+        "drivers",
+        "What drives a gap",
+        "Explain",
+        contributions.gap_drivers,
+        {"Gap": contributions.comparison_choices, "Model": contributions.version_choices},
+    ),
+    ViewKind("flips", "Flip test", "Explain", flips, {"Attribute": _attributes}),
+    ViewKind("case", "One case", "Explain", contributions.one_case, shows_a_person=True),
 )
+
+
+def may_be_reported(choice: ViewChoice) -> bool:
+    return not any(kind.key == choice.view and kind.shows_a_person for kind in VIEWS)
 
 
 def described(choice: ViewChoice) -> str:
@@ -136,6 +170,7 @@ def show(results: Results, choice: ViewChoice, progress: Progress) -> Shown:
             pick if pick in offered else next(iter(offered))
             for pick, offered in zip(wanted, options, strict=False)
         )
+        picks = (*choice.picks, "")[:1] if kind.shows_a_person else picks
         choice = ViewChoice(kind.key, system.key if system else "", picks)
         view = kind.build(subject, *picks)
         # Beside a vendor's scores, a model's explanation could be taken for the vendor's.

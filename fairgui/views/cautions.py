@@ -72,9 +72,10 @@ def _too_good(subject: Subject) -> str | None:
 
 def _resampled(subject: Subject) -> str | None:
     model = subject.system.model
-    if not model or model.trained.resampling == "none":
+    if not model or subject.plan.training.resampling == "none":
         return None
     return (
-        f"Training rows were balanced with {RESAMPLING_NAMES[model.trained.resampling]}, which "
+        "Training rows were balanced "
+        f"({RESAMPLING_NAMES[subject.plan.training.resampling]}), which "
         "makes a model predict the rarer outcome more often, and so moves every rate."
     )

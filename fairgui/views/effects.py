@@ -9,7 +9,6 @@ from fairgui.document.charts import Axis, Chart, Key, Mark, Points, Shape
 from fairgui.document.palette import series
 from fairgui.explain.shap_values import Shap
 from fairgui.explain.strata import Strata, strata_of
-from fairgui.models.encoding import positions_by
 from fairgui.views.figures import decimal
 from fairgui.views.findings import STAND_IN
 from fairgui.views.shap_charts import DOTS, sample_note, shap_meaning, swarm
@@ -23,7 +22,7 @@ _SHAPES: tuple[Shape, ...] = ("circle", "square", "diamond", "ring")
 
 def input_choices(subject: Subject) -> dict[str, str]:
     """The protected attributes, then the other inputs."""
-    owners = positions_by(feature.owner for feature in subject.model.trained.design.features)
+    owners = subject.model.trained.design.owners
     protected = [name for name in subject.plan.attributes if name in owners]
     return {name: name for name in (*protected, *sorted(owners, key=str.casefold))}
 
@@ -37,7 +36,8 @@ def main_effect(subject: Subject, name: str) -> View:
     shap = finished(model.shap or model.interactions, "SHAP values")
     panels = []
     if model.shap:
-        title = "Main effect" if model.trained.kind.is_linear else "Whole effect, with interactions"
+        is_additive = model.trained.kind.is_linear and not model.trained.recipe.terms.interactions
+        title = "Main effect" if is_additive else "Whole effect, with interactions"
         panels.append((title, model.shap, model.shap.values[:, shap.inputs.index(name)]))
     if model.interactions:
         at = shap.inputs.index(name)
@@ -84,7 +84,7 @@ def main_effect(subject: Subject, name: str) -> View:
             "An input's whole effect is its main effect, which depends on its own value alone, "
             "plus its share of every interaction with another input.",
             "The main effect alone is shown for models whose SHAP interactions have been run. "
-            "Logistic regression has no interactions, so there the two are the same.",
+            "In a regression with no interaction terms, the two are the same.",
             shap_meaning(subject, shap),
             STAND_IN,
         ],
@@ -94,7 +94,14 @@ def main_effect(subject: Subject, name: str) -> View:
 def interactions(subject: Subject, name: str, partner: str) -> View:
     model = subject.model
     if model.trained.kind.is_linear:
-        raise CannotApply("This model adds its inputs up one by one, so it has no interactions.")
+        raise CannotApply(
+            "A regression has only the interactions that you give it, under Odds ratios."
+        )
+    if not model.trained.kind.is_of_trees:
+        raise CannotApply(
+            "SHAP interactions are for the tree, the forest and XGBoost. For this model, see two "
+            "inputs together under Partial dependence."
+        )
     if not (model.interactions or model.trained.kind.quick_interactions):
         finished(None, "SHAP interactions for forests too")
     shap = finished(model.interactions, "SHAP interactions")

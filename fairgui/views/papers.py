@@ -8,13 +8,13 @@ import msgspec
 
 from fairgui import __version__
 from fairgui.audit.results import Results
+from fairgui.audit.training_plan import Training
 from fairgui.core.errors import in_words
 from fairgui.data.groups import NOT_RECORDED
 from fairgui.document.axes import plain
 from fairgui.document.blocks import Block, Bullets, Facts, Heading, Listing, Paragraph
 from fairgui.fairness.rules import SMALL_GROUP, State
-from fairgui.models.design import FOLDS
-from fairgui.models.training import CUTOFF
+from fairgui.models.design import CROSS_FIT_ROUNDS
 from fairgui.views import findings
 from fairgui.views.cautions import cautions
 from fairgui.views.figures import counted, people, percent
@@ -62,8 +62,9 @@ def limits(subjects: Sequence[Subject]) -> Iterator[Block]:
     if results.models:
         items += [
             findings.STAND_IN,
-            "The models' figures come from one split. Their intervals allow for the number of test "
-            "rows, but not for how retraining on another split would change the models.",
+            "The models' figures come from one division of the rows. Their intervals allow "
+            "for the number of test "
+            "rows, but not for how retraining on another would change the models.",
         ]
     if missing := [key for key in results.plan.training.models if not results.system(key)]:
         items.append(f"The plan lists models that had not been trained: {in_words(missing)}.")
@@ -122,15 +123,34 @@ def method(results: Results) -> Iterator[Block]:
         )
     yield Facts(facts)
     if results.models:
-        yield Paragraph(
-            f"For the models, {percent(plan.training.test_size)} of the rows with an outcome were "
-            "held back as test rows, at random within each outcome. Medians, scaling, any "
-            f"resampling and the {FOLDS}-fold tuning used training rows only. An empty category is "
-            "a value of its own; an empty number gets the median and an input that marks it as "
-            f"empty. A score of {CUTOFF} or more is a positive decision. SHAP values are exact: "
-            "measured from the training mean for logistic regression, and by path-dependent "
-            "TreeSHAP for trees."
-        )
+        yield Paragraph(_training_method(plan.training))
+
+
+def _training_method(training: Training) -> str:
+    split = (
+        "The models were cross-fitted: the rows with an outcome were divided into "
+        f"{CROSS_FIT_ROUNDS} "
+        "parts, and each part was scored by a model that was tuned and fitted on the others."
+        if training.cross_fit
+        else f"For the models, {percent(training.test_size)} of the rows with an outcome were held "
+        "back as test rows, at random within each outcome."
+    )
+    empty = (
+        "An empty category is a value of its own; an empty number gets the median and an "
+        "input that "
+        "marks it as empty."
+        if training.imputation == "marked"
+        else "An empty category counts as No where it has such a value; an empty number gets "
+        "the median."
+    )
+    return (
+        f"{split} Medians, scaling, any resampling and the {training.folds}-fold tuning used "
+        "training "
+        f"rows only. {empty} A score of {plain(training.cutoff)} or more is a positive "
+        "decision. SHAP "
+        "values are measured from the training mean for logistic regression, by path-dependent "
+        "TreeSHAP for trees, and otherwise by sampling orders of the inputs, as each chart says."
+    )
 
 
 def working_papers(results: Results) -> Iterator[Block]:

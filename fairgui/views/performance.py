@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from fairgui.audit.results import MEASURES, Results, System
+from fairgui.core.errors import in_words
 from fairgui.document.axes import column_axis, percent_axis, plain, row_axis
 from fairgui.document.blocks import Block, Figure, Grid, Lead, Notice, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points, Rect, Shape, Text
 from fairgui.document.palette import BLUES, blend, ink_on, series
-from fairgui.fairness.counts import FN, FP, TN, TP
+from fairgui.fairness.counts import FN, FP, JOINER, TN, TP
 from fairgui.fairness.metrics import KNOWN
-from fairgui.models.design import FOLDS
 from fairgui.models.oversampling import RESAMPLING_NAMES
+from fairgui.models.training import Trained
 from fairgui.views import figures, findings
 from fairgui.views.figures import decimal, percent
 from fairgui.views.phrases import outcome_phrases
@@ -132,18 +133,32 @@ def _confusion_figure(systems: Sequence[System]) -> Figure:
 
 
 def _tuning_grid(results: Results) -> Grid:
+    def settings(trained: Trained) -> str:
+        chosen = [f"{name} {plain(value)}" for name, value in trained.settings.items()]
+        terms = trained.recipe.terms
+        chosen += [f"with {JOINER.join(pair)}" for pair in terms.interactions]
+        chosen += [f"without {name}" for name in terms.without]
+        return ", ".join(chosen) or in_words(member.kind.name for member in trained.members)
+
+    models = [model.trained for _, model in results.models]
     rows = [
         [
-            system.name,
-            ", ".join(f"{name} {plain(value)}" for name, value in model.trained.settings.items()),
-            RESAMPLING_NAMES[model.trained.resampling],
-            decimal(model.trained.cross_validated_auc, 3),
+            trained.kind.name,
+            settings(trained),
+            "As its members" if trained.members else RESAMPLING_NAMES[trained.recipe.resampling],
+            decimal(trained.cross_validated_auc, 3),
         ]
-        for system, model in results.models
+        for trained in models
     ]
-    design = results.models[0][1].trained.design
+    design = models[0].design
     total = len(design.train_rows)
     sample = "all" if design.tuning_rows == total else f"a random {design.tuning_rows:,} of"
-    note = f"Chosen by {FOLDS}-fold cross-validation on AUC, in {sample} {total:,} training rows."
+    notes = [
+        f"Chosen by {len(design.folds)}-fold cross-validation on AUC, in {sample} {total:,} "
+        "training rows."
+    ]
+    if results.plan.training.cross_fit:
+        notes.append("Each cross-fitted round is tuned by itself; these are the first round's.")
+    notes += dict.fromkeys(filter(None, (trained.remark for trained in models)))
     header = ["Model", "Settings chosen", "Resampling", "Cross-validated AUC"]
-    return Grid("Tuning", header, rows, note, word_columns=3)
+    return Grid("Tuning", header, rows, " ".join(notes), word_columns=3)

@@ -23,8 +23,9 @@ from fairgui.document.blocks import (
 from fairgui.fairness.results import findings_in
 from fairgui.fairness.rules import State
 from fairgui.views import findings, papers, significance
-from fairgui.views.catalogue import described, show
+from fairgui.views.catalogue import described, may_be_reported, show
 from fairgui.views.cautions import cautions
+from fairgui.views.contributions import comparisons
 from fairgui.views.draft import Draft
 from fairgui.views.effects import input_choices
 from fairgui.views.groups import meanings
@@ -131,6 +132,9 @@ def _significance(draft: Draft) -> Iterator[Block]:
 def _performance(draft: Draft) -> Iterator[Block]:
     view = draft.view("performance")
     yield from (*view.blocks, *view.details)
+    for key in ("choosing", "strongest"):
+        if (view := draft.view(key)).blocks:
+            yield from (Heading(view.title, 2), *view.blocks)
 
 
 def _ablation(draft: Draft) -> Iterator[Block]:
@@ -150,19 +154,29 @@ def _explanations(draft: Draft) -> Iterator[Block]:
         odds = draft.view("odds", subject)
         draft.add_tables(f"Odds ratios: {subject.system.name}", odds.details)
         yield from draft.view("importance", subject).blocks
-        yield from (*odds.blocks, *draft.view("shap", subject).blocks)
-        for name in (name for name in input_choices(subject) if name in subject.plan.attributes):
-            keys = ["effect", "interactions", *(["dependence"] if name in model.dependence else [])]
-            if about := [block for key in keys for block in draft.view(key, subject, name).blocks]:
+        yield from odds.blocks
+        yield from (*draft.view("tree", subject).blocks, *draft.view("shap", subject).blocks)
+        widest = {named[0]: label for label, named in reversed(comparisons(subject).items())}
+        for name in subject.plan.attributes:
+            views = [draft.view("drivers", subject, widest[name])] if name in widest else []
+            if name in input_choices(subject):
+                keys = [
+                    "effect",
+                    "interactions",
+                    *["dependence"] * (name in model.dependence),
+                    "flips",
+                ]
+                views += [draft.view(key, subject, name) for key in keys]
+            if about := [block for view in views for block in view.blocks]:
                 yield from (Heading(name, 2), *about)
 
     return draft.for_each_system("Explanations", of_system)
 
 
 def _added_views(draft: Draft) -> Iterator[Block]:
-    for choice in draft.results.plan.report.added_views:
+    for choice in filter(may_be_reported, draft.results.plan.report.added_views):
         shown = show(draft.results, choice, draft.progress)
-        if shown.view.applies and shown.choice == choice:
+        if shown.view.applies and shown.choice.picks[: len(choice.picks)] == choice.picks:
             yield Heading(shown.named(draft.results).title)
             yield from (*shown.view.blocks, *shown.view.details)
         else:

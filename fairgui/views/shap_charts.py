@@ -38,7 +38,12 @@ def sample_note(subject: Subject, shap: Shap, *, dots: bool = False) -> str:
         if used == total
         else f"From {used:,} of the {total:,} test rows, sampled at random"
     )
-    return f"{note}; {DOTS} are drawn." if dots and used > DOTS else f"{note}."
+    note = f"{note}; {DOTS} are drawn." if dots and used > DOTS else f"{note}."
+    if shap.paths:
+        note += f" Values are estimated from {shap.paths} random orders of the inputs for each row."
+    if len(subject.model.rounds) > 1:
+        note += " They explain the first of the cross-fitted models."
+    return note
 
 
 def shap_meaning(subject: Subject, shap: Shap) -> str:

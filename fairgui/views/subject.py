@@ -1,5 +1,6 @@
 """What a view is built from."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -39,6 +40,10 @@ class Dataset:
     def checks(self) -> Checks:
         return self.results.checks(self.progress)
 
+    def kept(self, what: str, depends_on: Hashable, make: Callable[[], Result]) -> Result:
+        """Something that is worked out when a view first asks for it, and then remembered."""
+        return self.results.cache.get(("on request", what), depends_on, make, self.progress)
+
 
 @dataclass(frozen=True, eq=False)
 class Subject(Dataset):
@@ -73,6 +78,6 @@ def finished(result: Result | None, analysis: str) -> Result:
     if result is None:
         raise CannotApply(
             f"Nothing to show yet. This view needs “{analysis}”, which is still running, was "
-            "cancelled, or is not ticked under Settings in the Models step."
+            "cancelled, or is not ticked under Advanced in the Models step."
         )
     return result

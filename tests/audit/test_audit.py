@@ -45,7 +45,7 @@ def test_a_column_cannot_have_two_roles():
 
 def test_new_groups_and_rules_retrain_nothing_but_new_inputs_outdate_the_model():
     audit, plan = Audit(table_of(cases())), training_plan(("logistic",), analyses=())
-    audit.train(plan, "logistic", Progress())
+    audit.models.train(plan, "logistic", Progress())
     [(_, model)] = audit.results(plan, Progress()).models
     protected = (Attribute("sex", reference="Female"), Attribute("age", bands=(40,)))
     regrouped = audit.results(

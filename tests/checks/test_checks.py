@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.proportion import proportion_confint
 
-from fairgui.audit.plan import Plan, Training, ViewChoice, settled
+from fairgui.audit.plan import Plan, ViewChoice, settled
 from fairgui.audit.runner import Audit
+from fairgui.audit.training_plan import Training
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute, Labels, ReadOptions
 from fairgui.data.reading import read_table

@@ -13,7 +13,8 @@ import xlwt
 from msgspec.structs import replace
 from msoffcrypto.format.ooxml import OOXMLFile
 
-from fairgui.audit.plan import Plan, Training
+from fairgui.audit.plan import Plan
+from fairgui.audit.training_plan import Training
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.data import limits, workbooks

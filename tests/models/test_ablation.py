@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from fairgui.audit.plan import Plan, Training
+from fairgui.audit.plan import Plan
+from fairgui.audit.training_plan import Training
 from fairgui.data.options import Attribute, Labels
 from fairgui.fairness.measures import widest_gap
 from tests.helpers import cases, run_audit, training_plan

@@ -145,7 +145,7 @@ def test_one_worker_and_many_give_the_same_scores():
         audit = Audit(table)
         with closing(JobRunner(workers)) as runner:
             for job in [
-                runner.start(partial(audit.train, plan, key)) for key in plan.training.models
+                runner.start(partial(audit.models.train, plan, key)) for key in plan.training.models
             ]:
                 job.future.result()
         scores.append([m.trained.test_scores for _, m in audit.results(plan, Progress()).models])

@@ -7,6 +7,7 @@ from dataclasses import replace as copy_with
 from msgspec.structs import replace
 
 from fairgui.audit.plan import Plan, Wording, settled
+from fairgui.audit.presets import DEFAULT_MODELS
 from fairgui.audit.runner import Audit
 from fairgui.core.errors import UserError
 from fairgui.data import suggestions
@@ -22,7 +23,6 @@ from fairgui.data.sides import (
 from fairgui.data.table import Table
 from fairgui.data.text import keys_of, reading_order
 from fairgui.fairness.metrics import PositiveIs
-from fairgui.models.catalogue import MODELS
 
 # For each role that is in use, its column; "" until one is chosen.
 Roles = dict[str, str]
@@ -244,7 +244,7 @@ class Answers:
     def plan(self) -> Plan:
         self.check_roles()
         training, names = self.base.training, self.table.names
-        models = training.models or tuple(kind.key for kind in MODELS)
+        models = training.models or DEFAULT_MODELS
         plan = replace(
             self.meaning(),
             protected=tuple(self.protected.values()),
@@ -254,6 +254,10 @@ class Answers:
                 training,
                 models=models if self.train else (),
                 exclude=tuple(name for name in names if name in self.exclude),
+                interaction_terms=tuple(
+                    t for t in training.interaction_terms if set(t) <= set(names)
+                ),
+                logistic_without=tuple(name for name in training.logistic_without if name in names),
                 include=tuple(name for name in names if name in self.include),
             ),
         )

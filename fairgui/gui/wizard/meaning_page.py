@@ -236,6 +236,6 @@ def echoes(answers: Answers) -> list[str]:
     if outcome:
         lines.append(echo(outcome, outcome_phrases(plan, outcome)[0]))
         if answers.train:
-            check_trainable(outcome.of_row, plan.training.test_size)
+            check_trainable(outcome.of_row, plan.training.scheme(plan.seed))
             lines[-1] += f" A model predicting this is {'good' if is_good else 'bad'} for a person."
     return lines

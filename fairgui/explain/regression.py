@@ -1,0 +1,58 @@
+"""Maximum-likelihood logistic regression, for inference rather than prediction."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairgui.core.arrays import Bools, Floats, Ints
+from fairgui.core.jobs import Progress
+from fairgui.models.predictors import probability
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    # NaN where a weight has no limit, because its term fixes the outcome for some people.
+    weights: Floats
+    errors: Floats
+    deviance: float
+
+
+def logit(x: Floats, y: Ints, progress: Progress) -> Fit:
+    scale = x.std(axis=0)
+    terms = np.column_stack([np.ones(len(x)), (x - x.mean(axis=0)) / scale])
+    weights = np.zeros(terms.shape[1])
+
+    def loss(candidate: Floats) -> float:
+        log_odds = terms @ candidate
+        return float((np.logaddexp(0, log_odds) - y * log_odds).sum())
+
+    for _ in range(100):
+        progress.check()
+        fitted = probability(terms @ weights)
+        information = (terms.T * (fitted * (1 - fitted))) @ terms
+        covariance = np.linalg.inv(information + 1e-12 * np.eye(len(weights)))
+        step = covariance @ (terms.T @ (y - fitted))
+        before = loss(weights)
+        while (after := loss(weights + step)) > before + 1e-9:
+            step /= 2
+        weights += step
+        if before - after < 1e-7:
+            break
+    errors = np.sqrt(np.abs(np.diag(covariance)))[1:] / scale
+    # Under separation the likelihood levels off while a weight, and its error, keep growing.
+    settled = (errors * np.ptp(x, axis=0) < 100) | (np.abs(step[1:]) < 1e-4)
+    return Fit(np.where(settled, weights[1:] / scale, np.nan), errors, 2 * after)
+
+
+def independent(x: Floats) -> Bools:
+    """Which columns are not linear combinations of a constant and the columns before them."""
+    spread = x.std(axis=0)
+    standard = (x - x.mean(axis=0)) / np.where(spread > 0, spread, np.inf)
+    residual = standard.T @ standard / len(x)
+    kept = np.zeros(len(residual), dtype=bool)
+    for position in range(len(residual)):
+        unexplained = residual[position, position]
+        if unexplained > 1e-8:
+            kept[position] = True
+            residual = residual - np.outer(residual[position], residual[position]) / unexplained
+    return kept

@@ -1,0 +1,76 @@
+"""Fitting a trained model again, with the same settings, on fewer inputs."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fairgui.core.arrays import Floats
+from fairgui.core.jobs import Progress
+from fairgui.models.predictors import Blend, Linear, Predictor
+from fairgui.models.training import Trained, fit_on, resampled
+
+
+@dataclass(frozen=True, eq=False)
+class Refit:
+    removed: tuple[str, ...]
+    # For the test rows of every round, in order.
+    scores: Floats
+
+
+def ablate(rounds: Sequence[Trained], progress: Progress) -> list[Refit]:
+    """Without each protected attribute, and then without all."""
+    design = rounds[0].design
+    used = tuple(name for name in design.protected if name in design.owners)
+    removals = [(name,) for name in used] + ([used] if len(used) > 1 else [])
+    return refit(rounds, [[names] * len(rounds) for names in removals], "Ablation", progress)
+
+
+def refit(
+    rounds: Sequence[Trained],
+    removals: Sequence[Sequence[tuple[str, ...]]],
+    stage: str,
+    progress: Progress,
+) -> list[Refit]:
+    """Each removal names the inputs to take out in each round."""
+
+    def scores(task: tuple[Trained, tuple[str, ...]]) -> Floats:
+        return without(*task, progress).test_scores
+
+    tasks = [task for by_round in removals for task in zip(rounds, by_round, strict=True)]
+    found = iter(progress.map(stage, scores, tasks))
+    return [
+        Refit(by_round[0], np.concatenate([next(found) for _ in rounds])) for by_round in removals
+    ]
+
+
+def without(trained: Trained, removed: Collection[str], progress: Progress) -> Trained:
+    """The model as it is without these inputs, and whatever repeats them."""
+    features = trained.design.features
+    keep = tuple(at for at, feature in enumerate(features) if feature.owner not in removed)
+    design, model = trained.design.keeping(keep), _refitted(trained, keep, progress)
+    return replace(
+        trained,
+        design=design,
+        predictor=model,
+        test_scores=model.scores(design.final.x_test),
+        refits={},
+    )
+
+
+def _refitted(trained: Trained, keep: tuple[int, ...], progress: Progress) -> Predictor:
+    if not keep:
+        share = trained.design.final.y_train.mean()
+        return Linear(np.zeros(0), float(np.log(share / (1 - share))))
+    if keep not in trained.refits:
+        parts = [_refitted(member, keep, progress) for member in trained.members]
+        if not parts:
+            design, recipe = trained.design.keeping(keep), trained.recipe
+            split = resampled(design.final, design, recipe.resampling)
+            parts = [fit_on(split, trained.kind, design, recipe.terms, trained.settings, progress)]
+        # A blend's weights count among the settings that are kept.
+        whole = trained.predictor
+        trained.refits[keep] = (
+            replace(whole, members=parts) if isinstance(whole, Blend) else parts[0]
+        )
+    return trained.refits[keep]

@@ -1,0 +1,204 @@
+"""Choosing among systems: accuracy against the worst gap, and whether they really differ."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from fairgui.audit.results import Results, System
+from fairgui.core.errors import in_words
+from fairgui.data.sides import NEITHER, POSITIVE
+from fairgui.document.axes import number_axis, percent_axis, plain
+from fairgui.document.blocks import Badge, Cell, Figure, Grid, Lead, View
+from fairgui.document.charts import Chart, Key, Line, Mark, Points, Text
+from fairgui.fairness.measures import widest_gap
+from fairgui.fairness.metrics import metrics
+from fairgui.fairness.results import Estimate, Gap
+from fairgui.fairness.rules import SMALL_GROUP
+from fairgui.models.paired import accuracy_difference, auc_difference
+from fairgui.views import figures
+from fairgui.views.figures import percent
+from fairgui.views.subject import CannotApply, Dataset
+
+ANY_RATE = "any"
+_RATES = ("favourable_rate", "fpr", "fnr")
+
+
+def rate_choices(data: Dataset) -> dict[str, str]:
+    named = metrics(data.plan.positive_is)
+    return {ANY_RATE: "Any of the three"} | {key: named[key].name for key in _RATES}
+
+
+def against_choices(data: Dataset) -> dict[str, str]:
+    return {"": "The most accurate"} | {
+        system.key: system.name for system in _candidates(data.results)
+    }
+
+
+def worst_gap(system: System, rate: str) -> Gap | None:
+    keys = _RATES if rate == ANY_RATE else (rate,)
+    gaps = (widest_gap(part, key) for part in system.fairness.attributes for key in keys)
+    return max(filter(None, gaps), key=lambda gap: abs(gap.difference.value), default=None)
+
+
+def undominated(points: Sequence[tuple[float, float]]) -> list[bool]:
+    """For (accuracy, gap) pairs: whether no other is as good in both and better in one."""
+    return [
+        not any(a >= own[0] and g <= own[1] and (a, g) != own for a, g in points) for own in points
+    ]
+
+
+def choosing(data: Dataset, rate: str, against: str) -> View:
+    gaps = {system: gap for system in _candidates(data.results) if (gap := worst_gap(system, rate))}
+    if len(gaps) < 2:
+        raise CannotApply(
+            "Choosing needs two or more systems with true outcomes, and groups of at least "
+            f"{SMALL_GROUP} people."
+        )
+    points = [
+        (system.performance["accuracy"], abs(gap.difference.value)) for system, gap in gaps.items()
+    ]
+    is_best = undominated(points)
+    yardstick = data.results.system(against) or max(gaps, key=lambda s: s.performance["accuracy"])
+    paired = {
+        system: _paired(data.results, system, yardstick)
+        for system in gaps
+        if system is not yardstick
+    }
+    alike = [s.name for s, (accuracy, _) in paired.items() if accuracy.low <= 0 <= accuracy.high]
+    lead = (
+        "Nothing beats "
+        f"{in_words((s.name for s, best in zip(gaps, is_best, strict=True) if best), 'or')} "
+        "on both accuracy and gap."
+    )
+    unbeaten = [system.name for system, best in zip(gaps, is_best, strict=True) if best]
+    lead = f"Nothing beats {in_words(unbeaten, 'or')} on both accuracy and gap."
+    if alike:
+        lead += f" In accuracy, {in_words(alike)} cannot be told from {yardstick.name}."
+
+    rows: list[list[Cell]] = [
+        [
+            f"{number}  {system.name}",
+            f"{gap.metric.name} by {gap.attribute}\n{gap.group} against {gap.reference}",
+            figures.with_interval(gap.difference, figures.points),
+            figures.with_interval(system.fairness.overall["accuracy"], percent),
+            Badge("Undominated", "accent") if best else "",
+        ]
+        for number, ((system, gap), best) in enumerate(
+            zip(gaps.items(), is_best, strict=True), start=1
+        )
+    ]
+    header = ["System", "Its worst gap", "Gap, in points", "Accuracy", ""]
+    note = (
+        f"Among groups with at least {SMALL_GROUP} people behind the rate. Ranges are 95% "
+        "intervals."
+    )
+    return View(
+        "Choosing a model",
+        [
+            Lead(lead),
+            _scatter([system.name for system in gaps], points, is_best),
+            Grid("Accuracy and the worst gap", header, rows, note, word_columns=2),
+            _paired_grid(yardstick, paired),
+        ],
+        how_to_read=[
+            "A system is undominated when no other is both at least as accurate and has a gap at "
+            "least as narrow. Choosing among those is a judgement, which FairGUI leaves to you.",
+            "The marks come from estimates. Where the intervals overlap, another split of the rows "
+            "could change them.",
+            "A paired interval compares two systems on the very same people. If it includes 0, the "
+            "data cannot tell them apart.",
+        ],
+    )
+
+
+def _candidates(results: Results) -> list[System]:
+    return [s for s in results.systems if s.fairness.has_outcomes and not s.fairness.one_sided]
+
+
+def _paired(results: Results, system: System, other: System) -> tuple[Estimate, Estimate]:
+    """The differences in accuracy and in AUC, on the rows that both have judged."""
+    assert results.outcome is not None
+    outcomes = results.outcome.of_row
+    rows = np.flatnonzero(
+        (outcomes != NEITHER) & (system.sides.of_row != NEITHER) & (other.sides.of_row != NEITHER)
+    )
+    if not len(rows):
+        return Estimate(), Estimate()
+    accuracy = accuracy_difference(
+        *(s.sides.of_row[rows] == outcomes[rows] for s in (system, other))
+    )
+    if system.sides.scores is None or other.sides.scores is None:
+        return Estimate(*accuracy), Estimate()
+    auc = auc_difference(
+        system.sides.scores[rows], other.sides.scores[rows], outcomes[rows] == POSITIVE
+    )
+    return Estimate(*accuracy), Estimate(*auc)
+
+
+def _paired_grid(yardstick: System, paired: dict[System, tuple[Estimate, Estimate]]) -> Grid:
+    def verdict(difference: Estimate) -> str:
+        if not difference.defined:
+            return "–"
+        return (
+            "Lower" if difference.high < 0 else "Higher" if difference.low > 0 else "Within noise"
+        )
+
+    write_auc = partial(figures.decimal, digits=3, signed=True, apart_from=(0,))
+    write_points = partial(figures.points, bounds=(0,))
+    rows = [
+        [
+            system.name,
+            figures.with_interval(accuracy, write_points),
+            verdict(accuracy),
+            figures.with_interval(auc, write_auc),
+            verdict(auc),
+        ]
+        for system, (accuracy, auc) in paired.items()
+    ]
+    header = [
+        "System",
+        "Difference in accuracy, in points",
+        "Accuracy is",
+        "Difference in AUC",
+        "AUC is",
+    ]
+    note = (
+        "Paired 95% intervals on the rows that both judged (Agresti-Min; DeLong), not adjusted "
+        "for their number."
+    )
+    return Grid(f"Compared with {yardstick.name}", header, rows, note)
+
+
+def _scatter(
+    names: Sequence[str], points: Sequence[tuple[float, float]], is_best: Sequence[bool]
+) -> Figure:
+    accuracies, gaps = zip(*points, strict=True)
+    # A fixed least span keeps differences of a fraction of a point from looking large.
+    x = number_axis(
+        [max(min(gaps) - 0.02, 0), max(gaps) + 0.02],
+        "Worst gap, in points",
+        lambda v: plain(100 * v),
+    )
+    y = percent_axis([min(accuracies) - 0.015, max(accuracies) + 0.015], "Accuracy")
+    front = sorted(
+        (gap, accuracy) for (accuracy, gap), best in zip(points, is_best, strict=True) if best
+    )
+    marks: list[Mark] = [
+        Line([at[0] for at in front], [at[1] for at in front], "series0", 0.8, dashed=True)
+    ]
+    for number, (name, (accuracy, gap), best) in enumerate(
+        zip(names, points, is_best, strict=True), start=1
+    ):
+        colour = "series0" if best else "not_assessable"
+        marks.append(Points([gap], [accuracy], colour, 3.4, "diamond" if best else "ring", name))
+        marks.append(Text(gap + (x.high - x.low) / 70, accuracy, str(number), align="left"))
+    legend = [
+        Key("Undominated", "series0", "diamond"),
+        Key("Beaten on both counts", "not_assessable", "ring"),
+    ]
+    note = (
+        "Up and to the left is better. "
+        f"{', '.join(f'{n} {name}' for n, name in enumerate(names, start=1))}."
+    )
+    return Figure("Accuracy against the worst gap", [Chart(x, y, marks)], 150, legend, note)

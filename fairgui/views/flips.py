@@ -1,0 +1,97 @@
+"""How many decisions change when only a protected attribute does."""
+
+import numpy as np
+
+from fairgui.document.axes import percent_axis, row_axis, rows_height
+from fairgui.document.blocks import Figure, Grid, Lead, View
+from fairgui.document.charts import Chart, Mark, Rect, Text
+from fairgui.views.figures import percent
+from fairgui.views.findings import STAND_IN, marked, small_note
+from fairgui.views.gap_charts import largest
+from fairgui.views.subject import CannotApply, Subject, finished
+from fairgui.views.terms import repeats_notice
+
+
+def flips(subject: Subject, attribute: str) -> View:
+    found = finished(subject.model.flips, "Flip test").get(attribute)
+    if found is None:
+        raise CannotApply(
+            f"“{attribute}” is not an input, so changing it alone changes no decision."
+        )
+    cutoff, positive_is_good = subject.plan.training.cutoff, subject.phrases.positive_is_good
+    was_good = (found.as_they_are >= cutoff) == positive_is_good
+    is_good = (found.flipped >= cutoff) == positive_is_good
+    gains, loses = is_good & ~was_good, was_good & ~is_good
+    changed = int((gains | loses).any(axis=0).sum())
+
+    [grouping] = [each for each in subject.results.groupings if each.attribute == attribute]
+    members = {
+        g: m
+        for at, g in enumerate(grouping.groups)
+        if (m := grouping.of_row[found.rows] == at).any()
+    }
+    sizes = {group: int(among.sum()) for group, among in members.items()}
+    rows = [
+        [
+            marked(group, sizes[group]),
+            label,
+            f"{sizes[group]:,}",
+            *(_cell(int(moved[at, among].sum()), sizes[group]) for moved in (gains, loses)),
+        ]
+        for group, among in members.items()
+        for at, label in enumerate(found.labels)
+        if label != group
+    ]
+    header = ["People in", f"If their {attribute} were", "People", "Would gain", "Would lose"]
+    shown = [list(members)[at] for at in largest(list(sizes.values()))]
+    shares = np.array(
+        [[moved.any(axis=0)[members[group]].mean() for group in shown] for moved in (gains, loses)]
+    )
+    x, y = (
+        percent_axis([0, 1.25 * max(shares.max(), 0.02)], most_ticks=5),
+        row_axis([marked(g, sizes[g]) for g in shown]),
+    )
+    charts = []
+    for title, colour, by_group in zip(
+        ("Could gain", "Could lose"), ("series0", "series1"), shares.tolist(), strict=True
+    ):
+        marks: list[Mark] = []
+        for row, share in enumerate(by_group):
+            marks += [
+                Rect(0, share, -row - 0.32, -row + 0.32, colour),
+                Text(share + x.high / 60, -row, percent(share), align="left"),
+            ]
+        charts.append(Chart(x, y, marks, f"{title} the favourable decision"))
+    note = (
+        f"Under at least one of the {len(found.labels)} values tried, on {len(found.rows):,} "
+        "test rows."
+    )
+    return View(
+        f"Flip test: {attribute}",
+        [
+            Lead(
+                f"Changing only {attribute} can change the model's decision for {changed:,} of "
+                f"{len(found.rows):,} people ({percent(changed / len(found.rows))})."
+            ),
+            *repeats_notice(subject.model, about=attribute),
+            Figure(f"Decisions that turn on {attribute}", charts, rows_height(y), note=note),
+        ],
+        [
+            Grid(
+                f"Decisions changed by each value of {attribute}", header, rows, small_note(rows), 2
+            )
+        ],
+        [
+            "Each person is scored again with another value of the attribute and all else "
+            "the same. "
+            "To gain is to go from the adverse decision to the favourable one.",
+            "This measures the attribute's direct effect only. No flips does not mean no "
+            "gap: other "
+            "inputs can carry it.",
+            STAND_IN,
+        ],
+    )
+
+
+def _cell(count: int, of: int) -> str:
+    return f"{count:,}\n{percent(count / of)}"
