@@ -10,7 +10,7 @@ from fairgui.audit.trainer import Trainer
 from fairgui.checks.screening import Screening, screen
 from fairgui.checks.suite import Checks, run_checks, unreadable_columns
 from fairgui.core.jobs import Progress
-from fairgui.data.groups import Grouping, group_by, refuse_totals
+from fairgui.data.groups import Grouping, group_by, refuse_labels_written_once
 from fairgui.data.join import path_of
 from fairgui.data.options import Preparation, ReadOptions
 from fairgui.data.preparation import prepare
@@ -106,14 +106,15 @@ class Audit:
 
     def _groupings(self, plan: Plan, progress: Progress) -> tuple[Grouping, ...]:
         table, groupings = self.table(plan.preparation, progress), []
+        filled_down = [self.source[name].name for name in plan.preparation.filled_down]
         for attribute in plan.protected:
             column = table[attribute.column]
             group = partial(group_by, column, attribute)
             groupings.append(
                 self._cache.get(("groups", column.name), (column, attribute), group, progress)
             )
-            if plan.preparation.count:
-                refuse_totals(groupings[-1])
+            if column.name in self.source.columns and column.name not in filled_down:
+                refuse_labels_written_once(self.source[column.name])
         return tuple(groupings)
 
     def _outcome(self, plan: Plan, progress: Progress) -> Sides | None:

@@ -27,8 +27,8 @@ _MOST_PAIRED_LEVELS = 30
 @dataclass(frozen=True)
 class Giveaway:
     columns: tuple[str, ...]
-    # One value fixes the outcome; a cut through a number does; or two columns do together.
-    how: Literal["value", "cut", "pair"]
+    # What fixes the outcome: one value, every value, a cut through a number, or two columns.
+    how: Literal["value", "every value", "cut", "pair"]
     rows: int
     # False where the value is rare enough to be an honest rule, which only earns a warning.
     is_certain: bool = True
@@ -47,7 +47,11 @@ def giveaways(columns: Sequence[Column], outcomes: Ints, progress: Progress) -> 
         progress.report("Checking the inputs", position / len(columns))
         cells = 3 * column.level_of_row.astype(np.int64) + outcomes
         by_level = np.bincount(cells, minlength=3 * len(column.levels)).reshape(-1, 3)[:, :2]
-        if giveaway := _by_value(column, by_level, totals) or _by_cut(column, by_level):
+        if (
+            giveaway := _by_every_value(column, by_level)
+            or _by_cut(column, by_level)
+            or _by_value(column, by_level, totals)
+        ):
             found.append(giveaway)
             if not giveaway.is_certain:
                 is_pure = (
@@ -70,6 +74,13 @@ def _expected_exceptions(by_level: Ints, totals: Ints) -> Floats:
     """For each level and the one outcome that it always has: how many others chance would give."""
     is_pure = by_level[:, ::-1] == 0
     return is_pure * by_level * totals[::-1] / totals.sum()
+
+
+def _by_every_value(column: Column, by_level: Ints) -> Giveaway | None:
+    rows = int(by_level.sum())
+    is_well_filled = rows >= 5 * np.count_nonzero(by_level.any(axis=1))
+    is_pure = not by_level.all(axis=1).any()
+    return Giveaway((column.name,), "every value", rows) if is_pure and is_well_filled else None
 
 
 def _by_value(column: Column, by_level: Ints, totals: Ints) -> Giveaway | None:

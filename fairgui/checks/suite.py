@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from fairgui.checks.proxies import Proxies, proxies
 from fairgui.checks.screening import Screening
 from fairgui.checks.values import OddValues, UnevenGaps, odd_values, uneven_gaps
@@ -11,8 +13,14 @@ from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.data.column import Column
 from fairgui.data.groups import Grouping
-from fairgui.data.repeats import repeats_a_person, repeats_an_earlier_row
+from fairgui.data.repeats import first_like, repeats_a_person, repeats_an_earlier_row
 from fairgui.data.table import Table
+from fairgui.data.text import words_in
+
+_PEOPLE = {
+    *("person", "case", "employee", "applicant", "candidate", "customer", "client", "defendant"),
+    *("patient", "offender", "student", "member", "borrower", "ssn"),
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,8 @@ class Checks:
     constant: list[str]
     # 0 where so few columns differ that equal rows could be different people.
     repeated_rows: int
+    # Every row occurs an even number of times.
+    is_doubled: bool
     # For each identifier, the rows that repeat one.
     repeated_people: dict[str, int]
     odd_values: list[OddValues]
@@ -61,6 +71,7 @@ def run_checks(
         unreadable=unreadable,
         constant=[column.name for column in columns if len(column.levels) == 1],
         repeated_rows=_repeated_rows(table) if is_whole else 0,
+        is_doubled=is_whole and _is_doubled(table),
         repeated_people={name: rows for name, rows in people.items() if rows},
         odd_values=[odd for column in columns if (odd := odd_values(column))],
         uneven_gaps=uneven_gaps(columns, groupings, progress),
@@ -69,9 +80,23 @@ def run_checks(
 
 
 def _names_people(column: Column) -> bool:
-    """Free text is kept out of models as an identifier is, but two people can share a remark."""
+    """A manager's number or a surname is an identifier too, but many people rightly share one."""
+    if column.kind != "identifier":
+        return False
+    words = set(words_in(column.name))
     is_prose = any(label.count(" ") > 3 for label in column.levels.labels[:50].to_pylist())
-    return column.kind == "identifier" and not is_prose
+    is_nearly_unique = len(column.levels) > 0.8 * len(column.codes)
+    is_own_id = bool(words & _PEOPLE or words == {"id"}) and not words & {
+        "name",
+        "surname",
+        "forename",
+    }
+    return is_own_id or (is_nearly_unique and not is_prose and "surname" not in words)
+
+
+def _is_doubled(table: Table) -> bool:
+    counts = np.bincount(first_like(table.columns.values(), table.row_count))
+    return len(counts) >= 30 and not (counts % 2).any()
 
 
 def _repeated_rows(table: Table) -> int:

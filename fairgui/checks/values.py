@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairgui.core.arrays import Bools
+from fairgui.core.arrays import Bools, Floats
 from fairgui.core.jobs import Progress
 from fairgui.data.column import Column
 from fairgui.data.groups import NOT_RECORDED, Grouping
@@ -52,16 +52,18 @@ def odd_values(column: Column) -> OddValues | None:
     return OddValues(column.name, values, rows, float(rest.min()), float(rest.max()))
 
 
-def _stand_ins(numbers: np.ndarray) -> Bools:
-    distinct = np.sort(numbers[~np.isnan(numbers)])
-    odd = []
-    if len(distinct) > 4:
-        if re.fullmatch(r"9+[789]", f"{distinct[-1]:.12g}") and distinct[-1] > 2 * distinct[-2]:
-            odd.append(distinct[-1])
-        is_only_negative = distinct[0] < 0 <= distinct[1] and distinct[-1] > 10
-        is_far_below = distinct[0] < distinct[1] - (distinct[-2] - distinct[1])
-        if re.fullmatch(r"-(1|9+)", f"{distinct[0]:.12g}") and (is_only_negative or is_far_below):
-            odd.append(distinct[0])
+def _stand_ins(numbers: Floats) -> Bools:
+    """There may be several, such as 998 for "refused" and 999 for "unknown"."""
+    distinct = np.sort(numbers[~np.isnan(numbers)]).tolist()
+    high, low = [], []
+    while len(distinct) > 4 and re.fullmatch(r"9+[6-9]", f"{distinct[-1]:.12g}"):
+        high.append(distinct.pop())
+    while len(distinct) > 4 and re.fullmatch(r"-(1|9*[7-9])", f"{distinct[0]:.12g}"):
+        low.append(distinct.pop(0))
+    odd = [code for code in high if code > 2 * distinct[-1]]
+    if low:
+        is_never_negative = distinct[0] >= 0 and distinct[-1] > 10
+        odd += [c for c in low if is_never_negative or c < 2 * distinct[0] - distinct[-1]]
     return np.isin(numbers, odd)
 
 

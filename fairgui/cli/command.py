@@ -79,7 +79,7 @@ def _columns_needed(plan: Plan, data: Path) -> list[str] | None:
     named = [each.column for each in steps.filters] + [each.column for each in steps.kinds]
     named += [name for name, _ in steps.blanked]
     named += filter(None, (steps.count, steps.one_row_for_each))
-    return [*plan.audited_columns, *plan.attributes, *named]
+    return [*plan.audited_columns, *plan.attributes, *steps.filled_down, *named]
 
 
 def _follow(jobs: dict[str, Job[None]]) -> None:

@@ -146,6 +146,7 @@ def _preparation(saved: Preparation, given: argparse.Namespace) -> Preparation:
         saved,
         join=_join(saved.join, given),
         count=given.count,
+        filled_down=given.fill_down,
         kinds=kinds or None,
         filters=_filters(given) or None,
     )

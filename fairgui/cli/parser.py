@@ -69,6 +69,7 @@ def parser() -> argparse.ArgumentParser:
     repeatable("--keep", "COL=VALUE", "audit only these rows; VALUE may be LOW..HIGH")
     repeatable("--drop", "COL=VALUE", "set these rows aside")
     repeatable("--kind", "COL=KIND", ", ".join(KIND_NAMES))
+    repeatable("--fill-down", "COL", "an empty cell means the same as the one above")
     add("--join", metavar="FILE", type=Path, help="add a second file's columns")
     add("--join-key", metavar="COL[=COL]", help="the key, and its name in the second file")
     add("--join-sheet", metavar="NAME", help="the second file's sheet")

@@ -1,5 +1,6 @@
 """The one cleaning path: batches of text cells in, columns of people's rows out."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +17,6 @@ REPEATED_HEADER = "The header, repeated"
 TOTAL_OR_NOTE = "Total or note"
 
 _FOOTER_ROWS = 30
-_MOST_SUBTOTALS = 1000
 
 
 @dataclass
@@ -89,11 +89,29 @@ def _rows_equal_to(batch: pa.RecordBatch, cells: Sequence[str]) -> Bools:
 
 
 def _subtotals(batch: pa.RecordBatch) -> list[int]:
-    """Rows anywhere that start with a word such as "Subtotal", and leave other cells empty."""
-    starts = pc.match_substring_regex(batch.column(0), f"^(?:{TOTAL})$", ignore_case=True)
-    places = np.flatnonzero(starts.to_numpy(zero_copy_only=False))[:_MOST_SUBTOTALS]
-    rows = zip(places.tolist(), _rows(batch.take(places)), strict=True)
-    return [at for at, row in rows if is_total(row) and filled(row) < len(row)]
+    """Rows anywhere that say "Subtotal" or the like, and leave empty what people's rows fill.
+
+    A label that also stands in a whole row is an ordinary value, such as a total disability.
+    """
+    has_gap = np.zeros(len(batch), dtype=bool)
+    for column in batch.columns:
+        is_empty = pc.binary_length(column).to_numpy() == 0
+        has_gap |= is_empty & (is_empty.sum() < 0.6 * len(batch))
+    places, found = np.flatnonzero(has_gap), set()
+    for column in batch.columns[:3]:
+        says_total = pc.match_substring_regex(
+            column.take(places), f"^(?:{TOTAL})$", ignore_case=True
+        )
+        suspects = places[says_total.to_numpy(zero_copy_only=False)]
+        if len(suspects):
+            is_value = pc.is_in(column.take(suspects), pc.unique(column.filter(~has_gap)))
+            found.update(suspects[~is_value.to_numpy(zero_copy_only=False)].tolist())
+    rows = sorted(found)
+    return [
+        at
+        for at, row in zip(rows, _rows(batch.take(pa.array(rows, pa.int64()))), strict=True)
+        if is_total(row)
+    ]
 
 
 def _is_footer(row: Sequence[str], above: Rows) -> bool:
@@ -101,7 +119,8 @@ def _is_footer(row: Sequence[str], above: Rows) -> bool:
     if any(other[position].strip().casefold() == first.casefold() for other in above):
         return False
     is_leftmost = not any(filled(other[:position]) for other in above)
-    is_prose = " " in first or ":" in first or not any(map(str.isalnum, first))
+    # In a narrow table, a lone word is more likely a person with an empty cell.
+    is_prose = not re.fullmatch(r"[-+]?\d[\d.,]*" if len(row) > 2 else r"[\w.,+-]+", first)
     return is_total(row) or (filled(row) == 1 and is_leftmost and is_prose) or _is_sums(row, above)
 
 

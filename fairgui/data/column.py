@@ -18,6 +18,7 @@ from fairgui.data.kinds import inferred_kind, ordered_positions
 from fairgui.data.levels import Levels, levels_of
 from fairgui.data.numbers import DecimalMark, parse_numbers
 from fairgui.data.options import ColumnKind, Kind
+from fairgui.data.text import matching
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,10 @@ class Column:
     def blank(self, keys: Iterable[str]) -> "Column":
         is_blanked = self.levels.among(keys)[self.levels.of_spelling]
         return self._respelled(pc.if_else(is_blanked, "", self.spellings), self.codes)
+
+    def filled_down(self) -> "Column":
+        rows = np.where(self.per_row(self.levels.among([""])), -1, np.arange(len(self.codes)))
+        return self.take(np.maximum.accumulate(rows))
 
     def with_empty_as_no(self) -> "Column":
         """Empty cells join the column's "No", if it has one."""
@@ -107,8 +112,8 @@ class Column:
         by_point, by_comma = self._readings.values()
         differ = self.is_number & (by_point != by_comma)
         if self.habits.trusts_points:
-            has_comma = pc.match_substring(self.levels.labels, ",").to_numpy(zero_copy_only=False)
-            differ &= has_comma
+            # Money is seldom written to three decimals, so 1.234 € stays in doubt.
+            differ &= matching(self.levels.labels, "[,€]").to_numpy(zero_copy_only=False)
         return self._one_reading(
             {".": by_point, ",": by_comma},
             self.habits.decimal,

@@ -48,6 +48,15 @@ def parse_dates(cells: pa.Array, order: DateOrder) -> Floats:
         matched = found.is_valid().to_numpy(zero_copy_only=False)
         if matched.any():
             years[open_cells[matched]] = _years(found.filter(matched))
+    # A spreadsheet's own count of days, from 1954 to 2064.
+    is_serial = pc.match_substring_regex(text, r"^[2-5]\d{4}(?:\.\d+)?$").to_numpy(
+        zero_copy_only=False
+    )
+    if is_serial.any():
+        days = np.floor(pc.cast(text.filter(is_serial), pa.float64()).to_numpy()).astype(int)
+        years[is_serial] = parse_dates(
+            pa.array((np.datetime64("1899-12-30") + days).astype(str)), order
+        )
     return years
 
 

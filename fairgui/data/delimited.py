@@ -57,6 +57,11 @@ def open_text(data: Data, options: ReadOptions, *, is_zip: bool = False) -> Sour
     encoding, text = _decoded(data, sample, options.encoding)
     if len(sample) > _LONGEST_ROW and not re.search(r"[\r\n]", text):
         raise UserError(f"“{data.name}” starts with a line of over 1 MB.", "Choose a table.")
+    if re.match(r"\s*<(?:!doctype|html|table|\?xml|meta)", text, re.IGNORECASE):
+        raise UserError(
+            f"“{data.name}” is a web page or XML, whatever its name says.",
+            "Open it in a spreadsheet program, and save it as a workbook or as CSV.",
+        )
     declared = re.match(r'"?sep=([,;\t|])', text, re.IGNORECASE)
     separator = options.separator or (declared[1] if declared else _likeliest_separator(text))
     rows, line_ends = _records(text, separator)
@@ -176,7 +181,7 @@ def _refuse_open_quote(text: _Text, batch: pa.RecordBatch, first_row: int) -> No
     """A quotation mark that is never closed swallows the rows after it into one cell."""
     cell, separator = f"[^{text.separator}\\r\\n]*", re.escape(text.separator)
     whole_row = f"[\\r\\n]{cell}(?:{separator}{cell}){{{min(batch.num_columns - 1, 500)},}}"
-    swallowed = f"{whole_row}\\r?{whole_row}|{whole_row}[\\r\\n]+$"
+    swallowed = f"{whole_row}\\r?{whole_row}|{whole_row}[\\r\\n]+$|^\\r?{whole_row}$"
     for column in batch.columns:
         characters = np.frombuffer(column.buffers()[2] or b"", dtype=np.uint8)
         if characters.min(initial=255) > ord("\r"):

@@ -12,7 +12,6 @@ from fairgui.core.arrays import Floats, Ints
 from fairgui.core.errors import UserError, quoted
 from fairgui.data.column import Column
 from fairgui.data.kinds import impossible_ages
-from fairgui.data.layout import TOTAL
 from fairgui.data.numbers import plain_number
 from fairgui.data.options import Attribute
 from fairgui.data.text import keys_of, reading_order, words_in
@@ -83,15 +82,18 @@ def group_by(column: Column, choice: Attribute) -> Grouping:
     )
 
 
-def refuse_totals(grouping: Grouping) -> None:
-    """In a table of counts, a group called "Total" would count everyone twice."""
-    for group in grouping.groups:
-        if re.fullmatch(f"{TOTAL}|all|overall|everyone", group, re.IGNORECASE):
-            raise UserError(
-                f"“{group}” in column “{grouping.attribute}” looks like a total of other groups.",
-                f"Filter it out (--drop “{grouping.attribute}={group}”), or rename it if it "
-                "is one group.",
-            )
+def refuse_labels_written_once(column: Column) -> None:
+    """Merged cells, once saved as text, leave each label on the first of its rows only."""
+    levels = column.levels
+    is_empty = levels.among([""])
+    labels, empty = int((~is_empty).sum()), int(levels.counts[is_empty].sum())
+    is_once_each = (levels.counts[~is_empty] == 1).all() and 2 <= labels <= empty
+    if is_once_each and not is_empty[column.level_of_row[0]]:
+        raise UserError(
+            f"Each value of “{column.name}” is written once, with empty cells under it.",
+            "If those mean “as above”, say so under Column kinds in the wizard, or give "
+            "--fill-down.",
+        )
 
 
 def can_band(column: Column) -> bool:

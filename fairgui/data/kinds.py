@@ -9,7 +9,7 @@ from fairgui.core.arrays import Bools, Floats
 from fairgui.data.dates import parse_dates
 from fairgui.data.numbers import parse_numbers, range_positions
 from fairgui.data.options import Kind
-from fairgui.data.text import keys_of, reading_order, words_in
+from fairgui.data.text import keys_of, matching, reading_order, words_in
 
 if TYPE_CHECKING:
     from fairgui.data.column import Column
@@ -28,8 +28,9 @@ OLDEST = 120
 # A column may hold a few words, such as "unknown", among its numbers or dates.
 _MOSTLY = 0.9
 _SAMPLE = 500
-_NAMES_OF_IDS = {"id", "uuid", "guid", "ssn", "email", "identifier", "key", "index", "row"}
-_NAMES_OF_SERIALS = {"no", "nr", "number", "ref", "reference", "case", "account", "phone"}
+_NAMES_OF_IDS = {"id", "uuid", "guid", "ssn", "email", "identifier", "name", "surname", "forename"}
+_UNITS_OF_TIME = {"days", "weeks", "months", "hours"}
+_NAMES_OF_SERIALS = {"no", "nr", "number", "ref", "reference", "case", "account", "phone", "key"}
 _NAMES_OF_CODES = {"race", "ethnicity", "religion", "nationality", "country", "code", "id"}
 _NAMES_OF_PLACES = {"zip", "zipcode", "postcode", "puma", "fips", "tract"}
 
@@ -37,8 +38,9 @@ _NAMES_OF_PLACES = {"zip", "zipcode", "postcode", "puma", "fips", "tract"}
 def inferred_kind(column: "Column") -> Kind:
     levels, last_word = column.levels, set(words_in(column.name)[-1:])
     recorded = ~levels.missing
-    is_numeric = levels.share(column.is_number) > _MOSTLY
-    if (not is_numeric or "date" in words_in(column.name)) and _holds_dates(column):
+    is_numeric = _holds_amounts(column)
+    is_mostly_words = levels.share(column.is_number) < 0.5
+    if (is_mostly_words or "date" in words_in(column.name)) and _holds_dates(column):
         return "date"
     has_zeros = pc.any(pc.match_substring_regex(levels.labels, r"^0\d+$")).as_py()
     if _is_identifier(column, is_numeric=is_numeric and not has_zeros):
@@ -70,8 +72,17 @@ def impossible_ages(column: "Column") -> Bools:
         return none
     impossible = (column.numbers < 0) | (column.numbers > OLDEST)
     # The age of an account, in days, is often over 120.
-    is_rare = column.levels.share(impossible) < 0.2 and impossible.sum() <= 5
-    return impossible if is_rare else none
+    is_few = (
+        impossible.sum() <= max(10, len(impossible) / 4) and column.levels.share(impossible) < 0.5
+    )
+    return impossible if is_few and not _UNITS_OF_TIME & set(words_in(column.name)) else none
+
+
+def _holds_amounts(column: "Column") -> bool:
+    """Nearly all numbers, or many different numbers beside a phrase such as "Not stated"."""
+    levels, is_number = column.levels, column.is_number
+    phrases = (~is_number & ~levels.missing).sum()
+    return levels.share(is_number) > (0.5 if phrases <= 3 and is_number.sum() > 20 else _MOSTLY)
 
 
 def _holds_dates(column: "Column") -> bool:
@@ -89,15 +100,28 @@ def _is_identifier(column: "Column", *, is_numeric: bool) -> bool:
     distinct, rows = int(recorded.sum()), int(levels.counts[recorded].sum())
     if distinct < 20:
         return False
+    # Amounts, times and durations can all differ too.
+    measured = matching(
+        levels.labels[:_SAMPLE], r"^\W?\d+[.:,]\d[\d.:,]*(?: ?[\pL%€]+)?$|^\d+ \pL+$"
+    )
+    if pc.mean(measured).as_py() > 0.5:
+        return False
     if last_word & _NAMES_OF_IDS:
-        return distinct > 0.2 * rows
+        # A person may have many rows, but a branch or a product has far more.
+        return distinct > 0.2 * rows or (distinct >= 50 and distinct > rows / 50)
     if not is_numeric:
         return distinct > 0.5 * rows and not last_word & _NAMES_OF_PLACES
-    if distinct < 0.9 * rows:
-        return False
-    # Amounts can all differ too, but they are not whole numbers that run on from each other.
-    numbers = parse_numbers(levels.labels.filter(column.is_number), ".")
-    if not (numbers % 1 == 0).all():
+    numbers = (
+        parse_numbers(levels.labels.filter(column.is_number), ".")
+        if distinct > 0.9 * rows
+        else None
+    )
+    if numbers is None or not (numbers % 1 == 0).all():
         return False
     runs_on = np.ptp(numbers) < 1.5 * distinct and distinct > 0.98 * rows
-    return bool(last_word & _NAMES_OF_SERIALS or runs_on)
+    is_long_code = (
+        numbers.min() >= 1e6
+        and numbers.max() < 10 * numbers.min()
+        and (numbers % 10 > 0).mean() > 0.5
+    )
+    return bool(last_word & _NAMES_OF_SERIALS or runs_on or is_long_code)

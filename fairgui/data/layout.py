@@ -20,7 +20,13 @@ Rows = Sequence[Sequence[str]]
 
 SAMPLE_ROWS = 200
 
-TOTAL = r"(grand |sub-? ?)?(totals?|sum|summe|gesamt|totale|totaal|average|mean)\b:?( .*)?"
+_TOTAL_WORD = r"(?:grand |sub-? ?)?(?:totals?|summe|gesamt|totale|totaal)"
+# Labels, in lower case, of rows that add up others: "Total", "Subtotal North" or "North total".
+TOTAL = rf"{_TOTAL_WORD}:?(?: .*)?|.* {_TOTAL_WORD}"
+EVERYONE = r"all(?: (?:applicants|candidates|people|groups|cases|staff))?|overall|everyone"
+# These can be ordinary values too, so they are trusted only under the table.
+_SUMMARY = r"(?:sum|average|mean|median|count)\b:?(?: .*)?"
+_KIND_OF_COLUMN = r"[(\[].*[)\]]|text|string|date|code|category|units?|\w+/\w+(?:/\w+)?"
 
 
 @dataclass(frozen=True)
@@ -65,8 +71,8 @@ def fitted(row: Sequence[str], width: int) -> list[str]:
 
 def is_total(row: Sequence[str]) -> bool:
     """Whether the row is a word such as "Total", with nothing beside it but figures."""
-    words = [cell.strip() for cell in row if any(map(str.isalpha, cell))]
-    return len(words) == 1 and bool(re.fullmatch(TOTAL, words[0], re.IGNORECASE))
+    words = [cell.strip().lower() for cell in row if re.match(r"\W*[^\W\d]", cell)]
+    return len(words) == 1 and bool(re.fullmatch(f"{TOTAL}|{EVERYONE}|{_SUMMARY}", words[0]))
 
 
 def lay_out(name: str, rows: Rows, width: int, options: ReadOptions) -> Layout:
@@ -97,7 +103,13 @@ class _Sheet:
         self.cells = np.array(tidy(cells).to_pylist(), dtype=object).reshape(-1, width)
         self.is_filled = self.cells != ""
         self.is_number = ~(np.isnan(by_point) & np.isnan(by_comma)).reshape(-1, width)
-        self.counts = self.is_filled.sum(axis=1).tolist()
+        # "Year: | 2024" is a caption, however many cells it fills.
+        is_caption = [
+            any(c.endswith(":") for c in row[:-1]) and not all(c.endswith(":") for c in row if c)
+            for row in self.cells.tolist()
+        ]
+        counts = self.is_filled.sum(axis=1)
+        self.counts = np.where(is_caption, np.minimum(counts, 1), counts).tolist()
         self.usual = median_low([count for count in self.counts if count > 1] or [1])
         self._seen = [Counter(column) for column in self.cells.T.tolist()]
 
@@ -115,6 +127,8 @@ class _Sheet:
         rows = range(len(self.counts))
         first_data = next(filter(self.looks_like_data, rows), 0)
         above = [at for at in range(first_data) if self.counts[at] >= max(2, self.usual / 2)]
+        # An empty row cuts off whatever block of details stands above the header.
+        above = [at for at in above if all(self.counts[at : above[-1]])]
         first_full = next(at for at in rows if self.counts[at] >= self.usual)
         return max(above, key=self.counts.__getitem__, default=first_full)
 
@@ -140,16 +154,21 @@ class _Sheet:
         below = at + 1
         if below + 1 >= len(self.counts) or not self.counts[below] or self.recurs(below):
             return False
-        gives_units = not self.is_number[below].any() and self._has_word_over_numbers(below)
+        gives_units = self._gives_units(below)
         if not self.faults(self.headings(at, 1), below + 1):
             return gives_units
         is_sparse = self.counts[below] < self.usual and self.counts[at] < self.usual
         return (gives_units or is_sparse) and not self.faults(self.headings(at, 2), below + 1)
 
-    def _has_word_over_numbers(self, at: int) -> bool:
+    def _gives_units(self, at: int) -> bool:
+        """Words over columns of numbers, and nothing that could be a value over the others."""
         numbers, values = self.is_number[at + 1 :].sum(axis=0), self.is_filled[at + 1 :].sum(axis=0)
-        is_word = np.array([cell.lower() not in MISSING_MARKS for cell in self.cells[at]])
-        return bool((is_word & (numbers > 0.9 * values) & (numbers > 2)).any())
+        is_numeric = (numbers > 0.9 * values) & (numbers > 2)
+        cells = [cell.lower() for cell in self.cells[at]]
+        is_word = np.array([cell not in MISSING_MARKS for cell in cells])
+        is_label = np.array([bool(re.fullmatch(_KIND_OF_COLUMN, cell)) for cell in cells])
+        has_no_value = not (self.is_number[at] | (is_word & ~is_numeric & ~is_label)).any()
+        return has_no_value and bool((is_word & is_numeric).any())
 
     def headings(self, start: int, height: int) -> list[str]:
         upper = self.cells[start].tolist()

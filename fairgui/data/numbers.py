@@ -44,11 +44,11 @@ def _parse_thoroughly(cells: pa.Array, decimal: DecimalMark) -> Floats:
     return pc.cast(plain, pa.float64()).to_numpy(zero_copy_only=False)
 
 
-def evident_decimal(cells: pa.Array) -> DecimalMark | None:
+def evident_decimal(cells: pa.Array, fewest: int = 1) -> DecimalMark | None:
     """The decimal mark that the cells prove: 0,5 proves a comma, but 1,234 proves nothing."""
     by_point, by_comma = (~np.isnan(parse_numbers(cells, mark)) for mark in (".", ","))
-    point, comma = (by_point & ~by_comma).any(), (by_comma & ~by_point).any()
-    if point == comma:
+    point, comma = (by_point & ~by_comma).sum(), (by_comma & ~by_point).sum()
+    if min(point, comma) or max(point, comma) < fewest:
         return None
     return "." if point else ","
 

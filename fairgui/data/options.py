@@ -64,8 +64,10 @@ class ColumnKind(Choice, frozen=True):
 
 
 class Preparation(Choice, frozen=True):
-    """What is done to the rows before they are audited, in this order."""
+    """What is done to the rows before they are audited."""
 
+    # Columns in which an empty cell means "as above", as in a pivot table.
+    filled_down: tuple[str, ...] = ()
     join: Join | None = None
     # Each row stands for this column's number of people.
     count: str | None = None

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -11,10 +12,12 @@ from pathlib import PurePosixPath
 
 import pyarrow as pa
 
+from fairgui.core.errors import UserError, quoted
 from fairgui.data.limits import check_bytes
 from fairgui.data.source import Data, Pasted, damaged, locked, named_sheet, only_sheet
 
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat")
+_OTHER_DATA = r"\.(xls[xmb]?|ods|parquet|z?sav|dta|sas7bdat|xpt)$"
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,14 @@ def zipped_tables(data: Data, wanted: str | None) -> tuple[str, tuple[str, ...]]
             if name.lower().endswith(_TEXT_SUFFIXES)
             and not PurePosixPath(name).name.startswith(".")
         )
-        tables = [name for name in members if not name.lower().endswith(".txt")] or members
+        tables = [name for name in members if not name.lower().endswith(".txt")]
+        others = [n for n in archive.namelist() if re.search(_OTHER_DATA, n, re.IGNORECASE)]
+        if others and not (tables or wanted):
+            problem = (
+                f"“{data.name}” holds {quoted(others, 3)}, and only text can be read from a zip."
+            )
+            raise UserError(problem, "Unpack it, and open that file.")
+        tables = tables or [name for name in members if "readme" not in name.lower()]
         member = named_sheet(data, wanted, members) if wanted else only_sheet(data, tables, members)
         if archive.getinfo(member).flag_bits & 1:
             raise locked(data)

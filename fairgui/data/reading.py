@@ -25,6 +25,8 @@ from fairgui.data.typed_files import STATISTICS_FORMATS, open_parquet, open_stat
 from fairgui.data.workbooks import open_workbook
 
 _OLD_OFFICE, _ZIP, _PARQUET = b"\xd0\xcf\x11\xe0", b"PK\x03\x04", (b"PAR1", b"PARE")
+# One version number such as 3.10 must not decide how every other column is read.
+_CELLS_TO_SHOW_A_HABIT = 5
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
@@ -105,12 +107,15 @@ def read_table(
 
 def _habits(source: Source, options: ReadOptions) -> Habits:
     cells = pa.array(list({cell for row in source.layout.first_rows for cell in row}), pa.string())
-    decimal = evident_decimal(cells)
-    if source.trusts_points and decimal == ",":
-        # A stray "1,2" in another column must not turn this file's 1.234 into a thousand.
-        decimal = None
+    decimal, trusts_points = (
+        evident_decimal(cells, fewest=_CELLS_TO_SHOW_A_HABIT),
+        source.trusts_points,
+    )
+    if trusts_points and evident_decimal(cells) == ",":
+        # With decimal commas about, 1.234 may be a thousand, even in a workbook.
+        decimal, trusts_points = None, False
     return Habits(
-        options.decimal or decimal, options.date_order or evident_order(cells), source.trusts_points
+        options.decimal or decimal, options.date_order or evident_order(cells), trusts_points
     )
 
 

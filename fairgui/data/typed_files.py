@@ -60,7 +60,11 @@ def open_statistics_file(path: Path) -> Source:
             raise locked(path)
     with _explained(path, *errors):
         _, about = reader(metadataonly=True)
-        labels = _value_labels(path, about, pyreadstat.read_sas7bcat)
+        sample, _ = reader(row_limit=5 * SAMPLE_ROWS)
+        labels = {
+            name: _off_the_scale(sample[name], of_column)
+            for name, of_column in _value_labels(path, about, pyreadstat.read_sas7bcat).items()
+        }
     names, rows = about.column_names, about.number_rows or 0
     check_shape(path.name, rows, len(names))
 
@@ -94,6 +98,20 @@ def _value_labels(path: Path, about: Any, read_catalogue: Callable[[str], Any]) 
         for name, kind in about.original_variable_types.items()
     }
     return {name: formats[kind] for name, kind in named.items() if kind in formats}
+
+
+def _off_the_scale(sample: Any, labels: Mapping[Any, str]) -> Mapping[Any, str]:
+    """A score from 1 "Lowest" to 10 "Highest" stays a number. A label for 999 still applies."""
+    plain = [value for value in sample.dropna().unique() if value not in labels]
+    if sample.dtype.kind not in "fiu" or len(plain) < 3 or 2 * len(plain) < len(labels):
+        return labels
+    reach = 1 + (max(plain) - min(plain)) / 4
+    lowest = min(plain) - reach if min(plain) < 0 else max(min(plain) - reach, 0)
+    return {
+        code: label
+        for code, label in labels.items()
+        if isinstance(code, str) or not lowest <= code <= max(plain) + reach
+    }
 
 
 def _labelled(values: Any, labels: Mapping[Any, str]) -> pa.Array:

@@ -3,9 +3,11 @@
 import datetime
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import python_calamine as calamine
@@ -49,7 +51,7 @@ def open_workbook(path: Path, options: ReadOptions) -> Source:
 def _chosen_sheet(
     path: Path, workbook: calamine.CalamineWorkbook, wanted: str | None
 ) -> calamine.CalamineSheet:
-    load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
+    load = partial(workbook.get_sheet_by_name, load_merged_cells=True)
     if wanted:
         return load(named_sheet(path, wanted, workbook.sheet_names))
     tables = {}
@@ -71,13 +73,29 @@ def _is_encrypted(path: Path) -> bool:
 def _batches(
     sheet: calamine.CalamineSheet, layout: Layout, progress: Progress
 ) -> Iterator[pa.RecordBatch]:
-    rows = islice(sheet.iter_rows(), layout.rows_before_body, None)
+    rows = _unmerged(sheet, layout.rows_before_body)
     size, done = max(_CELLS_IN_A_BATCH // sheet.width, 1), 0
     while chunk := list(islice(rows, size)):
         progress.report("Reading the sheet", done / sheet.height)
         columns = [pa.array(map(_text, cells), pa.string()) for cells in zip(*chunk, strict=True)]
         done += len(chunk)
         yield pa.record_batch(columns, names=list(layout.names))
+
+
+def _unmerged(sheet: calamine.CalamineSheet, first: int) -> Iterator[list[Any]]:
+    """The rows from `first` on. A cell that is merged down over several rows belongs to each."""
+    left = sheet.start[1] if sheet.start else 0
+    starts: dict[int, list[tuple[int, int]]] = {}
+    with suppress(calamine.MergedCellsNotSupported):
+        for (top, column), (bottom, _) in sheet.merged_cell_ranges:
+            if bottom > top >= first and 0 <= column - left < sheet.width:
+                starts.setdefault(top, []).append((column - left, bottom))
+    held: dict[int, tuple[int, Any]] = {}
+    for number, row in enumerate(islice(sheet.iter_rows(), first, None), start=first):
+        held |= {column: (bottom, row[column]) for column, bottom in starts.get(number, ())}
+        for column, (bottom, cell) in held.items():
+            row[column] = cell if number <= bottom else row[column]
+        yield row
 
 
 def _text(cell: object) -> str:

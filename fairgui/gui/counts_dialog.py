@@ -20,7 +20,7 @@ from fairgui.core.errors import UserError
 from fairgui.data import typed_counts
 from fairgui.data.layout import filled
 from fairgui.data.options import Attribute, ColumnKind, Labels, Preparation, ReadOptions
-from fairgui.gui.widgets import STRETCH, button, column, label, row
+from fairgui.gui.widgets import STRETCH, Picker, button, column, label, row
 
 _SPARE_ROWS = 8
 
@@ -34,7 +34,7 @@ class CountsDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Check a table of counts")
-        self.resize(680, 540)
+        self.resize(780, 540)
         self._attributes = QLineEdit("Group")
         self._attributes.setAccessibleName("The groups are by")
         self._attributes.setPlaceholderText("Sex, or for two attributes: Sex, Ethnicity")
@@ -44,6 +44,9 @@ class CountsDialog(QDialog):
         self._grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self._grid.cellChanged.connect(self._keep_spare_rows)
         QShortcut(QKeySequence.StandardKey.Paste, self._grid, self._paste)
+        layouts = {key: " and ".join(pair) for key, pair in typed_counts.LAYOUTS.items()}
+        self._layout = Picker("The two numbers are", self._lay_out)
+        self._layout.offer({None: "Please choose"} | layouts, "total first")
         self._good = QRadioButton("Good for them, like a job")
         self._bad = QRadioButton("Bad for them, like a search")
         self._problem = label(look="problem")
@@ -58,7 +61,13 @@ class CountsDialog(QDialog):
                     "selected.",
                     "muted",
                 ),
-                row(label("The groups are by", wrap=False), self._attributes, paste),
+                row(
+                    label("The groups are by", wrap=False),
+                    self._attributes,
+                    label("The two numbers are", wrap=False),
+                    self._layout,
+                    paste,
+                ),
                 self._grid,
                 row(
                     label("For the person, being selected is", wrap=False),
@@ -87,7 +96,8 @@ class CountsDialog(QDialog):
             grid.insertColumn(grid.columnCount() - 2)
         while grid.columnCount() > len(names) + 2:
             grid.removeColumn(grid.columnCount() - 3)
-        grid.setHorizontalHeaderLabels([*names, "Total", "Selected"])
+        numbers = typed_counts.LAYOUTS.get(self._layout.value, ("?", "?"))
+        grid.setHorizontalHeaderLabels([*names, *numbers])
 
     def _keep_spare_rows(self, changed_row: int) -> None:
         self._grid.setRowCount(max(self._grid.rowCount(), changed_row + 3))
@@ -102,16 +112,33 @@ class CountsDialog(QDialog):
         ]
         top, left = max(self._grid.currentRow(), 0), max(self._grid.currentColumn(), 0)
         width = max(map(len, rows), default=0)
+        self._problem.clear()
+        if width > 3 and all(
+            typed_counts.whole_number(c[-3]) is not None for c in rows[1:] if len(c) > 2
+        ):
+            self._problem.setText("That has more than two columns of numbers. Copy only two.")
+            return
         if width >= 3:
-            left, names = 0, self._names
-            if typed_counts.whole_number(rows[0][-1]) is None:
-                names = [name.replace(",", " ").strip() or "Group" for name in rows.pop(0)[:-2]]
-            names += [f"Attribute {number}" for number in range(len(names) + 1, width - 1)]
-            self._attributes.setText(", ".join(names[: width - 2]))
+            top = left = 0
+            self._grid.clearContents()
+            self._name_columns(rows, width)
         self._keep_spare_rows(top + len(rows))
         for down, cells in enumerate(rows, start=top):
             for across, cell in enumerate(cells[: self._grid.columnCount() - left], start=left):
                 self._grid.setItem(down, across, QTableWidgetItem(cell.strip()))
+
+    def _name_columns(self, rows: list[list[str]], width: int) -> None:
+        """A whole table replaces what is there. Its headings, if it has any, are taken off it."""
+        names = self._names
+        if len(rows[0]) == width and typed_counts.whole_number(rows[0][-1]) is None:
+            *groups, first, second = (cell.strip() for cell in rows.pop(0))
+            names = [name.replace(",", " ") or "Group" for name in groups]
+            self._layout.choose(typed_counts.layout_from((first, second)))
+            if self._layout.value is None:
+                self._problem.setText(f"Say what “{first}” and “{second}” are, at the top.")
+        names += [f"Attribute {number}" for number in range(len(names) + 1, width - 1)]
+        self._attributes.setText(", ".join(names[: width - 2]))
+        self._lay_out()
 
     def _run(self) -> None:
         grid, names = self._grid, self._names
@@ -125,7 +152,9 @@ class CountsDialog(QDialog):
             for down in range(grid.rowCount())
         ]
         try:
-            data = typed_counts.counts_as_table(names, rows)
+            if self._layout.value is None:
+                raise UserError("Say what the two numbers are.", "")
+            data = typed_counts.counts_as_table(names, rows, self._layout.value)
             if not (self._good.isChecked() or self._bad.isChecked()):
                 raise UserError("Say whether being selected is good or bad for the person.", "")
         except UserError as error:

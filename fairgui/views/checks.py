@@ -27,12 +27,14 @@ NOTE = Badge("Note", "not_assessable")
 
 SMALL_GROUPS = "Smaller groups"
 _MOST_OF_A_KIND = 6
+_OFTEN_EMPTY = 0.4
 
 
 def checks(data: Dataset) -> View:
     found = data.checks
     kinds = (
         _uncounted,
+        _not_recorded,
         _giveaways,
         _identifiers,
         _repeats,
@@ -117,6 +119,8 @@ def _giveaways(data: Dataset, found: Checks) -> Iterator[Finding]:
 def _evidence(data: Dataset, found: Giveaway) -> str:
     if found.how == "cut":
         return f"One cut through its numbers separates the outcomes of all {people(found.rows)}."
+    if found.how == "every value":
+        return f"Each of its values always has the same outcome, over all {people(found.rows)}."
     if found.how == "pair":
         return (
             f"The two columns fix the outcome of all {people(found.rows)}, though neither "
@@ -152,6 +156,24 @@ def _uncounted(data: Dataset, _: Checks) -> Iterator[Finding]:
         yield Finding(LOOK, f"{name} may be a count of people", text, remedy)
 
 
+def _not_recorded(data: Dataset, _: Checks) -> Iterator[Finding]:
+    steps = data.plan.preparation
+    for grouping in data.results.groupings:
+        name, share = grouping.attribute, grouping.sizes.get(NOT_RECORDED, 0) / data.table.row_count
+        if share >= _OFTEN_EMPTY:
+            text = (
+                f"It is empty for {percent(share)} of people, so gaps among the rest may mislead. "
+                "If a label is written once for a block of rows, it can be filled down."
+            )
+            is_joined = data.table.joined and name in data.table.joined.columns
+            filled = Action(
+                "Fill it down", _with_steps(data.plan, filled_down=(*steps.filled_down, name))
+            )
+            yield Finding(
+                LOOK, f"{name} is often not recorded", text, None if is_joined else filled
+            )
+
+
 def _repeats(data: Dataset, found: Checks) -> Iterator[Finding]:
     plan = data.plan
     why = "Counting someone twice makes the evidence look stronger than it is."
@@ -162,11 +184,17 @@ def _repeats(data: Dataset, found: Checks) -> Iterator[Finding]:
         )
         remedy = Action("Keep the first of each", _with_steps(plan, drop_repeated_rows=True))
         yield Finding(LOOK, "Some rows are repeated", text, remedy)
+    elif found.is_doubled:
+        text = (
+            "Every row occurs an even number of times, as if the file had been added to "
+            f"itself. {why}"
+        )
+        yield Finding(LOOK, "The file may be doubled", text)
     for name, rows in found.repeated_people.items():
         if rows > found.repeated_rows:
             text = f"An earlier “{name}” comes again in {counted(rows, 'row')}. {why}"
             remedy = Action("Keep each one's first row", _with_steps(plan, one_row_for_each=name))
-            yield Finding(LOOK, "Some people may have several rows", text, remedy)
+            yield Finding(LOOK, f"Some people may have several rows, by {name}", text, remedy)
 
 
 def _odd_values(data: Dataset, found: Checks) -> Iterator[Finding]:

@@ -70,12 +70,13 @@ def test_a_rare_such_value_gets_a_warning_only():
     assert checked(data, remedy.value).left_out == {"flag": "by choice"}
 
 
-@pytest.mark.parametrize("kind", ["cut", "pair", "order", "rare flags"])
+@pytest.mark.parametrize("kind", ["cut", "codes", "pair", "order", "rare flags"])
 def test_other_ways_of_giving_the_outcome_away(kind):
     data, rng = honest(), np.random.default_rng(0)
     y, noise, coin = (data.outcome == "yes").to_numpy(), rng.random(ROWS), rng.random(ROWS) < 0.5
     planted = {
         "cut": {"days_late": (y + noise).round(6)},
+        "codes": {"reason": [f"R{2 * (row % 80) + side}" for row, side in enumerate(y)]},
         "pair": {"first": coin, "second": coin ^ y},
         "order": {"due": 900 * noise, "paid": 900 * noise + np.where(y, -1, 1) * rng.random(ROWS)},
         "rare flags": {f"month {m}": y & (data.index % 12 == m) for m in range(12)},
@@ -88,9 +89,16 @@ def test_identifiers_are_left_out_but_amounts_are_not():
     identifiers = {
         "serial": rng.permutation(ROWS) + 1000,
         "name": [f"Person {row}" for row in range(ROWS)],
+        "EmployeeID": [f"E{row // 12}" for row in range(ROWS)],
+        "MRN": 10**8 + rng.choice(8 * 10**8, ROWS, replace=False),
         "case_no": rng.choice(10**8, ROWS, replace=False),
     }
-    amounts = {"salary": rng.choice(10**6, ROWS, replace=False), "ratio": rng.random(ROWS)}
+    amounts = {
+        "salary": rng.choice(10**6, ROWS, replace=False),
+        "body_mass_index": rng.normal(25, 4, ROWS).round(2),
+        "pay": np.where(rng.random(ROWS) < 0.2, "Not stated", rng.choice(10**5, ROWS).astype(str)),
+        "tenure": [f"{months:.2f} months" for months in 99 * rng.random(ROWS)],
+    }
     assert checked(honest().assign(**identifiers, **amounts)).left_out == dict.fromkeys(
         identifiers, "an identifier"
     )
@@ -102,7 +110,7 @@ def test_repeated_rows_and_people_can_be_set_aside():
     found = findings(checked(data))
     remedies = (
         found[title].remedy.value
-        for title in ("Some rows are repeated", "Some people may have several rows")
+        for title in ("Some rows are repeated", "Some people may have several rows, by id")
     )
     assert [checked(data, plan).table.set_aside for plan in remedies] == [
         {"Repeats an earlier row": 7},
@@ -123,6 +131,19 @@ def test_an_age_of_999_joins_no_band_and_can_be_read_as_empty():
     assert "“site”" in found["Some columns never vary"].text
     mended = checked(data, found["age has a value out of range"].remedy.value)
     assert mended.groupings[1].sizes["Not recorded"] == 40
+
+
+def test_several_codes_for_unknown_do_not_hide_each_other():
+    data = honest().assign(hours=np.arange(ROWS) % 60)
+    data.loc[:6, "age"] = [999, 998, -1, -9, 150, 200, 1985]
+    data.loc[:3, "hours"] = [998, 999, -98, -99]
+    odd = {each.column: len(each.values) for each in checked(data).checks(Progress()).odd_values}
+    assert odd == {"age": 7, "hours": 4}
+
+
+def test_a_file_added_to_itself_is_pointed_out():
+    data = honest()[["sex", "age", "outcome"]]
+    assert "The file may be doubled" in findings(checked(pd.concat([data, data])))
 
 
 def test_a_proxys_strength_matches_its_true_auc():

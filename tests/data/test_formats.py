@@ -141,6 +141,36 @@ def test_several_tables_are_asked_about(tmp_path):
             read(tmp_path / name, sheet="2031")
 
 
+def test_a_cell_merged_down_belongs_to_each_of_its_rows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "merged.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_row(1, 1, ["sex", "decision"])
+        sheet.merge_range(2, 1, 4, 1, "Female")
+        sheet.merge_range(5, 1, 6, 1, "Male")
+        sheet.write_column(2, 2, ["yes", "no", "no", "yes", "no", "yes"])
+    assert cells_of(read(tmp_path / "merged.xlsx"))["sex"] == ["Female"] * 3 + ["Male"] * 2 + [""]
+
+
+def test_a_score_with_labelled_ends_stays_a_number(tmp_path):
+    labels = {"score": {1: "Lowest", 10: "Highest", 99: "Refused"}}
+    pyreadstat.write_sav(
+        pd.DataFrame({"score": [*range(1, 11), 99], "n": 1}),
+        str(tmp_path / "s.sav"),
+        variable_value_labels=labels,
+    )
+    assert cells_of(read(tmp_path / "s.sav"))["score"] == [*map(str, range(1, 11)), "Refused"]
+
+
+def test_a_zipped_workbook_and_a_web_page_are_named_for_what_they_are(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("data.xlsx", "")
+        archive.writestr("README.txt", "a, b\nc, d\n")
+    (tmp_path / "a.xls").write_text("<html><body><table><tr><td>a</td></tr></table>")
+    for name, cause in (("a.zip", "Unpack it"), ("a.xls", "web page")):
+        with pytest.raises(UserError, match=cause):
+            read(tmp_path / name)
+
+
 def test_a_workbooks_dates_truths_and_computed_numbers(tmp_path):
     rows = [
         ["day", "hired", "score", "key"],

@@ -31,6 +31,8 @@ BODY = "".join(f"{n},{'FM'[n % 2]},{30 + n},{50 + n}\n" for n in range(1, 9))
             ("id", "sex", "Score first", "Score second"),
         ),
         ("Year:,2024,,\nid,sex,a,b\n", ("id", "sex", "a", "b")),
+        ("Report:,Hiring,Year:,2024\nid,sex,a,b\n", ("id", "sex", "a", "b")),
+        ("Report,Hiring,Office,North\n,,,\nid,sex,a,b\n", ("id", "sex", "a", "b")),
         ("id,sex,2023,2024\n", ("id", "sex", "2023", "2024")),
     ],
 )
@@ -41,6 +43,40 @@ def test_headers_of_one_or_two_rows(header, names):
 
 def test_a_first_row_with_a_word_among_numbers_is_still_a_person():
     assert table_of("id,sex,a,b\nx,F,unknown,unknown\n" + BODY).row_count == 9
+    assert table_of("id,sex,a,b\n-,Non-binary,unknown,unknown\n" + BODY).row_count == 9
+
+
+@pytest.mark.parametrize("label", ["Average", "Total", "Sum 2023"])
+def test_a_value_that_only_sounds_like_a_total_is_kept(label):
+    rows = f"{label},1,30,\nGood,2,41,\n{label},2,,\nPoor,1,52,\n" * 3
+    assert table_of("rating,sex,age,comment\n" + rows).row_count == 12
+
+
+def test_a_spreadsheets_own_subtotals_and_odd_footers_are_skipped():
+    people = "Sales,F,1\nSales,M,0\n" * 3
+    text = (
+        f"team,sex,hired\n{people}Sales Total,,3\n{people}All,,6 hired\nSee "
+        "notes,,\nConfidential,,\n"
+    )
+    assert table_of(text).row_count == 12
+
+
+def test_ditto_marks_do_not_merge_two_rows():
+    with pytest.raises(UserError, match="quotation mark in row 3"):
+        table_of('id,sex,note\n1,F,ok\n2,M,"\n3,F,"\n4,M,ok\n5,M,ok\n')
+
+
+@pytest.mark.parametrize(
+    "text", ['x,y\n1.234 €,"12,50"\n950 €,"3,5"\n', "x;version\n1.234;3.10\n950;3.10\n"]
+)
+def test_european_thousands_are_never_taken_for_fractions(text):
+    with pytest.raises(UserError, match="could be thousands"):
+        _ = table_of(text)["x"].numbers
+
+
+def test_a_spreadsheets_count_of_days_is_a_date_under_a_dates_name():
+    table = table_of("start date,pay\n45363,45363\n45364,45364\n")
+    assert (date_text(table["start date"].dates[0]), table["pay"].kind) == ("2024-03-12", "number")
 
 
 def test_every_guess_about_the_layout_can_be_overruled():

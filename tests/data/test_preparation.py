@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from fairgui.core.errors import UserError
 from fairgui.data.options import Attribute, ColumnKind, Filter, Join, Preparation
-from fairgui.data.typed_counts import counts_as_table
+from fairgui.data.typed_counts import counts_as_table, layout_from
 from fairgui.export.tables import csv_files
 from fairgui.views.account import row_account
 from tests.helpers import (
@@ -73,6 +73,23 @@ def test_typed_counts_are_checked_and_their_total_row_ignored():
     assert cells_of(table_of(text))["People"] == ["12", "1028"]
     with pytest.raises(UserError, match="Row 2 has more selected"):
         counts_as_table(["Sex"], [["F", "40", "12"], ["M", "48", "80"]])
+
+
+def test_pasted_headings_decide_what_the_numbers_are_or_leave_it_open():
+    assert layout_from(["Applicants", "Hired"]) == "total first"
+    assert layout_from(["Hired", "Total"]) == "total last"
+    assert layout_from(["Hired", "Rejected"]) is layout_from(["Total", "Rejected"]) is None
+    text = counts_as_table(["Rating"], [["Average", "30", "10"]], "selected first").content
+    assert cells_of(table_of(text, footer_rows=0))["People"] == ["30", "10"]
+
+
+def test_labels_written_once_are_asked_about_and_can_be_filled_down():
+    data = pd.DataFrame(
+        {"group": ["G", "", "R", ""], "decision": ["yes", "no"] * 2, "n": [12, 28, 48, 32]}
+    )
+    with pytest.raises(UserError, match="written once"):
+        prepared(data, count="n")
+    assert gap_of(prepared(data, count="n", filled_down=("group",)), "G").table == (12, 40, 48, 80)
 
 
 class TestJoin:

@@ -109,12 +109,14 @@ class Answers:
     def carried_to(self, audit: Audit) -> "Answers":
         """A copy for a file that was read again, or for next month's."""
         source, steps = audit.source, self.preparation
-        if not steps.join:
-            steps = replace(
-                steps,
-                kinds=tuple(kind for kind in steps.kinds if kind.column in source.names),
-                blanked=tuple(pair for pair in steps.blanked if pair[0] in source.names),
-            )
+        names = {*source.names, *(self.whole.joined.columns if self.whole.joined else ())}
+        # A filter or count on a column that has gone is asked about: it changes who is audited.
+        steps = replace(
+            steps,
+            filled_down=tuple(name for name in steps.filled_down if name in names),
+            kinds=tuple(kind for kind in steps.kinds if kind.column in names),
+            blanked=tuple(pair for pair in steps.blanked if pair[0] in names),
+        )
         return copy_with(self, audit=audit, table=source, whole=source, preparation=steps)
 
     def adopt(self, table: Table) -> None:

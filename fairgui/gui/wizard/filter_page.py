@@ -11,7 +11,7 @@ from fairgui.data.filters import described
 from fairgui.data.options import Filter
 from fairgui.data.text import keys_of, reading_order
 from fairgui.gui.widgets import STRETCH, Picker, button, column, holder, label, row, say, tick_state
-from fairgui.gui.wizard.answers import Answers
+from fairgui.gui.wizard.answers import Answers, Unanswered
 from fairgui.gui.wizard.page import Page
 from fairgui.models.inputs import EMPTY
 
@@ -27,7 +27,10 @@ class FilterPage(Page):
     def __init__(self) -> None:
         super().__init__()
         self._values: list[str] = []
-        self._column = Picker("Column to filter by", self._show_column)
+        # After "Untick all" the ticks name what to keep. Otherwise the gaps name what to drop.
+        self._names_what_to_keep = False
+        self._has_no_tick = False
+        self._column = Picker("Column to filter by", self._column_picked)
         self._list = QListWidget()
         self._list.setAccessibleName("Values to keep")
         ticks = [
@@ -78,6 +81,10 @@ class FilterPage(Page):
         self._show_column()
         self.prepared(None)
 
+    def check(self, answers: Answers) -> None:
+        if self._has_no_tick:
+            raise Unanswered("Tick at least one value to keep.")
+
     def prepared(self, problem: UserError | None) -> None:
         steps, table = self.answers.preparation, self.answers.table
         entries: list[tuple[str, dict[str, Any]]] = [
@@ -104,6 +111,10 @@ class FilterPage(Page):
         total = table.row_count + sum(table.set_aside.values())
         say(self._count, "" if problem else f"{table.row_count:,} of {total:,} rows are kept.")
 
+    def _column_picked(self) -> None:
+        self._show_column()
+        self.changed.emit()
+
     def _show_column(self) -> None:
         source = self.answers.whole[self._column.value]
         filters = self.answers.preparation.filters
@@ -119,6 +130,7 @@ class FilterPage(Page):
             field.setPlaceholderText("2024, or 2024-03-31" if source.kind == "date" else "")
         counts = {} if is_range else source.levels.most_common(_MOST_LISTED)
         self._values = sorted(counts, key=reading_order)
+        self._names_what_to_keep, self._has_no_tick = bool(choice.keep), False
         keep, drop = keys_of(choice.keep), keys_of(choice.drop)
         with QSignalBlocker(self._list):
             self._list.clear()
@@ -127,6 +139,7 @@ class FilterPage(Page):
                 item.setCheckState(tick_state(key not in drop and (key in keep or not keep)))
 
     def _tick_all(self, is_ticked: bool) -> None:
+        self._names_what_to_keep = not is_ticked
         with QSignalBlocker(self._list):
             for at in range(self._list.count()):
                 self._list.item(at).setCheckState(tick_state(is_ticked))
@@ -138,8 +151,11 @@ class FilterPage(Page):
         states = {value: self._list.item(at).checkState() for at, value in enumerate(self._values)}
         keep = tuple(value for value, state in states.items() if state == Qt.CheckState.Checked)
         drop = tuple(value for value in states if value not in keep)
-        # The shorter list says it best.
-        choice = Filter(name, keep=keep) if 0 < len(keep) <= len(drop) else Filter(name, drop=drop)
+        self._has_no_tick = bool(states) and not keep
+        if self._has_no_tick:
+            self.changed.emit()
+            return
+        choice = Filter(name, keep=keep) if self._names_what_to_keep else Filter(name, drop=drop)
         if not states:
             choice = Filter(
                 name, lowest=self._lowest.text().strip(), highest=self._highest.text().strip()

@@ -80,6 +80,13 @@ class GroupEditor(QWidget):
         self._title.setText(f"Groups by {source.name}")
         self._bands_row.setVisible(can_band(source))
         self._refresh()
+        if self._grouping is None and attribute.reference:
+            self._change()
+            if self._grouping:
+                say(
+                    self._problem,
+                    f"“{attribute.reference}” is no longer a group, so it is not the reference.",
+                )
         self._bands.setText(
             ", ".join(map(plain_number, self._grouping.bands if self._grouping else ()))
         )

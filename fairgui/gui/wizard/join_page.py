@@ -94,7 +94,16 @@ class JoinPage(Page):
         self.reading.cancel()
         self._file = ""
         self._read()
-        self.prepare(join=None)
+        steps, names = self.answers.preparation, self.answers.audit.source.names
+        # Whatever was said about the second file's columns goes with it.
+        self.prepare(
+            join=None,
+            kinds=tuple(each for each in steps.kinds if each.column in names),
+            filters=tuple(each for each in steps.filters if each.column in names),
+            blanked=tuple(each for each in steps.blanked if each[0] in names),
+            count=steps.count if steps.count in names else None,
+            one_row_for_each=steps.one_row_for_each if steps.one_row_for_each in names else None,
+        )
 
     def _read(self) -> None:
         for widget in (self._remove, self._options):
@@ -141,14 +150,21 @@ class JoinPage(Page):
 
 
 def _likely_keys(ours: Table, other: Table) -> tuple[str, str]:
-    """Of the names that both files have, the one with most values. Failing that, identifiers."""
-    theirs = dict(zip(keys_of(other.names), other.names, strict=True))
-    shared = [
-        (name, theirs[key])
-        for name, key in zip(ours.names, keys_of(ours.names), strict=True)
-        if key in theirs
-    ]
-    if shared:
-        return max(shared, key=lambda pair: len(ours[pair[0]].spellings))
-    identifiers = (name for name in ours.names if ours[name].kind == "identifier")
-    return next(identifiers, ours.names[0]), max(other.names, key=lambda n: len(other[n].spellings))
+    """The second file's most nearly unique column, and the first's with most of its values."""
+    named_alike = set(keys_of(ours.names))
+    other_key = max(
+        other.columns.values(),
+        key=lambda c: (
+            round(len(c.spellings) / other.row_count, 1),
+            keys_of([c.name])[0] in named_alike,
+        ),
+    )
+    sample = keys_of(other_key.spellings[:1000].to_pylist())
+    key = max(
+        ours.columns.values(),
+        key=lambda c: (
+            keys_of([c.name]) == keys_of([other_key.name]),
+            c.levels.among(sample).sum(),
+        ),
+    )
+    return key.name, other_key.name

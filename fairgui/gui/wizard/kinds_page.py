@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListWidget
 from fairgui.core.errors import UserError, quoted
 from fairgui.data.kinds import KIND_NAMES, MOST_ORDERED
 from fairgui.data.options import ColumnKind
-from fairgui.gui.widgets import STRETCH, Picker, button, column, holder, label, row
+from fairgui.gui.widgets import STRETCH, Picker, button, column, holder, label, row, tick_box
 from fairgui.gui.wizard.answers import Answers
 from fairgui.gui.wizard.page import Page
 
@@ -36,6 +36,7 @@ class KindsPage(Page):
         self._list.currentRowChanged.connect(self._show_column)
         self._title, self._about = label(look="heading"), label(look="muted")
         self._kind = Picker("Kind", self._kind_picked, {None: "Automatic"} | KIND_NAMES)
+        self._fill = tick_box("An empty cell means the same as the one above", self._fill_ticked)
         self._order = QListWidget()
         self._order.setAccessibleName("Order, lowest first")
         moves = [
@@ -49,6 +50,7 @@ class KindsPage(Page):
             self._title,
             row(label("Kind", wrap=False), self._kind, STRETCH),
             self._about,
+            self._fill,
             self._ordering,
             STRETCH,
         )
@@ -83,6 +85,8 @@ class KindsPage(Page):
         self._about.setText(
             f"{_MEANINGS[source.kind]}\nIt holds {quoted(levels.commonest(~levels.missing, 4))}."
         )
+        self._fill.setChecked(source.name in self.answers.preparation.filled_down)
+        self._fill.setEnabled(source.name in self.answers.audit.source.names)
         can_order = source.kind == "ordered" and len(levels) <= MOST_ORDERED
         self._ordering.setVisible(can_order)
         at = self._order.currentRow()
@@ -93,6 +97,10 @@ class KindsPage(Page):
             ]
             self._order.addItems(levels.labels.take(in_order).to_pylist())
             self._order.setCurrentRow(at)
+
+    def _fill_ticked(self) -> None:
+        others = tuple(name for name in self.answers.preparation.filled_down if name != self._name)
+        self.prepare(filled_down=(*others, self._name) if self._fill.isChecked() else others)
 
     def _kind_picked(self) -> None:
         self._choose(ColumnKind(self._name, self._kind.value) if self._kind.value else None)

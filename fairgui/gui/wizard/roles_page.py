@@ -60,9 +60,8 @@ class RolesPage(Page):
         super().enter(answers)
         self._train.setChecked(answers.train)
         count = answers.preparation.count
-        numeric = [
-            name for name, c in answers.whole.columns.items() if c.kind == "number" or name == count
-        ]
+        numeric = [name for name, c in answers.whole.columns.items() if c.kind == "number"]
+        numeric += [count] if count else []
         self._count.offer(
             {None: "One person"} | {n: f"The number of people in {n}" for n in numeric}, count
         )

@@ -242,7 +242,9 @@ def _prepared(audit: Audit, steps: Preparation, progress: Progress) -> Prepared:
     whole = None
     try:
         join = steps.join and replace(steps.join, set_aside_unmatched=False)
-        every_row = Preparation(join=join, blanked=steps.blanked, kinds=steps.kinds)
+        every_row = Preparation(
+            filled_down=steps.filled_down, join=join, blanked=steps.blanked, kinds=steps.kinds
+        )
         whole = cleaned(audit.table(every_row, progress), progress)
         return whole, cleaned(audit.table(steps, progress), progress), None
     except UserError as error:
