@@ -12,6 +12,7 @@ if message := missing_libraries_message():
 from hypothesis import settings
 from msgspec.structs import replace
 
+from fairgui.models.catalogue import MODELS
 from tests.helpers import cases, run_audit, training_plan
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -34,8 +35,11 @@ def public_data():
 
 @pytest.fixture(scope="session")
 def trained():
-    """Results with all three models and every analysis, on generated cases."""
+    """Results with every model and every analysis, on generated cases."""
     return run_audit(
         cases(),
-        replace(training_plan(slow_interactions=True), population=(("sex", "Female", 0.5),)),
+        replace(
+            training_plan(tuple(kind.key for kind in MODELS), slow_interactions=True),
+            population=(("sex", "Female", 0.5),),
+        ),
     )

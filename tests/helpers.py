@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from pypdf import PdfReader
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
 
 from fairgui.audit.plan import Plan, settled
 from fairgui.audit.runner import Audit
@@ -104,6 +106,12 @@ def cases(rows=900, seed=1):
     )
 
 
+def wide_cases():
+    """With ten more columns, of noise."""
+    noise = np.random.default_rng(2).normal(size=(900, 10)).round(2)
+    return cases().join(pd.DataFrame(noise).add_prefix("noise "))
+
+
 def training_plan(models=("logistic", "forest", "xgboost"), **training):
     return Plan(
         positive_is="adverse",
@@ -111,6 +119,17 @@ def training_plan(models=("logistic", "forest", "xgboost"), **training):
         protected=(Attribute("sex"), Attribute("age")),
         training=Training(models=models, **training),
     )
+
+
+def as_scikit_learn(trained):
+    """The same tree or forest, fitted by scikit-learn in one go."""
+    final, settings = trained.design.final, trained.settings
+    shared = {"min_samples_leaf": int(settings["smallest leaf"]), "random_state": 0}
+    if trained.kind.key == "tree":
+        model = DecisionTreeClassifier(criterion="entropy", ccp_alpha=settings["pruning"], **shared)
+    else:
+        model = RandomForestClassifier(max_depth=12, max_features="sqrt", **shared)
+    return model.fit(final.x_train, final.y_train)
 
 
 def pdf_pages(content):

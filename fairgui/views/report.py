@@ -49,7 +49,7 @@ def _findings(draft: Draft) -> Iterator[Block]:
         yield Paragraph(scope(subject))
         yield from (Notice(text) for text in cautions(subject) if text not in said)
         said.update(cautions(subject))
-        room = _ON_THE_FIRST_PAGE // len(subjects)
+        room = max(_ON_THE_FIRST_PAGE // len(subjects), 1)
         if len(draft.results.models) not in (0, len(subjects)):
             # Real decisions come before what stand-ins would do.
             is_quiet = found[0].state != State.DISPARITY

@@ -9,11 +9,13 @@ from sklearn import inspection
 
 from fairgui.core.jobs import Progress
 from fairgui.explain.dependence import partial_dependence
-from fairgui.explain.odds import logit
+from fairgui.explain.regression import logit
 from fairgui.explain.strata import strata_of
-from tests.helpers import cases, run_audit, training_plan
+from fairgui.models.catalogue import MODELS
+from fairgui.views.odds import odds_of
+from tests.helpers import as_scikit_learn, cases, run_audit, subject_of, training_plan
 
-KEYS = ["logistic", "forest", "xgboost"]
+KEYS = ["logistic", "forest", "xgboost", "tree"]
 
 
 def by_input(model, values, axis):
@@ -28,18 +30,18 @@ def explainer(model):
     if model.trained.kind.is_linear:
         everyone = shap.maskers.Independent(x, max_samples=len(x))
         return shap.LinearExplainer((predictor.weights, predictor.intercept), everyone)
-    return shap.TreeExplainer(getattr(predictor, "estimator", None) or predictor.booster)
+    return shap.TreeExplainer(getattr(predictor, "booster", None) or as_scikit_learn(model.trained))
 
 
 @pytest.mark.parametrize("key", KEYS)
 def test_shap_values_agree_with_the_shap_package(trained, key):
     model = trained.system(key).model
     expected = explainer(model).shap_values(model.trained.design.final.x_test)
-    expected = expected[..., 1] if key == "forest" else expected
+    expected = expected[..., 1] if key in ("forest", "tree") else expected
     assert model.shap.values == pytest.approx(by_input(model, expected, 1), abs=1e-5)
 
 
-@pytest.mark.parametrize("key", KEYS)
+@pytest.mark.parametrize("key", [kind.key for kind in MODELS])
 def test_shap_values_add_up_to_the_models_output(trained, key):
     model = trained.system(key).model
     scores = model.trained.test_scores
@@ -52,7 +54,7 @@ def test_interactions_agree_with_the_shap_package_and_add_up(trained, key):
     model = trained.system(key).model
     expected = explainer(model).shap_interaction_values(model.trained.design.final.x_test[:15])
     expected = by_input(
-        model, by_input(model, expected[..., 1] if key == "forest" else expected, 1), 2
+        model, by_input(model, expected[..., 1] if key in ("forest", "tree") else expected, 1), 2
     )
     assert model.interactions.values[:15] == pytest.approx(expected, abs=1e-5)
     assert model.interactions.values.sum(axis=2) == pytest.approx(model.shap.values[:200], abs=1e-5)
@@ -81,7 +83,7 @@ def test_partial_dependence_matches_scikit_learn(trained):
     found = partial_dependence(model, "age", Progress())
     at = [feature.input.name for feature in model.design.features].index("age")
     expected = inspection.partial_dependence(
-        model.predictor.estimator,
+        as_scikit_learn(model),
         model.design.final.x_test,
         [at],
         custom_values={at: found.numbers},
@@ -102,16 +104,16 @@ def test_partial_dependence_moves_whatever_repeats_the_attribute(trained):
 
 def test_odds_ratios_match_statsmodels_and_name_what_is_aliased():
     plan = training_plan(("logistic",), analyses=(), resampling="smote")
-    [(_, model)] = run_audit(cases(), plan).models
-    design = model.trained.design
-    assert [(f.input.name, f.label) for f in model.odds.aliased] == [("unit", "(empty)")]
+    subject = subject_of(run_audit(cases(), plan))
+    design, odds = subject.model.trained.design, odds_of(subject)
+    assert [(f.input.name, f.label) for (f,) in odds.aliased] == [("unit", "(empty)")]
     terms = [(feature.input.name, feature.label, feature.role) for feature in design.features]
-    kept = [(r.feature.input.name, r.feature.label, r.feature.role) for r in model.odds.ratios]
+    kept = [(f.input.name, f.label, f.role) for r in odds.ratios for f in r.term]
     x = design.final.x_train[:, list(map(terms.index, kept))]
     fit = sm.Logit(design.final.y_train, sm.add_constant(x.astype(float))).fit(disp=False)
-    steps = np.array([[ratio.step] for ratio in model.odds.ratios])
+    steps = np.array([ratio.steps for ratio in odds.ratios])
     expected = np.exp(steps * np.column_stack([fit.params, fit.conf_int()])[1:])
-    assert np.array([(r.value, r.low, r.high) for r in model.odds.ratios]) == pytest.approx(
+    assert np.array([(r.value, r.low, r.high) for r in odds.ratios]) == pytest.approx(
         expected, rel=1e-4
     )
 
@@ -119,8 +121,8 @@ def test_odds_ratios_match_statsmodels_and_name_what_is_aliased():
 def test_a_protected_attribute_in_ranges_gets_a_ratio_for_each_range():
     data = cases()
     data["age"] = np.select([data.age < 25, data.age < 60], ["<=24", "25-59"], ">=60")
-    [(_, model)] = run_audit(data, training_plan(("logistic",), analyses=())).models
-    ages = [r.feature for r in model.odds.ratios if r.feature.input.name == "age"]
+    odds = odds_of(subject_of(run_audit(data, training_plan(("logistic",), analyses=()))))
+    ages = [f for r in odds.ratios for f in r.term if f.input.name == "age"]
     assert {(f.label, f.baseline) for f in ages} == {("<=24", "25-59"), (">=60", "25-59")}
 
 
@@ -128,8 +130,8 @@ def test_an_input_that_fixes_the_outcome_gets_no_odds_ratio():
     data = cases()
     data["flag"] = np.where((data.outcome == "no") & (data.age % 5 == 0), "Set", "Clear")
     plan = training_plan(("logistic",), analyses=(), include=("flag",))
-    [(_, model)] = run_audit(data, plan).models
-    assert [feature.input.name for feature in model.odds.separated] == ["flag"]
+    odds = odds_of(subject_of(run_audit(data, plan)))
+    assert [feature.input.name for (feature,) in odds.separated] == ["flag"]
 
 
 def test_propublicas_regression(public_data):
@@ -137,9 +139,9 @@ def test_propublicas_regression(public_data):
     columns = ["sex", "age_cat", "race", "priors_count", "c_charge_degree", "two_year_recid"]
     baselines = ["sex_Male", "age_cat_25 - 45", "race_Caucasian", "c_charge_degree_F"]
     x = pd.get_dummies(data[columns]).drop(columns=baselines)
-    weights, errors = logit(x.to_numpy(float), (data.score_text != "Low").to_numpy(int), Progress())
+    fit = logit(x.to_numpy(float), (data.score_text != "Low").to_numpy(int), Progress())
     at = x.columns.get_loc("race_African-American")
-    assert (weights[at], errors[at]) == pytest.approx((0.47721, 0.06935), abs=5e-6)
+    assert (fit.weights[at], fit.errors[at]) == pytest.approx((0.47721, 0.06935), abs=5e-6)
 
 
 def test_strata_hold_the_rows_that_their_labels_say(trained):

@@ -1,6 +1,7 @@
 """The PDF and the CSV tables."""
 
 import csv
+import dataclasses
 import io
 import re
 
@@ -63,8 +64,19 @@ def test_an_undefined_figure_is_an_empty_cell():
     assert (row["ratio"], row["ratio_high"], float(row["difference"])) == ("", "", 1 / 3)
 
 
-def test_the_report_has_its_outline_contents_and_page_numbers(trained):
+def test_contents_longer_than_a_page_give_the_right_page_numbers(trained):
     content = report_pdf(trained, Progress())
+    reader, pages = PdfReader(io.BytesIO(content)), pdf_pages(content)
+    [*_, appendix, parts] = reader.outline
+    assert len(parts) > 30
+    for entry in (appendix, *parts):
+        page = reader.get_destination_page_number(entry)
+        assert f"{entry.title} {page + 1}" in " ".join(pages[1:3])
+
+
+def test_the_report_has_its_outline_contents_and_page_numbers(trained):
+    default_models = dataclasses.replace(trained, systems=trained.systems[:3])
+    content = report_pdf(default_models, Progress())
     reader, pages = PdfReader(io.BytesIO(content)), pdf_pages(content)
     sections = [entry for entry in reader.outline if not isinstance(entry, list)]
     assert [entry.title for entry in sections] == [

@@ -39,7 +39,8 @@ def test_from_the_start_page_through_training_and_every_tab_to_a_pdf(user, tmp_p
             user.tab(kind.tab)
             on_screen[kind.key] = user.view()
             has_chart = bool(user.visible(FigureWidget))
-            assert has_chart == (kind.key not in ("summary", absent)), kind.key
+            assert has_chart == (kind.key not in ("summary", "tree", absent)), kind.key
+    user.tab("Partial dependence")
     user.pick("Input", "income")
     assert "Partial dependence on income" in user.view()
     user.click("Add to report")

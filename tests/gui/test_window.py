@@ -44,7 +44,7 @@ def test_a_new_reference_retrains_nothing_and_a_new_seed_outdates_the_models(use
     assert [model.trained for _, model in user.session.results.models] == before
 
     user.step("Models")
-    user.click("Settings")
+    user.click("Advanced")
     user.type("Seed", "5\r")
     user.wait(lambda: user.session.results and user.session.plan.seed == 5)
     assert "Majority baseline" not in user.view()
@@ -54,7 +54,8 @@ def test_a_new_reference_retrains_nothing_and_a_new_seed_outdates_the_models(use
 def test_cancelling_one_model_leaves_the_others(user, forest_that):
     started, stopped = threading.Event(), threading.Event()
 
-    def until_cancelled(x, y, settings, seed, progress):
+    def until_cancelled(rows, settings):
+        progress = rows.progress
         started.set()
         while not progress.cancelled:
             stopped.wait(0.01)

@@ -128,8 +128,8 @@ def test_audited_scores_are_not_inputs_and_protected_attributes_are_unbanded():
 
 
 def test_a_category_with_many_values_stays_small():
-    features = fitted(cases().assign(name=[f"n{row % 70}" for row in range(900)])).design.features
-    labels = [feature.label for feature in features if feature.input.name == "name"]
+    features = fitted(cases().assign(court=[f"n{row % 70}" for row in range(900)])).design.features
+    labels = [feature.label for feature in features if feature.input.name == "court"]
     assert len(labels) == 50
     assert RARER_VALUES in labels
 

@@ -19,6 +19,8 @@ from tests.helpers import (
     run_audit,
     selections,
     subject_of,
+    training_plan,
+    wide_cases,
 )
 
 
@@ -99,6 +101,8 @@ def test_outcomes_that_run_against_the_decisions_are_pointed_out():
 
 @pytest.mark.parametrize("kind", VIEWS, ids=lambda kind: kind.key)
 def test_every_view_of_every_model_and_pick_is_in_plain_words(trained, kind):
+    if kind.key == "strongest":
+        trained = run_audit(wide_cases(), training_plan(("logistic",)))
     applied = 0
     for system in trained.systems:
         first = show(trained, ViewChoice(kind.key, system.key), Progress())

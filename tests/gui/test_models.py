@@ -1,0 +1,87 @@
+"""Presets, advanced settings, interaction terms and the further explanations, by clicking."""
+
+from fairgui.cli.command import main
+from fairgui.gui.chart import FigureWidget
+from tests.helpers import cases, pdf_text
+
+
+def test_a_published_study_by_clicking_and_again_from_its_plan(user, tmp_path):
+    data = tmp_path / "cases.csv"
+    cases(500).rename(columns={"outcome": "reoffended"}).to_csv(data, index=False)
+    user.open_file("Train and audit models", data)
+    user.click(
+        "Next",
+        "Next",
+        "Bad for them, like a refusal or a high-risk rating",
+        "Next",
+        "Next",
+        "Next",
+        "Run the audit",
+    )
+    user.pick("Preset", "As published: four classifiers")
+    user.click("Stacking", "Advanced")
+    user.type("Cut-off", "40\r")
+    user.click("Grids…")
+    user.type("Random forest: trees", "many")
+    assert "needs numbers" in user.text()
+    user.type("Random forest: trees", "20, 40")
+    user.click("OK", "Interaction terms…")
+    user.pick("First input", "priors")
+    user.pick("Second input", "sex")
+    user.click("Add")
+    user.click_row("Inputs of the regression", "region", on_tick=True)
+    user.click("OK")
+    user.wait_for_models()
+    assert [system.key for system in user.session.results.systems] == [
+        "logistic",
+        "forest",
+        "tree",
+        "svm",
+        "stacking",
+    ]
+    assert "C 1,000,000, with priors × sex, without region" in user.view()
+    user.tab("Choosing a model")
+    assert "Undominated" in user.view()
+
+    user.step("Explain")
+    user.tab("Odds ratios")
+    assert "Analysis of deviance" in user.view()
+    user.pick("System", "Decision tree")
+    user.tab("Tree")
+    assert "The tree first asks about" in user.view()
+    user.pick("System", "Support vector")
+    user.tab("SHAP summary")
+    assert "random orders of the inputs" in user.view()
+    user.tab("What drives a gap")
+    user.view()
+    user.pick("Model", "Without that attribute")
+    user.wait_for("Without ")
+    user.tab("Partial dependence")
+    user.view()
+    user.pick("Show", "Together with income")
+    user.wait_for("Partial dependence on sex and income")
+    user.tab("One case")
+    user.type("Row", "12\r")
+    user.wait_for("Row 12 scores")
+    user.view()
+    assert user.visible(FigureWidget)
+    assert "Add to report" not in [
+        button.text() for button in user.visible(type(user.find("Change set-up…")))
+    ]
+
+    out = tmp_path / "out"
+    out.mkdir()
+    user.export(out, "Export PDF, tables and plan…")
+    text = pdf_text((out / "report.pdf").read_bytes())
+    for words in (
+        "Analysis of deviance",
+        "The tree first asks",
+        "What drives the gap",
+        "Changing only sex",
+        "Undominated",
+        "A score of 0.4 or more",
+    ):
+        assert words in text
+    assert main([str(data), "--out", str(out / "again"), "--plan", str(out / "plan.json")]) == 0
+    for name in ("gaps.csv", "performance.csv", "importance.csv"):
+        assert (out / "again" / name).read_bytes() == (out / name).read_bytes()
