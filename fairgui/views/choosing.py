@@ -66,11 +66,6 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
         if system is not yardstick
     }
     alike = [s.name for s, (accuracy, _) in paired.items() if accuracy.low <= 0 <= accuracy.high]
-    lead = (
-        "Nothing beats "
-        f"{in_words((s.name for s, best in zip(gaps, is_best, strict=True) if best), 'or')} "
-        "on both accuracy and gap."
-    )
     unbeaten = [system.name for system, best in zip(gaps, is_best, strict=True) if best]
     lead = f"Nothing beats {in_words(unbeaten, 'or')} on both accuracy and gap."
     if alike:
