@@ -50,6 +50,8 @@ def _answers(feature: Feature, threshold: float) -> tuple[str, str]:
     """For the rows at or under the threshold, and for those over it."""
     source = feature.input
     if feature.role != "value":
+        if feature.role == "level" and len(source.of_level) == 2:
+            return feature.baseline, feature.label
         label = "empty" if feature.role == "empty" else feature.label
         return f"not {label}", label
     values = source.of_level.astype(np.float32)

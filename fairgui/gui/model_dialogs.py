@@ -78,6 +78,7 @@ def edit_terms(parent: QWidget, session: Session) -> None:
     inputs = {name: name for name in session.table.names if name not in unused}
     pairs = list(plan.training.interaction_terms)
     first, second = (Picker(name, lambda: None, inputs) for name in ("First input", "Second input"))
+    second.setCurrentIndex(min(1, len(inputs) - 1))
     terms, used = QListWidget(), QListWidget()
     terms.setAccessibleName("Interaction terms")
     used.setAccessibleName("Inputs of the regression")
@@ -112,6 +113,8 @@ def edit_terms(parent: QWidget, session: Session) -> None:
         session.train()
 
     adding, removing = button("Add", add), button("Remove", remove)
+    for picker in (first, second):
+        picker.activated.connect(lambda _: adding.setEnabled(first.value != second.value))
     adding.setAutoDefault(False)
     removing.setAutoDefault(False)
     parts: list[Part] = [

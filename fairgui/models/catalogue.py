@@ -67,7 +67,7 @@ MODELS = (
     ModelKind(
         "logistic",
         "Logistic regression",
-        "A weighted sum of the inputs. The easiest to explain.",
+        "A weighted sum of the inputs.",
         fitting.fit_logistic,
         {"C": Setting((0.01, 0.1, 1, 10), 1e-6, 1e9, "higher is less penalised")},
         is_default=True,
@@ -93,7 +93,7 @@ MODELS = (
     ModelKind(
         "xgboost",
         "XGBoost",
-        "Small trees that correct each other. Often the most accurate.",
+        "Small trees that correct each other.",
         fitting.fit_xgboost,
         {
             "trees": Setting((50, 100, 150, 200, 300), *_TREES),
@@ -110,7 +110,7 @@ MODELS = (
     ModelKind(
         "tree",
         "Decision tree",
-        "One pruned tree of yes-or-no questions, which can be drawn.",
+        "Yes-or-no questions that can be drawn.",
         fitting.fit_tree,
         {
             "pruning": Setting(
@@ -125,7 +125,7 @@ MODELS = (
     ModelKind(
         "svm",
         "Support vector machine",
-        "A smooth boundary between the outcomes, with an RBF kernel.",
+        "A smooth boundary between outcomes.",
         fitting.fit_svm,
         {"C": Setting((0.3, 1), 1e-3, 100), "gamma × features": Setting((0.25, 1), 1e-3, 100)},
         blend="learned",
@@ -134,21 +134,21 @@ MODELS = (
     ModelKind(
         "voting",
         "Voting of three",
-        "The mean score of logistic regression, the decision tree and the forest.",
+        "The mean of regression, tree and forest.",
         members=("logistic", "tree", "forest"),
         blend="mean",
     ),
     ModelKind(
         "voting_lr_rf",
         "Voting of two",
-        "The mean score of logistic regression and the forest.",
+        "The mean of regression and forest.",
         members=("logistic", "forest"),
         blend="mean",
     ),
     ModelKind(
         "stacking",
         "Stacking",
-        "Logistic regression, the decision tree and the forest, with learned weights.",
+        "A learned mix of regression, tree and forest.",
         members=("logistic", "tree", "forest"),
         blend="learned",
     ),

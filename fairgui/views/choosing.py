@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from fairgui.audit.results import Results, System
+from fairgui.core.arrays import Floats
 from fairgui.core.errors import in_words
 from fairgui.data.sides import NEITHER, POSITIVE
 from fairgui.document.axes import number_axis, percent_axis, plain
@@ -88,6 +89,8 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
         f"Among groups with at least {SMALL_GROUP} people behind the rate. Ranges are 95% "
         "intervals."
     )
+    if len({system.audited for system in gaps}) > 1:
+        note += " Recorded systems are measured on all their rows, and models on test rows."
     return View(
         "Choosing a model",
         [
@@ -171,7 +174,7 @@ def _scatter(
     accuracies, gaps = zip(*points, strict=True)
     # A fixed least span keeps differences of a fraction of a point from looking large.
     x = number_axis(
-        [max(min(gaps) - 0.02, 0), max(gaps) + 0.02],
+        [max(min(gaps) - 0.02, 0), max(gaps) + 0.03],
         "Worst gap, in points",
         lambda v: plain(100 * v),
     )
@@ -182,18 +185,31 @@ def _scatter(
     marks: list[Mark] = [
         Line([at[0] for at in front], [at[1] for at in front], "series0", 0.8, dashed=True)
     ]
-    for number, (name, (accuracy, gap), best) in enumerate(
-        zip(names, points, is_best, strict=True), start=1
-    ):
+    for name, (accuracy, gap), best in zip(names, points, is_best, strict=True):
         colour = "series0" if best else "not_assessable"
         marks.append(Points([gap], [accuracy], colour, 3.4, "diamond" if best else "ring", name))
-        marks.append(Text(gap + (x.high - x.low) / 70, accuracy, str(number), align="left"))
+    width, height = x.high - x.low, y.high - y.low
+    for crowd in _crowds(np.array(points) / (height / 14, width / 25)):
+        numbers = ", ".join(str(at + 1) for at in sorted(crowd, key=gaps.__getitem__))
+        level = float(np.mean([accuracies[at] for at in crowd]))
+        right = max(gaps[at] for at in crowd)
+        marks.append(Text(right + width / 70, level, numbers, align="left"))
     legend = [
         Key("Undominated", "series0", "diamond"),
         Key("Beaten on both counts", "not_assessable", "ring"),
     ]
     note = (
-        "Up and to the left is better. "
+        "Up and to the left is better. Points that are close are numbered from the left. "
         f"{', '.join(f'{n} {name}' for n, name in enumerate(names, start=1))}."
     )
     return Figure("Accuracy against the worst gap", [Chart(x, y, marks)], 150, legend, note)
+
+
+def _crowds(places: Floats) -> list[list[int]]:
+    """Chains of points within 1 of each other, whose labels would overlap if they had their own."""
+    crowds: list[list[int]] = []
+    for at, place in enumerate(places):
+        near = [crowd for crowd in crowds if (np.abs(places[crowd] - place) < 1).all(axis=1).any()]
+        merged = [at, *(other for crowd in near for other in crowd)]
+        crowds = [*(crowd for crowd in crowds if crowd not in near), merged]
+    return crowds

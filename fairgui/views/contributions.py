@@ -62,6 +62,8 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
     total, write = float(parts.sum()), partial(decimal, digits=3, signed=True)
     leading = int(np.argmax(parts * np.sign(total)))
     opening = f"Without {in_words(removed)}, the" if removed else "The"
+    if len(shap.rows) < subject.system.audited:
+        opening = f"In a sample of {len(shap.rows):,} rows, {opening[0].lower()}{opening[1:]}"
     blocks: list[Block] = [
         Lead(
             f"{opening} {group_name(group)}'s mean score is {decimal(abs(total), 3)} "
@@ -199,7 +201,7 @@ def _waterfall(
     def bar(row: int, begins: float, stops: float, colour: str, text: str) -> None:
         left, right = sorted((begins, stops))
         marks.append(Rect(left, right, -row - 0.33, -row + 0.33, colour))
-        marks.append(Text(right + span / 80, -row, text, align="left"))
+        marks.append(Text(max(ends) + span / 50, -row, text, align="left"))
 
     for row, (_, part) in enumerate(steps):
         marks.append(Line([ends[row + 1]] * 2, [-row, -row - 1], "muted", 0.5))

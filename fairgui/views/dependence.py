@@ -130,7 +130,8 @@ def _by_group(subject: Subject, found: Dependence, attribute: str) -> _Parts:
     )
     height = rows_height(chart.y, 22) if found.numbers is None else 140
     title = f"Partial dependence on {found.input}, by {attribute}"
-    return lead, Figure(title, [chart], height, legend, note), _table(found, means)
+    table = _table(found, {group_name(group): chances for group, chances in means.items()})
+    return lead, Figure(title, [chart], height, legend, note), table
 
 
 def _jointly(subject: Subject, name: str, other: str) -> _Parts:

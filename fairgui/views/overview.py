@@ -22,26 +22,29 @@ def states_grid(subject: Subject) -> Grid:
     return Grid("Comparisons by state", header, rows, word_columns=2)
 
 
-def side_by_side(subjects: Sequence[Subject]) -> Grid:
-    """Each system's widest gap in each rate, for each attribute."""
+def states_by_system(subjects: Sequence[Subject]) -> Grid:
+    rows = []
+    for subject in subjects:
+        parts = subject.system.fairness.breakdowns.values()
+        states = Counter(gap.state for part in parts for gap in part.findings)
+        rows.append([subject.system.name, *(f"{states[state]:,}" for state in State)])
+    return Grid("Comparisons for each model", ["Model", *(STATE_NAMES[s] for s in State)], rows)
 
-    def cell(subject: Subject, attribute: str, key: str) -> Cell:
+
+def side_by_side(subjects: Sequence[Subject], attribute: str) -> Grid:
+    """Each system's widest gap in each rate."""
+
+    def cell(subject: Subject, key: str) -> Cell:
         gap = widest_gap(subject.system.fairness.breakdowns[attribute], key)
         if gap is None:
             return "–"
         return f"{figures.points(gap.difference.value)}\n{gap.group} against {gap.reference}"
 
     first = subjects[0]
-    rows = [
-        [attribute, first.metrics[key].name, *(cell(s, attribute, key) for s in subjects)]
-        for attribute in first.plan.attributes
-        for key in _COMPARED
-        if key in first.system.fairness.overall
-    ]
+    keys = [key for key in _COMPARED if key in first.system.fairness.overall]
     return Grid(
-        "The widest gaps of each system, in points",
-        ["Attribute", "Rate", *(subject.system.name for subject in subjects)],
-        rows,
+        f"The widest gaps of each system by {attribute}, in points",
+        ["System", *(first.metrics[key].name for key in keys)],
+        [[subject.system.name, *(cell(subject, key) for key in keys)] for subject in subjects],
         f"Among groups with at least {SMALL_GROUP} people behind the rate.",
-        word_columns=2,
     )

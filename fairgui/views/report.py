@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from fairgui.audit.results import Results
+from fairgui.core.errors import in_words
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import (
     Block,
@@ -20,7 +21,7 @@ from fairgui.document.blocks import (
     Section,
     Signature,
 )
-from fairgui.fairness.results import findings_in
+from fairgui.fairness.results import Gap, findings_in
 from fairgui.fairness.rules import State
 from fairgui.views import findings, papers, significance
 from fairgui.views.catalogue import described, may_be_reported, show
@@ -29,19 +30,22 @@ from fairgui.views.contributions import comparisons
 from fairgui.views.draft import Draft
 from fairgui.views.effects import input_choices
 from fairgui.views.groups import meanings
-from fairgui.views.overview import side_by_side, states_grid
+from fairgui.views.overview import side_by_side, states_by_system, states_grid
 from fairgui.views.subject import Subject
 from fairgui.views.summary import all_findings, scope
 
 _ON_THE_FIRST_PAGE = 6
+_MOST_MODELS_IN_SENTENCES = 3
 _MOST_DISPARITIES_LISTED = 8
 _MOST_TESTS_LISTED = 400
 
 
 def _findings(draft: Draft) -> Iterator[Block]:
     subjects = draft.subjects
+    models = [subject for subject in subjects if subject.system.model]
+    tabled = models if len(models) > _MOST_MODELS_IN_SENTENCES else []
     said: set[str] = set()
-    for subject in subjects:
+    for subject in subjects[: len(subjects) - len(tabled)]:
         found = all_findings(subject)
         if len(subjects) > 1:
             yield Heading(subject.system.name, 2)
@@ -49,7 +53,7 @@ def _findings(draft: Draft) -> Iterator[Block]:
         yield Paragraph(scope(subject))
         yield from (Notice(text) for text in cautions(subject) if text not in said)
         said.update(cautions(subject))
-        room = max(_ON_THE_FIRST_PAGE // len(subjects), 1)
+        room = _ON_THE_FIRST_PAGE // len(subjects)
         if len(draft.results.models) not in (0, len(subjects)):
             # Real decisions come before what stand-ins would do.
             is_quiet = found[0].state != State.DISPARITY
@@ -57,8 +61,27 @@ def _findings(draft: Draft) -> Iterator[Block]:
         yield from (findings.finding(subject, gap) for gap in found[:room])
     if len(subjects) == 1:
         yield states_grid(subjects[0])
+    if tabled:
+        yield from _many_models(tabled)
     if draft.results.models:
         yield Notice(findings.STAND_IN)
+
+
+def _many_models(models: list[Subject]) -> Iterator[Block]:
+    """A table, and one finding from the model with the most disparities."""
+
+    def disparities(subject: Subject) -> list[Gap]:
+        return [gap for gap in all_findings(subject) if gap.state == State.DISPARITY]
+
+    yield Heading("Trained models", 2)
+    yield states_by_system(models)
+    for text in dict.fromkeys(text for subject in models for text in cautions(subject)):
+        names = [subject.system.name for subject in models if text in cautions(subject)]
+        yield Notice(text if len(names) == len(models) else f"{in_words(names)}: {text}")
+    worst = max(models, key=lambda subject: len(disparities(subject)))
+    if found := disparities(worst):
+        yield Paragraph(f"No model shows more disparities than {worst.system.name}. Its largest:")
+        yield findings.finding(worst, found[0])
 
 
 def _scope(draft: Draft) -> Iterator[Block]:
@@ -88,7 +111,7 @@ def _groups(draft: Draft) -> Iterator[Block]:
             yield from (Heading(f"By {attribute}", 2), *view.blocks)
 
     if len(draft.subjects) > 1:
-        yield side_by_side(draft.subjects)
+        yield from (side_by_side(draft.subjects, name) for name in draft.results.plan.attributes)
     yield from draft.for_each_system("Group results", of_system)
 
 

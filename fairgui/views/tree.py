@@ -98,4 +98,4 @@ def _figure(subject: Subject, root: Branch, levels: int) -> Figure:
     note = "Each box gives the score and the training rows. “…” marks a branch that goes on."
     if subject.model.trained.recipe.resampling != "none":
         note += " The rows include made-up ones, from resampling."
-    return Figure("The tree", [chart], rows * (tallest * LINE_HEIGHT + 3), legend, note)
+    return Figure("The tree", [chart], rows * (tallest * LINE_HEIGHT + 8), legend, note)

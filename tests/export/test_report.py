@@ -69,6 +69,8 @@ def test_contents_longer_than_a_page_give_the_right_page_numbers(trained):
     reader, pages = PdfReader(io.BytesIO(content)), pdf_pages(content)
     [*_, appendix, parts] = reader.outline
     assert len(parts) > 30
+    assert "Comparisons for each model" in pages[3]
+    assert "Scope and data" in pages[4]
     for entry in (appendix, *parts):
         page = reader.get_destination_page_number(entry)
         assert f"{entry.title} {page + 1}" in " ".join(pages[1:3])
