@@ -61,7 +61,7 @@ def _strongest(rounds: Rounds, progress: Progress) -> list[Refit]:
         ranked = shap_values(
             trained, progress, trained.design.train_rows[-_RANKING_ROWS:]
         ).importance()
-        weakest.append(tuple(ranked)[STRONGEST:])
+        weakest.append(tuple(n for at, n in enumerate(ranked) if at >= STRONGEST or not ranked[n]))
     return refit(rounds, [weakest], "Refitting on ten inputs", progress)
 
 

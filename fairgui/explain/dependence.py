@@ -96,10 +96,10 @@ def with_level(design: Design, x: Floats, source: Input, level: int) -> Floats:
         if feature.repeats == source.name:
             example = np.argmax(source.levels(design.train_rows) == level)
             changed[:, position] = design.final.x_train[example, position]
-            if feature.role == "level" and changed[0, position]:
-                # A category has one level at a time.
+            if feature.role != "value" and changed[0, position]:
+                # A category has one level at a time, and an empty number has no value of its own.
                 siblings = [f.input is feature.input and f is not feature for f in design.features]
-                changed[:, siblings] = 0
+                changed[:, siblings] = design.final.x_train[example, siblings]
         elif feature.owner == source.name:
             changed[:, position] = feature.of_level[level]
     return changed

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import compress, groupby
 from statistics import NormalDist
 
 import numpy as np
 
 from fairgui.core.arrays import Floats
 from fairgui.core.jobs import Progress
-from fairgui.explain.regression import independent, logit
+from fairgui.explain.regression import entangled, independent, logit
 from fairgui.models.encoding import Feature, encode, fill, learn_features, medians
 from fairgui.models.inputs import as_input
 from fairgui.models.training import Trained
@@ -46,6 +46,8 @@ class Odds:
     ratios: list[OddsRatio]
     # Dropped, because other terms already determine them.
     aliased: list[Term]
+    # Those other terms, whose ratios include the effect of the dropped ones.
+    carrying: list[Term]
     # No finite ratio, because they predict the outcome perfectly for some people.
     separated: list[Term]
     rows: int
@@ -63,26 +65,33 @@ def odds_ratios(trained: Trained, baselines: Mapping[str, str], progress: Progre
     steps = [_step(feature, column) for feature, column in zip(features, x.T, strict=True)]
     places = [*((at,) for at in choices.used(features)), *choices.products(features)]
     if not places:
-        return Odds([], [], [], len(x), [])
+        return Odds([], [], [], [], len(x), [])
     x = np.column_stack([x[:, list(place)].prod(axis=1) for place in places])
     terms = [tuple(features[at] for at in place) for place in places]
     kept = independent(x)
     fit = logit(x[:, kept], design.final.y_train, progress)
 
-    ratios, separated = [], []
-    for at, weight, error in zip(np.flatnonzero(kept), fit.weights, fit.errors, strict=True):
+    aliased = [terms[at] for at in np.flatnonzero(~kept)]
+    tied = [list(compress(aliased, row)) for row in entangled(x[:, kept], x[:, ~kept])]
+    ratios, separated, carrying = [], [], []
+    for at, weight, error, ties in zip(
+        np.flatnonzero(kept), fit.weights, fit.errors, tied, strict=True
+    ):
         rises = tuple(steps[position] for position in places[at])
         with np.errstate(over="ignore"):
             figures = np.exp(np.prod(rises) * (weight + np.array([0, -_Z, _Z]) * error))
         if np.isnan(weight):
             separated.append(terms[at])
+        elif _inputs(terms[at]) in map(_inputs, ties):
+            # Its dropped sibling has become its baseline, so the ratio is not the one named.
+            aliased.append(terms[at])
         else:
             ratios.append(OddsRatio(terms[at], rises, *figures.tolist()))
-    aliased = [terms[at] for at in np.flatnonzero(~kept)]
+            carrying += [terms[at]] * bool(ties)
     fitted = [terms[at] for at in np.flatnonzero(kept)]
     has_products = any(len(term) > 1 for term in terms)
     deviance = _deviance(trained, fitted, x[:, kept], progress) if has_products else []
-    return Odds(ratios, aliased, separated, len(x), deviance)
+    return Odds(ratios, aliased, carrying, separated, len(x), deviance)
 
 
 def _features(trained: Trained, baselines: Mapping[str, str], progress: Progress) -> list[Feature]:
@@ -97,6 +106,10 @@ def _features(trained: Trained, baselines: Mapping[str, str], progress: Progress
     ]
     others = [feature for feature in design.features if not feature.input.is_protected]
     return learn_features(groups, groups, design.train_rows, progress, baselines) + others
+
+
+def _inputs(term: Term) -> tuple[str, ...]:
+    return tuple(feature.input.name for feature in term)
 
 
 def _step(feature: Feature, column: Floats) -> float:
@@ -116,10 +129,7 @@ def _deviance(
 ) -> list[DevianceRow]:
     from scipy.special import chdtrc
 
-    def inputs(term: Term) -> tuple[str, ...]:
-        return tuple(feature.input.name for feature in term)
-
-    blocks = [(names, len(list(members))) for names, members in groupby(terms, key=inputs)]
+    blocks = [(names, len(list(members))) for names, members in groupby(terms, key=_inputs)]
     widths = [0, *np.cumsum([size for _, size in blocks]).tolist()]
     y = trained.design.final.y_train
     left = progress.map(

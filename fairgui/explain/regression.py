@@ -56,3 +56,11 @@ def independent(x: Floats) -> Bools:
             kept[position] = True
             residual = residual - np.outer(residual[position], residual[position]) / unexplained
     return kept
+
+
+def entangled(kept: Floats, dropped: Floats) -> Bools:
+    """By kept and dropped column: whether the first is part of what determines the second."""
+    kept, dropped = (x - x.mean(axis=0) for x in (kept, dropped))
+    kept = kept / kept.std(axis=0)
+    parts = np.linalg.solve(kept.T @ kept, kept.T @ dropped)
+    return np.abs(parts) > 1e-4 * np.maximum(dropped.std(axis=0), 1e-9)

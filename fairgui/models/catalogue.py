@@ -43,6 +43,12 @@ class ModelKind:
     # Whether SHAP interactions are quick enough to run without being asked for.
     quick_interactions: bool = False
 
+    def quicker(self, settings: Settings) -> Settings:
+        """The settings of a stand-in, for where the model is fitted many times."""
+        if not self.tuning_trees:
+            return settings
+        return {**settings, "trees": min(settings["trees"], self.tuning_trees)}
+
 
 def _svm_by_size(rows: int) -> tuple[Settings, str]:
     if rows <= fitting.MOST_EXACT_SVM_ROWS:

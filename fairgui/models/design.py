@@ -18,6 +18,7 @@ Imputation = Literal["marked", "plain"]
 CROSS_FIT_ROUNDS = 5
 MOST_TUNING_ROWS = 50_000
 FEWEST_OF_EACH_OUTCOME = 20
+ENOUGH_HELD_OUT = 3_500
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ class Design:
     test_rows: Ints
     final: Split
     folds: list[Split]
+    # For each fold, the row numbers of its two sides.
+    fold_rows: list[tuple[Ints, Ints]]
     seed: int
 
     @property
@@ -79,14 +82,24 @@ class Design:
     def matrix(self, rows: Ints) -> Floats:
         return fill(encode(self.features, rows), self.fillers)
 
+    def fold(self, number: int) -> "Design":
+        """With a fold in place of the final split, so that the test rows are out of reach."""
+        train, held_out = self.fold_rows[number]
+        return replace(self, final=self.folds[number], train_rows=train, test_rows=held_out)
+
     def keeping(self, positions: Sequence[int]) -> "Design":
-        """With only some features. The folds are left as they are, since nothing is tuned again."""
+        """With only some features in the final split."""
         keep, final = list(positions), self.final
         final = replace(
             final, x_train=final.x_train.take(keep, 1), x_test=final.x_test.take(keep, 1)
         )
         features = [self.features[position] for position in keep]
         return replace(self, features=features, fillers=self.fillers[keep], final=final)
+
+
+def enough(sizes: Sequence[int]) -> int:
+    """How many folds of these sizes it takes to judge a model that is not being tuned."""
+    return min(int(np.searchsorted(np.cumsum(sizes), ENOUGH_HELD_OUT)) + 1, len(sizes))
 
 
 def check_trainable(outcomes: Ints, scheme: Scheme) -> None:
@@ -122,8 +135,11 @@ def make_design(
 
     # Tasks already fill the cores, and a sum split over threads would round differently.
     threadpool_limits(1, user_api="blas")
-    train, test = _divided(outcomes, scheme, round_number)
+    train, test = divided(outcomes, scheme, round_number)
     features = learn_features(inputs, protected, train, progress)
+    # What merely repeats a hidden attribute would let it back in.
+    names = {source.name for source in inputs}
+    features = [feature for feature in features if feature.owner in names]
     if scheme.imputation == "plain":
         features = [feature for feature in features if feature.role != "empty"]
     if not features:
@@ -133,9 +149,8 @@ def make_design(
         )
     x, y = encode(features, train), outcomes[train]
     tuning = _tuning_sample(y)
-    folds = StratifiedKFold(scheme.folds, shuffle=True, random_state=scheme.seed).split(
-        tuning, y[tuning]
-    )
+    folding = StratifiedKFold(scheme.folds, shuffle=True, random_state=scheme.seed)
+    folds = [(tuning[a], tuning[b]) for a, b in folding.split(tuning, y[tuning])]
     return Design(
         inputs={source.name: source for source in inputs},
         protected={attribute.name: attribute for attribute in protected},
@@ -144,12 +159,13 @@ def make_design(
         train_rows=train,
         test_rows=test,
         final=_split(x, y, encode(features, test), outcomes[test]),
-        folds=[_split(x[tuning[a]], y[tuning[a]], x[tuning[b]], y[tuning[b]]) for a, b in folds],
+        folds=[_split(x[a], y[a], x[b], y[b]) for a, b in folds],
+        fold_rows=[(train[a], train[b]) for a, b in folds],
         seed=scheme.seed,
     )
 
 
-def _divided(outcomes: Ints, scheme: Scheme, round_number: int) -> tuple[Ints, Ints]:
+def divided(outcomes: Ints, scheme: Scheme, round_number: int) -> tuple[Ints, Ints]:
     from sklearn.model_selection import StratifiedKFold, train_test_split
 
     known = np.flatnonzero(outcomes != NEITHER)

@@ -4,7 +4,7 @@ The model libraries take seconds to import, so each is imported where it is firs
 single-threaded, and either is short or looks for a cancellation as it goes.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +18,8 @@ from fairgui.models.terms import Terms
 
 # Keyed by the words that the window and the report use.
 Settings = Mapping[str, float]
+# From each row's log-odds, the gradient and curvature of a loss.
+Objective = Callable[[Floats, Any], tuple[Floats, Floats]]
 
 MOST_ROWS_A_TREE = 100_000
 MOST_EXACT_SVM_ROWS = 5_000
@@ -35,24 +37,30 @@ class Rows:
     terms: Terms
     seed: int
     progress: Progress
+    weights: Floats | None = None
 
-    def at_most(self, count: int) -> tuple[Floats, Ints]:
+    def at_most(self, count: int) -> tuple[Floats, Ints, Floats | None]:
         """Made-up rows come last, so a sample has to be drawn."""
         if len(self.y) <= count:
-            return self.x, self.y
+            return self.x, self.y, self.weights
         chosen = np.random.default_rng(self.seed).choice(len(self.y), count, replace=False)
         # Even a very rare outcome must be there.
         chosen[:2] = self.y.argmin(), self.y.argmax()
-        return self.x[chosen], self.y[chosen]
+        return (
+            self.x[chosen],
+            self.y[chosen],
+            None if self.weights is None else self.weights[chosen],
+        )
 
 
-def regression(x: Floats, y: Ints, c: float = 1) -> Linear:
+def regression(x: Floats, y: Ints, c: float = 1, row_weights: Floats | None = None) -> Linear:
     """A penalised logistic regression on standardised columns, in the columns' own units."""
     from sklearn.linear_model import LogisticRegression
     from sklearn.preprocessing import StandardScaler
 
     scaler = StandardScaler()
-    model = LogisticRegression(C=c, solver="newton-cholesky").fit(scaler.fit_transform(x), y)
+    model = LogisticRegression(C=c, solver="newton-cholesky")
+    model.fit(scaler.fit_transform(x), y, row_weights)
     weights = model.coef_[0] / scaler.scale_
     return Linear(weights, float(model.intercept_[0] - weights @ scaler.mean_))
 
@@ -63,7 +71,7 @@ def fit_logistic(rows: Rows, settings: Settings) -> Linear:
     if not used:
         return Linear(weights, float(np.log(rows.y.mean() / (1 - rows.y.mean()))))
     columns = np.column_stack([x[:, used], *(x[:, a] * x[:, b] for a, b in pairs)])
-    fitted = regression(columns, rows.y, settings["C"])
+    fitted = regression(columns, rows.y, settings["C"], rows.weights)
     weights[used] = fitted.weights[: len(used)]
     products = zip(pairs, fitted.weights[len(used) :].tolist(), strict=True)
     return Linear(weights, fitted.intercept, [(a, b, weight) for (a, b), weight in products])
@@ -97,11 +105,11 @@ def fit_forest(rows: Rows, settings: Settings) -> Forest:
     trees, batch = int(settings["trees"]), min(max(1, 8_000_000 // rows.x.size), 50)
     for grown in range(0, trees, batch):
         rows.progress.check()
-        forest.set_params(n_estimators=min(grown + batch, trees)).fit(rows.x, rows.y)
+        forest.set_params(n_estimators=min(grown + batch, trees)).fit(rows.x, rows.y, rows.weights)
     return Forest([estimator.tree_ for estimator in forest.estimators_])
 
 
-def fit_xgboost(rows: Rows, settings: Settings) -> Boosted:
+def fit_xgboost(rows: Rows, settings: Settings, objective: Objective | None = None) -> Boosted:
     import xgboost
 
     class StopWhenCancelled(xgboost.callback.TrainingCallback):
@@ -117,9 +125,11 @@ def fit_xgboost(rows: Rows, settings: Settings) -> Boosted:
         "seed": rows.seed,
         "nthread": 1,
     }
-    matrix = xgboost.QuantileDMatrix(rows.x, rows.y, nthread=1)
+    matrix = xgboost.QuantileDMatrix(rows.x, rows.y, weight=rows.weights, nthread=1)
     callbacks = [StopWhenCancelled()]
-    booster = xgboost.train(parameters, matrix, int(settings["trees"]), callbacks=callbacks)
+    booster = xgboost.train(
+        parameters, matrix, int(settings["trees"]), obj=objective, callbacks=callbacks
+    )
     rows.progress.check()
     return Boosted(booster)
 
@@ -130,7 +140,7 @@ def fit_svm(rows: Rows, settings: Settings) -> Kernel:
     from sklearn.preprocessing import StandardScaler
     from sklearn.svm import SVC, LinearSVC
 
-    x, y = rows.at_most(MOST_SVM_ROWS)
+    x, y, _ = rows.at_most(MOST_SVM_ROWS)
     scaler = StandardScaler().fit(x.astype(float))
     scale = scaler.scale_ * np.sqrt(x.shape[1] / settings["gamma × features"])
     x = (x - scaler.mean_) / scale

@@ -32,10 +32,12 @@ def oversample(
     by_input = positions_by(feature.input.name for feature in features).values()
     blocks = [block for part in by_input if (block := [p for p in part if whole[p]])]
     # Neighbours are found by distance, so an income must not outweigh an age.
-    mean, scale = x[:, numeric].mean(axis=0), x[:, numeric].std(axis=0)
+    # In single precision a 3 would come back as 2.9999995, by which a tree knows a made-up row.
+    numbers = x[:, numeric].astype(float)
+    mean, scale = numbers.mean(axis=0), numbers.std(axis=0)
     scale[scale == 0] = 1
     codes = [x[:, block] @ np.arange(1, len(block) + 1) for block in blocks]
-    packed = np.column_stack([(x[:, numeric] - mean) / scale, *codes])
+    packed = np.column_stack([(numbers - mean) / scale, *codes])
 
     settings = {"k_neighbors": min(5, int(np.bincount(y).min()) - 1), "random_state": seed}
     if not blocks:
@@ -48,7 +50,8 @@ def oversample(
 
     made_up = resampled[len(x) :]
     added = np.empty((len(made_up), x.shape[1]), dtype=x.dtype)
-    added[:, numeric] = made_up[:, : len(numeric)] * scale + mean
+    restored = made_up[:, : len(numeric)] * scale + mean
+    added[:, numeric] = np.where(np.abs(restored) < 1e-9 * scale, 0, restored)
     for block, code in zip(blocks, made_up[:, len(numeric) :].T, strict=True):
         added[:, block] = code[:, None] == np.arange(1, len(block) + 1)
     return np.vstack([x, added]), y_resampled

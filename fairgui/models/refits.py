@@ -7,6 +7,8 @@ import numpy as np
 
 from fairgui.core.arrays import Floats
 from fairgui.core.jobs import Progress
+from fairgui.models.design import Design, enough
+from fairgui.models.fitting import regression
 from fairgui.models.predictors import Blend, Linear, Predictor
 from fairgui.models.training import Trained, fit_on, resampled
 
@@ -63,14 +65,34 @@ def _refitted(trained: Trained, keep: tuple[int, ...], progress: Progress) -> Pr
         share = trained.design.final.y_train.mean()
         return Linear(np.zeros(0), float(np.log(share / (1 - share))))
     if keep not in trained.refits:
-        parts = [_refitted(member, keep, progress) for member in trained.members]
-        if not parts:
-            design, recipe = trained.design.keeping(keep), trained.recipe
-            split = resampled(design.final, design, recipe.resampling)
-            parts = [fit_on(split, trained.kind, design, recipe.terms, trained.settings, progress)]
-        # A blend's weights count among the settings that are kept.
-        whole = trained.predictor
-        trained.refits[keep] = (
-            replace(whole, members=parts) if isinstance(whole, Blend) else parts[0]
-        )
+        design = trained.design.keeping(keep)
+        if trained.fit_again:
+            trained.refits[keep] = trained.fit_again(design, progress)
+        else:
+            parts = [_refitted(member, keep, progress) for member in trained.members]
+            parts = parts or [_fit(trained, design, progress)]
+            is_blend, weighing = trained.kind.blend, _weighing(trained, keep, progress)
+            trained.refits[keep] = Blend(parts, weighing) if is_blend else parts[0]
     return trained.refits[keep]
+
+
+def _fit(trained: Trained, design: Design, progress: Progress) -> Predictor:
+    recipe, settings = trained.recipe, trained.settings
+    split = resampled(design.final, design, recipe.resampling)
+    return fit_on(split, trained.kind, design, recipe.terms, settings, progress)
+
+
+def _weighing(trained: Trained, keep: tuple[int, ...], progress: Progress) -> Linear | None:
+    """Learned afresh, since scores from fewer inputs are on another scale."""
+    if trained.kind.blend != "learned":
+        return None
+    scores, outcomes = [], []
+    for number in range(enough([len(fold.y_test) for fold in trained.design.folds])):
+        fold = trained.design.fold(number).keeping(keep)
+        models = [
+            _fit(replace(part, settings=part.kind.quicker(part.settings)), fold, progress)
+            for part in trained.members or [trained]
+        ]
+        scores.append(np.column_stack([model.scores(fold.final.x_test) for model in models]))
+        outcomes.append(fold.final.y_test)
+    return regression(np.vstack(scores), np.concatenate(outcomes))

@@ -1,6 +1,6 @@
 """Tuning a model by cross-validation and fitting it, or blending models that are already fitted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
@@ -40,6 +40,8 @@ class Trained:
     members: Sequence["Trained"] = ()
     # The same model on fewer features, by their positions. Ensembles share their members' refits.
     refits: dict[tuple[int, ...], Predictor] = field(default_factory=dict)
+    # For a model that is not fitted as its kind is: how to fit it to another design.
+    fit_again: Callable[[Design, Progress], Predictor] | None = None
 
     @property
     def cross_validated_auc(self) -> float:
@@ -68,9 +70,12 @@ def fit_on(
     terms: Terms,
     settings: Settings,
     progress: Progress,
+    weights: Floats | None = None,
 ) -> Predictor:
     assert kind.fit is not None
-    rows = Rows(split.x_train, split.y_train, design.features, terms, design.seed, progress)
+    rows = Rows(
+        split.x_train, split.y_train, design.features, terms, design.seed, progress, weights
+    )
     return kind.fit(rows, {**settings, **kind.by_size(len(design.train_rows))[0]})
 
 
@@ -132,9 +137,14 @@ def _blended(
 ) -> tuple[Blend, list[Floats]]:
     """Weights come from held-out scores, since a model is too sure of rows that it has seen."""
     by_fold = [np.column_stack(scores) for scores in zip(*held_out, strict=True)]
-    y = np.concatenate([fold.y_test for fold in design.folds])
-    blend = Blend(models, regression(np.vstack(by_fold), y) if kind.blend == "learned" else None)
-    return blend, [blend.of(scores) for scores in by_fold]
+
+    def blend(leaving_out: int | None) -> Blend:
+        others = [at for at in range(len(by_fold)) if at != leaving_out]
+        x = np.vstack([by_fold[at] for at in others])
+        y = np.concatenate([design.folds[at].y_test for at in others])
+        return Blend(models, regression(x, y) if kind.blend == "learned" else None)
+
+    return blend(None), [blend(at).of(scores) for at, scores in enumerate(by_fold)]
 
 
 def _mean_auc(held_out: Sequence[Floats], folds: Sequence[Split]) -> float:

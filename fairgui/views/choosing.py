@@ -1,14 +1,16 @@
 """Choosing among systems: accuracy against the worst gap, and whether they really differ."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from fairgui.audit.comparing import fairness_on, shared_rows
 from fairgui.audit.results import Results, System
 from fairgui.core.arrays import Floats
 from fairgui.core.errors import in_words
-from fairgui.data.sides import NEITHER, POSITIVE
+from fairgui.data.sides import POSITIVE
 from fairgui.document.axes import number_axis, percent_axis, plain
 from fairgui.document.blocks import Badge, Cell, Figure, Grid, Lead, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points, Text
@@ -50,7 +52,8 @@ def undominated(points: Sequence[tuple[float, float]]) -> list[bool]:
 
 
 def choosing(data: Dataset, rate: str, against: str) -> View:
-    gaps = {system: gap for system in _candidates(data.results) if (gap := worst_gap(system, rate))}
+    systems = _on_the_same_rows(data.results)
+    gaps = {system: gap for system in systems if (gap := worst_gap(system, rate))}
     if len(gaps) < 2:
         raise CannotApply(
             "Choosing needs two or more systems with true outcomes, and groups of at least "
@@ -60,7 +63,7 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
         (system.performance["accuracy"], abs(gap.difference.value)) for system, gap in gaps.items()
     ]
     is_best = undominated(points)
-    yardstick = data.results.system(against) or max(gaps, key=lambda s: s.performance["accuracy"])
+    yardstick = max(gaps, key=lambda s: (s.key == against, s.performance["accuracy"]))
     paired = {
         system: _paired(data.results, system, yardstick)
         for system in gaps
@@ -89,8 +92,7 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
         f"Among groups with at least {SMALL_GROUP} people behind the rate. Ranges are 95% "
         "intervals."
     )
-    if len({system.audited for system in gaps}) > 1:
-        note += " Recorded systems are measured on all their rows, and models on test rows."
+    note = f"On the {yardstick.audited:,} rows with an outcome that every system judged. {note}"
     return View(
         "Choosing a model",
         [
@@ -114,15 +116,24 @@ def _candidates(results: Results) -> list[System]:
     return [s for s in results.systems if s.fairness.has_outcomes and not s.fairness.one_sided]
 
 
+def _on_the_same_rows(results: Results) -> list[System]:
+    """Otherwise a group could be large enough to count against one system, and not another."""
+    systems, outcome = _candidates(results), results.outcome
+    if not outcome or not len(rows := shared_rows([outcome, *(s.sides for s in systems)])):
+        return []
+    measure = partial(fairness_on, results.plan, results.groupings, outcome, rows)
+    measured = [measure(system.sides.of_row[rows]) for system in systems]
+    return [
+        replace(system, fairness=fairness, people=fairness.attributes[0].counts.people.sum(axis=0))
+        for system, fairness in zip(systems, measured, strict=True)
+    ]
+
+
 def _paired(results: Results, system: System, other: System) -> tuple[Estimate, Estimate]:
-    """The differences in accuracy and in AUC, on the rows that both have judged."""
+    """The differences in accuracy and in AUC, on the rows that all have judged."""
     assert results.outcome is not None
     outcomes = results.outcome.of_row
-    rows = np.flatnonzero(
-        (outcomes != NEITHER) & (system.sides.of_row != NEITHER) & (other.sides.of_row != NEITHER)
-    )
-    if not len(rows):
-        return Estimate(), Estimate()
+    rows = shared_rows([results.outcome, *(each.sides for each in _candidates(results))])
     accuracy = accuracy_difference(
         *(s.sides.of_row[rows] == outcomes[rows] for s in (system, other))
     )
@@ -162,7 +173,7 @@ def _paired_grid(yardstick: System, paired: dict[System, tuple[Estimate, Estimat
         "AUC is",
     ]
     note = (
-        "Paired 95% intervals on the rows that both judged (Agresti-Min; DeLong), not adjusted "
+        "Paired 95% intervals on the same rows (Agresti-Min; DeLong), not adjusted "
         "for their number."
     )
     return Grid(f"Compared with {yardstick.name}", header, rows, note)

@@ -23,6 +23,7 @@ from fairgui.views.terms import repeats_notice
 FULL, WITHOUT_IT, WITHOUT_ALL = "full", "without it", "without all"
 
 _LARGEST = 9
+_FEWEST_EXPLAINED = 10
 
 
 def comparisons(subject: Subject) -> dict[str, tuple[str, str, str]]:
@@ -59,6 +60,8 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
     removed = {FULL: (), WITHOUT_IT: (attribute,), WITHOUT_ALL: subject.plan.attributes}[version]
     shap = _shap_without(subject, removed)
     parts, sizes = gap_parts(subject, shap, attribute, group, reference)
+    if not parts.any():
+        raise CannotApply("The model's scores do not differ between these groups.")
     total, write = float(parts.sum()), partial(decimal, digits=3, signed=True)
     leading = int(np.argmax(parts * np.sign(total)))
     opening = f"Without {in_words(removed)}, the" if removed else "The"
@@ -103,8 +106,11 @@ def gap_parts(
     """Each input's part in the first group's mean score minus the second's, and their sizes."""
     [grouping] = [each for each in subject.results.groupings if each.attribute == attribute]
     sides = [shap.values[grouping.of_row[shap.rows] == grouping.groups.index(g)] for g in groups]
-    if not all(map(len, sides)):
-        raise CannotApply("One of the two groups has nobody among the rows that were explained.")
+    # The mean of a few people's values would give away their inputs.
+    if min(map(len, sides)) < _FEWEST_EXPLAINED:
+        raise CannotApply(
+            f"One of the two groups has under {_FEWEST_EXPLAINED} people among the explained rows."
+        )
     return sides[0].mean(axis=0) - sides[1].mean(axis=0), list(map(len, sides))
 
 

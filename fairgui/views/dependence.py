@@ -16,7 +16,7 @@ from fairgui.views.figures import percent
 from fairgui.views.findings import STAND_IN, group_name
 from fairgui.views.gap_charts import largest
 from fairgui.views.subject import CannotApply, Subject
-from fairgui.views.terms import repeats_notice
+from fairgui.views.terms import first_round_note, repeats_notice
 
 _BY, _AND = "by ", "and "
 _SHAPES: tuple[Shape, ...] = ("circle", "square", "diamond", "ring", "left", "right")
@@ -65,7 +65,10 @@ def _found(subject: Subject, name: str) -> Dependence:
 
 
 def _note(subject: Subject, rows: int, what: str = "score") -> str:
-    return f"Average {what}, over {rows:,} of the {subject.system.audited:,} test rows."
+    return (
+        f"Average {what}, over {rows:,} of the {subject.system.audited:,} test "
+        f"rows.{first_round_note(subject.model)}"
+    )
 
 
 def _table(found: Dependence, columns: dict[str, list[float]]) -> Grid:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fairgui.core.errors import in_words
 from fairgui.document.axes import percent_axis, row_axis, rows_height
 from fairgui.document.blocks import Figure, Grid, Lead, View
 from fairgui.document.charts import Chart, Mark, Rect, Text
@@ -66,11 +67,15 @@ def flips(subject: Subject, attribute: str) -> View:
         f"Under at least one of the {len(found.labels)} values tried, on {len(found.rows):,} "
         "test rows."
     )
+    design = subject.model.trained.design
+    linked = dict.fromkeys(f.input.name for f in design.repeats if f.repeats == attribute)
+    along = f", and with it {in_words(linked)}," if linked else ""
     return View(
         f"Flip test: {attribute}",
         [
             Lead(
-                f"Changing only {attribute} can change the model's decision for {changed:,} of "
+                f"Changing only {attribute}{along} can change the model's decision for "
+                f"{changed:,} of "
                 f"{len(found.rows):,} people ({percent(changed / len(found.rows))})."
             ),
             *repeats_notice(subject.model, about=attribute),

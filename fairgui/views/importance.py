@@ -12,8 +12,8 @@ from fairgui.explain.strata import strata_of
 from fairgui.models.inputs import Input
 from fairgui.views.figures import decimal, percent
 from fairgui.views.findings import STAND_IN
-from fairgui.views.shap_charts import DOTS, sample_note, shap_meaning, swarm
-from fairgui.views.subject import Subject, finished
+from fairgui.views.shap_charts import DOTS, SAME_SCORE, sample_note, shap_meaning, swarm
+from fairgui.views.subject import CannotApply, Subject, finished
 from fairgui.views.terms import repeats_notice
 
 _STRONGEST = 10
@@ -38,14 +38,19 @@ def importance(subject: Subject) -> View:
     note = f"The strongest inputs and the protected attributes. {sample_note(subject, shap)}"
     total = sum(ranked.values()) or float("nan")
     rows = [
-        [_label(subject, name), str(rank), decimal(value, 4), percent(value / total)]
+        [
+            _label(subject, name),
+            str(rank) if value else "unused",
+            decimal(value, 4),
+            percent(value / total),
+        ]
         for rank, (name, value) in enumerate(ranked.items(), start=1)
     ]
     header = ["Input", "Rank", f"Mean absolute SHAP ({shap.scale})", "Share of the total"]
     return View(
         "Importance",
         [
-            Lead(_lead(subject, list(ranked))),
+            Lead(_lead(subject, ranked)),
             *repeats_notice(subject.model),
             Figure("Global importance", [Chart(x, y, marks)], rows_height(y, 15), legend, note),
         ],
@@ -61,6 +66,8 @@ def importance(subject: Subject) -> View:
 
 def shap_summary(subject: Subject) -> View:
     shap = finished(subject.model.shap, "SHAP values")
+    if not shap.values.any():
+        raise CannotApply(SAME_SCORE)
     design, shown = subject.model.trained.design, _shown(subject, shap)
     columns = {name: shap.values[:, shap.inputs.index(name)] for name in shown}
     x = number_axis(
@@ -119,14 +126,17 @@ def _label(subject: Subject, name: str) -> str:
     return f"{name} *" if name in subject.plan.attributes else name
 
 
-def _lead(subject: Subject, ranked: list[str]) -> str:
-    text = f"The model relies most on {in_words(ranked[:3])}."
-    places = [
-        f"{name} ranks {ranked.index(name) + 1}"
-        for name in ranked
-        if name in subject.plan.attributes
-    ]
-    return f"{text} Of its {len(ranked)} inputs, {in_words(places)}." if places else text
+def _lead(subject: Subject, importance: dict[str, float]) -> str:
+    used = [name for name, value in importance.items() if value]
+    if not used:
+        return SAME_SCORE
+    text = f"The model relies most on {in_words(used[:3])}."
+    protected = [name for name in importance if name in subject.plan.attributes]
+    if places := [f"{name} ranks {used.index(name) + 1}" for name in protected if name in used]:
+        text += f" Of its {len(importance)} inputs, {in_words(places)}."
+    if unused := [name for name in protected if name not in used]:
+        text += f" It does not use {in_words(unused, 'or')}."
+    return text
 
 
 def _colours(source: Input, shap: Shap) -> list[str]:

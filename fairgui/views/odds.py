@@ -18,7 +18,7 @@ from fairgui.views import figures
 from fairgui.views.findings import STAND_IN
 from fairgui.views.gap_charts import dot_with_interval, log_place
 from fairgui.views.subject import CannotApply, Subject
-from fairgui.views.terms import repeats_notice, term
+from fairgui.views.terms import first_round_note, repeats_notice, term
 
 _MOST_PROTECTED, _STRONGEST = 10, 8
 
@@ -49,6 +49,8 @@ def odds_ratios(subject: Subject) -> View:
         _figure(protected[:_MOST_PROTECTED], others[:_STRONGEST], odds),
         *map(Paragraph, _dropped(odds)),
     ]
+    if note := first_round_note(model):
+        blocks.append(Paragraph(note.strip()))
     if odds.deviance:
         blocks[1:1] = [
             Notice(
@@ -78,7 +80,7 @@ def odds_ratios(subject: Subject) -> View:
             "An odds ratio of 2 means twice the odds of the positive outcome, with every other "
             "input held equal. 1 means no difference. Odds are not probabilities.",
             "A category is compared with its commonest value, or with its reference group if you "
-            "have chosen one.",
+            "have chosen one. Models see the file's own values, not merged groups or bands.",
             "The ratios come from refitting on the training rows with no penalty and no "
             "resampling, which is what makes their intervals valid. They are not adjusted for the "
             "number of terms.",
@@ -141,6 +143,7 @@ def _contrast(feature: Feature, step: float) -> str:
 def _dropped(odds: Odds) -> list[str]:
     reasons = (
         (odds.aliased, "Left out, because other terms already determine them"),
+        (odds.carrying, "Ratios that include the effect of those left out"),
         (odds.separated, "No stable ratio, because the inputs fix the outcome for some people"),
     )
     return [

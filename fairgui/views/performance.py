@@ -136,7 +136,11 @@ def _tuning_grid(results: Results) -> Grid:
     def settings(trained: Trained) -> str:
         chosen = [f"{name} {plain(value)}" for name, value in trained.settings.items()]
         terms = trained.recipe.terms
-        chosen += [f"with {JOINER.join(pair)}" for pair in terms.interactions]
+        features = trained.design.features
+        fitted = (
+            JOINER.join(features[at].input.name for at in pair) for pair in terms.products(features)
+        )
+        chosen += [f"with {pair}" for pair in dict.fromkeys(fitted)]
         chosen += [f"without {name}" for name in terms.without]
         return ", ".join(chosen) or in_words(member.kind.name for member in trained.members)
 

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -179,9 +180,10 @@ def _explanations(draft: Draft) -> Iterator[Block]:
         yield from draft.view("importance", subject).blocks
         yield from odds.blocks
         yield from (*draft.view("tree", subject).blocks, *draft.view("shap", subject).blocks)
-        widest = {named[0]: label for label, named in reversed(comparisons(subject).items())}
         for name in subject.plan.attributes:
-            views = [draft.view("drivers", subject, widest[name])] if name in widest else []
+            gaps = (label for label, named in comparisons(subject).items() if named[0] == name)
+            drivers = (draft.view("drivers", subject, label) for label in gaps)
+            views = list(islice((view for view in drivers if view.blocks), 1))
             if name in input_choices(subject):
                 keys = [
                     "effect",

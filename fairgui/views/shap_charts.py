@@ -10,9 +10,11 @@ from fairgui.document.palette import Colour
 from fairgui.explain.shap_values import Shap
 from fairgui.models.encoding import positions_by
 from fairgui.views.subject import Subject
+from fairgui.views.terms import first_round_note
 
 # More dots than this show nothing new, and make the PDF slow to open.
 DOTS = 400
+SAME_SCORE = "The model gives everyone the same score, so no input matters."
 
 
 def swarm(
@@ -41,9 +43,7 @@ def sample_note(subject: Subject, shap: Shap, *, dots: bool = False) -> str:
     note = f"{note}; {DOTS} are drawn." if dots and used > DOTS else f"{note}."
     if shap.paths:
         note += f" Values are estimated from {shap.paths} random orders of the inputs for each row."
-    if len(subject.model.rounds) > 1:
-        note += " They explain the first of the cross-fitted models."
-    return note
+    return note + first_round_note(subject.model)
 
 
 def shap_meaning(subject: Subject, shap: Shap) -> str:

@@ -24,9 +24,18 @@ def strongest(data: Dataset) -> View:
             rows.append(
                 [f"{system.name}\nall {len(model.trained.design.owners)} inputs", *full, gaps[0]]
             )
-            rows.append([f"{system.name}\nten inputs", *changes_from(system, refit), gaps[1]])
+            rows.append(
+                [
+                    f"{system.name}\n{len(model.trained.design.owners) - len(removed)} strongest",
+                    *changes_from(system, refit),
+                    gaps[1],
+                ]
+            )
             kept.append(
-                (system.name, in_words(n for n in model.trained.design.owners if n not in removed))
+                (
+                    system.name,
+                    in_words(n for n in model.trained.design.owners if n not in removed) or "none",
+                )
             )
             losses.append((refit.performance["auc"] - system.performance["auc"], system.name))
     if not rows:
@@ -36,6 +45,8 @@ def strongest(data: Dataset) -> View:
     change, name = min(losses)
     worst = f"The largest fall is for {name}" if len(losses) > 1 and change < 0 else name
     note = "Under each refit's figure: its change from the full model."
+    if data.plan.training.cross_fit:
+        note += " Each cross-fitted round keeps its own ten; those below are the first round's."
     return View(
         "Ten strongest inputs",
         [

@@ -23,3 +23,7 @@ def repeats_notice(model: Model, about: str | None = None) -> list[Notice]:
         if about in (None, feature.repeats, feature.input.name)
     ]
     return [Notice(" ".join(sentences))] if sentences else []
+
+
+def first_round_note(model: Model) -> str:
+    return " This is of the first of the cross-fitted models." * (len(model.rounds) > 1)

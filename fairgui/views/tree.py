@@ -7,10 +7,12 @@ from fairgui.document.blocks import Figure, Grid, Lead, View
 from fairgui.document.charts import Axis, Chart, Key, Line, Mark, Rect, Text
 from fairgui.document.palette import blend, ink_on
 from fairgui.explain.rules import Branch, branches
+from fairgui.models.inputs import FEWEST_TO_NAME
 from fairgui.models.predictors import Forest
 from fairgui.views.figures import counted, percent
 from fairgui.views.findings import STAND_IN
 from fairgui.views.subject import CannotApply, Subject
+from fairgui.views.terms import first_round_note
 
 _RAMP = ("#9cc6ea", "#f4f4f2", "#f3b279")
 _MOST_RULES = 60
@@ -27,21 +29,25 @@ def tree_diagram(subject: Subject, levels: str) -> View:
             "Only a single tree can be drawn. Choose Decision tree at the top, or train it in the "
             "Models step."
         )
+    if trained.recipe.resampling == "smote":
+        raise CannotApply(
+            "SMOTE makes up rows that lie between categories, so this tree's questions cannot be "
+            "put in words. Choose SMOTENC under Advanced in the Models step."
+        )
     root = branches(trained.predictor.trees[0], trained.design.features)
     paths = sorted(root.leaves(), key=lambda path: -path[-1].rows if path else 0)
     if not root.children:
         raise CannotApply("Pruning left no question: the tree gives everyone the same score.")
+    listed = [path for path in paths[:_MOST_RULES] if path[-1].rows >= FEWEST_TO_NAME]
     rows = [
         [
             "; ".join(f"{step.input}: {step.answer}" for step in path),
             f"{path[-1].rows:,}",
             percent(path[-1].score),
         ]
-        for path in paths[:_MOST_RULES]
+        for path in listed
     ]
-    note = (
-        f"The {_MOST_RULES} largest of {len(paths):,} leaves." if len(paths) > _MOST_RULES else ""
-    )
+    note = f"The {len(listed)} largest of {len(paths):,} leaves." * (len(listed) < len(paths))
     return View(
         "Decision tree",
         [
@@ -72,7 +78,9 @@ def _figure(subject: Subject, root: Branch, levels: int) -> Figure:
 
     def place(branch: Branch, depth: int) -> float:
         nonlocal tallest
-        below = [place(child, depth + 1) for child in branch.children] if depth < levels else []
+        # A box of a few people would give their outcomes away.
+        goes_on = depth < levels and all(c.rows >= FEWEST_TO_NAME for c in branch.children)
+        below = [place(child, depth + 1) for child in branch.children if goes_on]
         y = sum(below) / len(below) if below else -float(next(next_row))
         for child_y in below:
             elbow = depth + 0.5
@@ -96,6 +104,7 @@ def _figure(subject: Subject, root: Branch, levels: int) -> Figure:
     chart = Chart(Axis(-0.47, levels + 0.47, []), Axis(0.5 - rows, 0.5, []), marks)
     legend = [Key("Low score", _RAMP[0]), Key("High score", _RAMP[2])]
     note = "Each box gives the score and the training rows. “…” marks a branch that goes on."
+    note += first_round_note(subject.model)
     if subject.model.trained.recipe.resampling != "none":
         note += " The rows include made-up ones, from resampling."
     return Figure("The tree", [chart], rows * (tallest * LINE_HEIGHT + 8), legend, note)

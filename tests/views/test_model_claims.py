@@ -1,0 +1,106 @@
+"""Sentences and figures about models stay true in awkward cases."""
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from fairgui.audit.plan import ViewChoice
+from fairgui.core.jobs import Progress
+from fairgui.data.options import Attribute, Labels
+from fairgui.explain.dependence import with_level
+from fairgui.export.spreadsheet import view_text
+from fairgui.models.oversampling import oversample
+from fairgui.views.catalogue import show
+from fairgui.views.odds import odds_of
+from tests.helpers import cases, run_audit, subject_of, training_plan
+
+
+def text_of(results, view, system="", *picks):
+    return view_text(show(results, ViewChoice(view, system, picks), Progress()).view)
+
+
+def test_the_same_decisions_are_equally_good_whether_recorded_or_modelled():
+    data = cases(2000).assign(team=np.where(np.arange(2000) < 70, "C", "A"))
+    data.loc[:69, "income"] -= 25
+    plan = training_plan(("logistic",), analyses=())
+    plan = replace(plan, protected=(Attribute("team"), Attribute("sex")))
+    model = run_audit(data, plan).systems[0].model.trained
+    scores = model.predictor.scores(model.design.matrix(np.arange(2000)))
+    data["vendor"] = np.where(scores >= 0.5, "yes", "no")
+    results = run_audit(data, replace(plan, decision=Labels("vendor", ("yes",))))
+    assert "Nothing beats vendor or Logistic regression" in text_of(results, "choosing")
+
+
+@pytest.mark.parametrize("key", ["svm", "stacking"])
+def test_a_blend_without_a_strong_input_still_gives_probabilities(key):
+    rng, data = np.random.default_rng(0), cases(1200).drop(columns="unit")
+    data["outcome"] = np.where(
+        rng.random(1200) < np.where(data.sex == "Male", 0.1, 0.9), "yes", "no"
+    )
+    model = run_audit(data, training_plan((key,), analyses=("ablation",))).system(key).model
+    scores = model.ablation["sex",].sides.scores
+    assert np.nanmean(scores) == pytest.approx((data.outcome == "yes").mean(), abs=0.02)
+    assert np.nanstd(scores) < 0.08
+
+
+def test_learned_blends_are_no_better_than_chance_on_noise():
+    aucs = []
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        data = cases(300, seed).assign(outcome=rng.choice(["yes", "no"], 300))
+        results = run_audit(data, training_plan(("stacking",), analyses=()))
+        aucs.append(results.systems[0].model.trained.cross_validated_auc)
+    assert np.mean(aucs) < 0.55
+
+
+def test_made_up_rows_hold_no_rounding_errors_that_a_tree_could_find(trained):
+    design = trained.systems[0].model.trained.design
+    x, _ = oversample(design.final.x_train, design.final.y_train, design.features, "smote", 0)
+    added = x[len(design.train_rows) :]
+    flags = added[:, [feature.role != "value" for feature in design.features]]
+    off = np.abs(flags - flags.round())
+    assert len(added) and not ((off > 0) & (off < 1e-6)).any()
+
+
+def test_an_unused_attribute_is_not_ranked():
+    plan = training_plan(("tree",), grids=(("tree", "pruning", (0.06,)),))
+    assert "It does not use sex or age." in text_of(
+        run_audit(cases(600), plan), "importance", "tree"
+    )
+    stump = run_audit(cases(600), training_plan(("tree",), grids=(("tree", "pruning", (0.9,)),)))
+    for view in ("importance", "shap"):
+        assert "gives everyone the same score" in text_of(stump, view, "tree")
+
+
+def test_no_odds_ratio_is_given_against_a_baseline_that_it_is_not_against():
+    plan = replace(training_plan(("logistic",), analyses=()), protected=(Attribute("region"),))
+    odds = odds_of(subject_of(run_audit(cases(1500), plan)))
+    assert "unit" not in [ratio.term[0].input.name for ratio in odds.ratios]
+    assert [term[0].input.name for term in odds.carrying] == ["sex"]
+
+
+def test_a_gap_is_not_split_for_a_handful_of_people():
+    data = cases(600).assign(team=np.where(np.arange(600) < 12, "C", "A"))
+    plan = replace(training_plan(("logistic",), analyses=("shap",)), protected=(Attribute("team"),))
+    assert "under 10 people" in text_of(run_audit(data, plan), "drivers", "logistic")
+
+
+def test_a_flipped_row_is_one_that_could_occur():
+    data = cases().drop(columns="unit")
+    data["income"] = data.income.fillna(50).where(data.sex == "Male")
+    design = (
+        run_audit(data, training_plan(("logistic",), analyses=())).systems[0].model.trained.design
+    )
+    source, woman = design.source("sex"), np.flatnonzero(data.sex == "Female")[:1]
+    flipped = with_level(design, design.final.x_test, source, source.levels(woman)[0])
+    income = [feature.input.name == "income" for feature in design.features]
+    assert (flipped[:, income] == design.matrix(woman)[:, income]).all()
+
+
+def test_a_hidden_attribute_does_not_return_through_a_column_that_repeats_it():
+    plan = training_plan(
+        ("logistic",), protected_are_inputs=False, interaction_terms=(("sex", "region"),)
+    )
+    results = run_audit(cases(), plan)
+    assert "sex" not in results.systems[0].model.shap.inputs
+    assert "sex × region" not in text_of(results, "performance")
