@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.nij import LEFT_OUT, NIJ
+from fairgui.audit.mitigation_plan import Mitigation
 from fairgui.audit.plan import Plan, settled
 from fairgui.audit.presets import PRESETS
 from fairgui.audit.results import Results, System
@@ -20,6 +21,7 @@ from fairgui.core.jobs import JobRunner, Progress
 from fairgui.data.options import Attribute, Labels, ReadOptions
 from fairgui.data.reading import read_table
 from fairgui.fairness.rules import State
+from fairgui.mitigation.trial import Alternative
 
 # Each model's published false positive rates, in the order that the study lists the groups.
 NIJ_GROUPS = {
@@ -49,6 +51,7 @@ def run(path: Path, preset: str, own: Training, **choices: object) -> Results:
             runner.start(partial(audit.models.train, plan, key)) for key in training.models
         ]:
             job.future.result()
+        runner.start(audit.lab(plan, Progress()).build).future.result()
     return audit.results(plan, Progress())
 
 
@@ -142,8 +145,10 @@ def loans(folder: Path) -> list[bool]:
         positive_is="favourable",
         outcome=Labels("loan_paid_back", ("1",)),
         protected=tuple(map(Attribute, ("gender", "age", "marital_status", "education_level"))),
+        mitigation=Mitigation(chosen=(Alternative("forest", "reweigh", strength=1),)),
     )
     published = {"forest": 0.8975, "voting": 0.8930, "voting_lr_rf": 0.8948, "stacking": 0.8958}
+    published[results.alternatives[0].key] = 0.8965
     checks = accuracies("Loans", results, published, 0.02)
     gaps = [gap for system in results.systems for gap in system.fairness.breakdowns["gender"].gaps]
     approval = rates(results.systems[0], "gender", "favourable_rate", ("Male", "Female"))

@@ -39,6 +39,10 @@ def run_audit(data, plan):
     plan = settled(plan, audit.table(plan.preparation, Progress()).names)
     for key in plan.training.models:
         audit.models.train(plan, key, Progress())
+    if plan.mitigable:
+        lab = audit.lab(plan, Progress())
+        lab.search(Progress())
+        lab.build(Progress())
     return audit.results(plan, Progress())
 
 

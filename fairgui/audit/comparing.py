@@ -1,19 +1,45 @@
 """Measuring decisions on some rows only, so that systems are compared on the same people."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from msgspec import structs
 
 from fairgui.audit.plan import Plan
+from fairgui.audit.results import Results, System
 from fairgui.core.arrays import Ints
 from fairgui.core.jobs import Progress
 from fairgui.data.groups import Grouping
-from fairgui.data.sides import NEITHER, Sides
+from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE, Sides
 from fairgui.fairness.counts import count
 from fairgui.fairness.engine import Criteria, assess
-from fairgui.fairness.results import Fairness
+from fairgui.fairness.results import Estimate, Fairness, Gap
+from fairgui.fairness.rules import SMALL_GROUP
+from fairgui.mitigation.change import gap_change, paired_counts
+from fairgui.mitigation.trial import Groups
+from fairgui.models.paired import accuracy_difference
+
+_RATES = ("favourable_rate", "fpr", "fnr", "ppv")
+
+
+@dataclass(frozen=True)
+class Change:
+    before: Gap
+    after: Gap
+    # The change in the gap's absolute size.
+    size: Estimate
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    base: System
+    rows: Ints
+    before: Fairness
+    after: Fairness
+    accuracy: Estimate
+    # Wherever enough people are behind the rates.
+    changes: list[Change]
 
 
 def shared_rows(sides: Sequence[Sides]) -> Ints:
@@ -26,7 +52,8 @@ def fairness_on(
     outcome: Sides,
     rows: Ints,
     decisions: Ints,
-    intersections: Sequence[tuple[str, ...]] = (),
+    *,
+    with_target: bool = False,
 ) -> Fairness:
     """`decisions` has one entry for each of `rows`."""
     within = [replace(grouping, of_row=grouping.of_row[rows]) for grouping in groupings]
@@ -37,5 +64,42 @@ def fairness_on(
         Criteria(plan.positive_is, rules, has_outcomes=True),
         Progress(),
         references={grouping.attribute: grouping.reference for grouping in groupings},
-        intersections=intersections,
+        intersections=[plan.target] * (with_target and len(plan.target) > 1),
     )
+
+
+def compare(results: Results, alternative: System) -> Comparison:
+    plan, outcome = results.plan, results.outcome
+    base = alternative.alternative and results.system(alternative.alternative.base)
+    assert base and outcome
+    rows = shared_rows([outcome, base.sides, alternative.sides])
+    truth, old, new = (sides.of_row[rows] for sides in (outcome, base.sides, alternative.sides))
+    before, after = (
+        fairness_on(plan, results.groupings, outcome, rows, each, with_target=True)
+        for each in (old, new)
+    )
+    changes = []
+    for name, part in before.breakdowns.items():
+        groups = Groups.named(results.groupings, part.counts.attributes)
+        of_row = groups.of(rows)
+        for rate in _RATES:
+            for was, now in zip(
+                part.gaps_in(rate), after.breakdowns[name].gaps_in(rate), strict=True
+            ):
+                if min(*was.table[1::2], *now.table[1::2]) >= SMALL_GROUP:
+                    sides = (
+                        of_row == groups.labels.index(str(g)) for g in (was.group, was.reference)
+                    )
+                    own, other = (paired_counts(truth[s], old[s], new[s]) for s in sides)
+                    changes.append(
+                        Change(was, now, Estimate(*gap_change(own, other, was.metric, plan.seed)))
+                    )
+    accuracy = Estimate(*accuracy_difference(new == truth, old == truth))
+    return Comparison(base, rows, before, after, accuracy, changes)
+
+
+def gains_and_losses(plan: Plan, before: Ints, after: Ints) -> tuple[int, int]:
+    """How many people gain the favourable decision, and how many lose it."""
+    good = POSITIVE if plan.positive_is == "favourable" else NEGATIVE
+    changed = after[after != before]
+    return int((changed == good).sum()), int((changed != good).sum())

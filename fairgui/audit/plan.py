@@ -10,15 +10,18 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
+from fairgui.audit.mitigation_plan import Mitigation
 from fairgui.audit.training_plan import Training
 from fairgui.core.errors import UserError, quoted
 from fairgui.data.options import Attribute, Choice, Labels, Preparation, ReadOptions, Scores
 from fairgui.data.table import find_column
 from fairgui.fairness.metrics import PositiveIs
 from fairgui.fairness.rules import Rules
+from fairgui.mitigation import catalogue as mitigations
 from fairgui.models.catalogue import model_kind
 
 FORMAT_VERSION = 1
+BASELINE = "baseline"
 
 
 class Wording(Choice, frozen=True):
@@ -68,6 +71,7 @@ class Plan(Choice, frozen=True, kw_only=True):
     population: tuple[tuple[str, str, Annotated[float, Meta(gt=0, le=1)]], ...] = ()
     rules: Rules = Rules()
     training: Training = Training()
+    mitigation: Mitigation = Mitigation()
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
     wording: Wording = Wording()
     report: ReportOptions = ReportOptions()
@@ -79,6 +83,21 @@ class Plan(Choice, frozen=True, kw_only=True):
     @property
     def intersections(self) -> tuple[tuple[str, ...], ...]:
         return (*combinations(self.attributes, 2), *self.combinations)
+
+    @property
+    def target(self) -> tuple[str, ...]:
+        """The attribute, or intersection, whose gaps are to be narrowed."""
+        return self.mitigation.target or self.attributes[:1]
+
+    @property
+    def mitigable(self) -> tuple[str, ...]:
+        """The keys of the systems that an alternative can start from."""
+        recorded = [self.key_of_column(self.score.column)] if self.score else []
+        return (*recorded, *self.training.models) if self.outcome else ()
+
+    def key_of_column(self, column: str) -> str:
+        taken = (*self.training.models, BASELINE) if self.training.models else ()
+        return f"{column} (column)" if column in taken else column
 
     @property
     def audited_columns(self) -> tuple[str, ...]:
@@ -119,7 +138,33 @@ def settled(plan: Plan, names: tuple[str, ...]) -> Plan:
     )
     _check_roles(plan)
     plan.training.check()
-    return plan
+    wanted = replace(plan.mitigation, target=spelled(plan.mitigation.target))
+    return replace(plan, mitigation=_that_applies(wanted, plan))
+
+
+def _that_applies(wanted: Mitigation, plan: Plan) -> Mitigation:
+    """Without the choices that are about systems or attributes that the plan no longer has."""
+    methods = tuple(mitigations.method_of(key).key for key in dict.fromkeys(wanted.methods))
+    for alternative in wanted.chosen:
+        mitigations.check(alternative)
+    targets = (*zip(plan.attributes), *plan.intersections)
+    target = next((each for each in targets if set(each) == set(wanted.target)), ())
+    chosen = (
+        alternative
+        for alternative in dict.fromkeys(wanted.chosen)
+        if alternative.base in plan.mitigable
+        and (
+            alternative.base in plan.training.models
+            or mitigations.method_of(alternative.method).needs == "scores"
+        )
+    )
+    return replace(
+        wanted,
+        methods=methods if plan.mitigable else (),
+        bases=tuple(base for base in plan.mitigable if base in wanted.bases),
+        target=target,
+        chosen=tuple(chosen),
+    )
 
 
 def _check_roles(plan: Plan) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fairgui.audit.cache import Cache
+from fairgui.audit.frontier import Frontier
 from fairgui.audit.plan import Plan
 from fairgui.checks.suite import Checks
 from fairgui.core.arrays import Ints
@@ -18,10 +19,11 @@ from fairgui.explain.flips import Flips
 from fairgui.explain.shap_values import Shap
 from fairgui.fairness.counts import FN, FP, TP
 from fairgui.fairness.results import Fairness
+from fairgui.mitigation.trial import Alternative
 from fairgui.models.roc import Roc
 from fairgui.models.training import Trained
 
-Origin = Literal["decision", "score", "model"]
+Origin = Literal["decision", "score", "model", "alternative"]
 
 MEASURES = {
     "accuracy": "Accuracy",
@@ -45,6 +47,13 @@ class System:
     fairness: Fairness
     roc: Roc | None
     model: "Model | None" = None
+    # For an alternative: how it was made, and what its method has to say.
+    alternative: Alternative | None = None
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def is_recorded(self) -> bool:
+        return self.origin in ("decision", "score")
 
     @property
     def audited(self) -> int:
@@ -99,10 +108,18 @@ class Results:
     checks: Callable[[Progress], Checks]
     # For whatever else a view works out on request.
     cache: Cache
+    frontier: Frontier
+    # Why each chosen alternative that could not be built was not.
+    refused: dict[Alternative, str]
 
     @property
     def models(self) -> list[tuple[System, Model]]:
-        return [(system, system.model) for system in self.systems if system.model]
+        """Those of the Models step."""
+        return [(s, s.model) for s in self.systems if s.model and not s.alternative]
+
+    @property
+    def alternatives(self) -> list[System]:
+        return [system for system in self.systems if system.alternative]
 
     def system(self, key: str) -> System | None:
         return next((system for system in self.systems if system.key == key), None)

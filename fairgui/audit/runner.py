@@ -3,6 +3,8 @@
 from functools import partial
 
 from fairgui.audit.cache import Cache
+from fairgui.audit.frontier import Frontier
+from fairgui.audit.lab import Lab
 from fairgui.audit.plan import Plan
 from fairgui.audit.results import Results
 from fairgui.audit.systems import Systems
@@ -58,22 +60,43 @@ class Audit:
             read = partial(sides_by_label, column, plan.decision, role="decision")
             sides = self._cache.get("decision", (column, plan.decision), read, progress)
             systems.append(build.recorded(column.name, "decision", sides))
-        if plan.score:
-            column = table[plan.score.column]
-            read = partial(sides_by_cutoff, column, plan.score)
-            sides = self._cache.get("score", (column, plan.score), read, progress)
-            systems.append(build.recorded(column.name, "score", sides))
+        if plan.score and (scores := self._scores(plan, progress)):
+            systems.append(build.recorded(plan.score.column, "score", scores))
         baseline = None
         for key in plan.training.models:
             rounds, analyses = self.models.finished(plan, key)
             if rounds:
                 systems.append(build.model(rounds, analyses))
                 baseline = baseline or build.baseline(rounds)
-        left_out = self.left_out(plan, progress) if plan.training.models else {}
-        checks = partial(self._checks, plan)
+        frontier, refused = Frontier(), {}
+        if plan.mitigable:
+            lab = self.lab(plan, progress)
+            frontier = lab.frontier(progress)
+            for choice, tried in lab.chosen().items():
+                if isinstance(tried, str):
+                    refused[choice] = tried
+                elif any(system.key == choice.base for system in systems):
+                    analyses = self.models.analysed(plan, tried.rounds) if tried.rounds else {}
+                    systems.append(build.alternative(choice, tried, analyses))
         return Results(
-            plan, table, groupings, outcome, tuple(systems), baseline, left_out, checks, self._cache
+            plan=plan,
+            table=table,
+            groupings=groupings,
+            outcome=outcome,
+            systems=tuple(systems),
+            baseline=baseline,
+            left_out=self.left_out(plan, progress) if plan.training.models else {},
+            checks=partial(self._checks, plan),
+            cache=self._cache,
+            frontier=frontier,
+            refused=refused,
         )
+
+    def lab(self, plan: Plan, progress: Progress) -> Lab:
+        """Only for a plan with something to mitigate."""
+        groupings, outcome = self._groupings(plan, progress), self._outcome(plan, progress)
+        assert outcome is not None
+        return Lab(plan, groupings, outcome, self._scores(plan, progress), self.models, self._cache)
 
     def screening(self, plan: Plan, progress: Progress) -> Screening:
         table, outcome = self.table(plan.preparation, progress), self._outcome(plan, progress)
@@ -116,6 +139,13 @@ class Audit:
             if column.name in self.source.columns and column.name not in filled_down:
                 refuse_labels_written_once(self.source[column.name])
         return tuple(groupings)
+
+    def _scores(self, plan: Plan, progress: Progress) -> Sides | None:
+        if plan.score is None:
+            return None
+        column = self.table(plan.preparation, progress)[plan.score.column]
+        read = partial(sides_by_cutoff, column, plan.score)
+        return self._cache.get("score", (column, plan.score), read, progress)
 
     def _outcome(self, plan: Plan, progress: Progress) -> Sides | None:
         if plan.outcome is None:

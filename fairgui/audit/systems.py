@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,21 @@ from msgspec import structs
 
 from fairgui.audit.analyses import Rounds
 from fairgui.audit.cache import Cache
-from fairgui.audit.plan import Plan
+from fairgui.audit.frontier import key_of, name_of
+from fairgui.audit.lab import Tried
+from fairgui.audit.plan import BASELINE, Plan
 from fairgui.audit.results import Model, Origin, System
-from fairgui.core.arrays import Floats
+from fairgui.core.arrays import Bools, Floats, Ints
 from fairgui.core.errors import in_words
 from fairgui.core.jobs import Progress
 from fairgui.data.groups import Grouping
 from fairgui.data.sides import NEITHER, Sides
 from fairgui.fairness.counts import count
 from fairgui.fairness.engine import Criteria, assess
+from fairgui.mitigation.trial import Alternative
 from fairgui.models.refits import Refit
 from fairgui.models.roc import roc
 from fairgui.models.training import baseline_scores
-
-BASELINE = "baseline"
 
 # The analyses that yield systems of their own, and how to name one from the inputs that it lacks.
 _REFITS: dict[str, Callable[[tuple[str, ...]], str]] = {
@@ -40,9 +42,7 @@ class Systems:
     progress: Progress
 
     def recorded(self, column: str, origin: Origin, sides: Sides) -> System:
-        taken = (*self.plan.training.models, BASELINE) if self.plan.training.models else ()
-        key = f"{column} (column)" if column in taken else column
-        return self._assessed(key, column, origin, sides, in_full=True)
+        return self._assessed(self.plan.key_of_column(column), column, origin, sides, in_full=True)
 
     def model(self, rounds: Rounds, analyses: Mapping[str, Any]) -> System:
         kind = rounds[0].kind
@@ -62,6 +62,17 @@ class Systems:
         system = self._scored(kind.key, kind.name, rounds, scores, source=rounds[0], in_full=True)
         return replace(system, model=Model(rounds, **{**analyses, **systems}))
 
+    def alternative(self, choice: Alternative, tried: Tried, analyses: Mapping[str, Any]) -> System:
+        if tried.rounds:
+            system = self.model(tried.rounds, analyses)
+        else:
+            key = key_of(choice)
+            make = partial(self._sides, tried.rows, tried.scores, tried.decisions)
+            sides = self.cache.get(("sides", key), tried, make, self.progress)
+            name = name_of(self.plan, choice)
+            system = self._assessed(key, name, "alternative", sides, in_full=True)
+        return replace(system, origin="alternative", alternative=choice, remarks=tried.remarks)
+
     def baseline(self, rounds: Rounds) -> System:
         scores = np.concatenate([baseline_scores(trained.design) for trained in rounds])
         return self._scored(BASELINE, "Majority baseline", rounds, scores, source=rounds[0].design)
@@ -80,19 +91,20 @@ class Systems:
         cutoff = self.plan.training.cutoff
 
         def sides() -> Sides:
-            assert self.outcome is not None
             rows = np.concatenate([trained.design.test_rows for trained in rounds])
-            decisions = np.full_like(self.outcome.of_row, NEITHER)
-            decisions[rows] = test_scores >= cutoff
-            scores = np.full(len(decisions), np.nan)
-            scores[rows] = test_scores
-            training = (
-                {"Used for training": len(rounds[0].design.train_rows)} if len(rounds) == 1 else {}
-            )
-            return Sides(decisions, training | self.outcome.neither, scores=scores)
+            return self._sides(rows, test_scores, test_scores >= cutoff)
 
         decided = self.cache.get(("sides", key), (source, cutoff), sides, self.progress)
         return self._assessed(key, name, "model", decided, in_full=in_full)
+
+    def _sides(self, rows: Ints, test_scores: Floats, test_decisions: Bools) -> Sides:
+        assert self.outcome is not None
+        decisions = np.full_like(self.outcome.of_row, NEITHER)
+        scores = np.full(len(decisions), np.nan)
+        decisions[rows], scores[rows] = test_decisions, test_scores
+        others = int((self.outcome.of_row != NEITHER).sum()) - len(rows)
+        training = {"Used for training": others} if others else {}
+        return Sides(decisions, training | self.outcome.neither, scores=scores)
 
     def _assessed(
         self, key: str, name: str, origin: Origin, sides: Sides, *, in_full: bool

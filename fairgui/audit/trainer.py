@@ -39,24 +39,34 @@ class Trainer:
         self, plan: Plan, key: str, progress: Progress, on_result: Callable[[], None] = lambda: None
     ) -> None:
         """Train one model and run its analyses, skipping whatever is already done."""
-        under, count = model_key(plan, key), plan.training.scheme(plan.seed).rounds
+        self.analyse(plan, self.rounds(plan, key, progress), progress, on_result)
 
+    def rounds(self, plan: Plan, key: str, progress: Progress) -> Rounds:
         def every_round() -> Rounds:
+            count = plan.training.scheme(plan.seed).rounds
             return tuple(self._trained(plan, key, number, progress) for number in range(count))
 
-        rounds = self.cache.get(("model", key), under, every_round, progress)
-        for analysis in wanted_analyses(plan.training, model_kind(key)):
+        return self.cache.get(("model", key), model_key(plan, key), every_round, progress)
+
+    def analyse(
+        self, plan: Plan, rounds: Rounds, progress: Progress, on_result: Callable[[], None]
+    ) -> None:
+        for analysis in wanted_analyses(plan.training, rounds[0].kind):
             on_result()
-            self.cache.get(
-                (analysis.field, key), under, partial(analysis.run, rounds, progress), progress
-            )
+            run = partial(analysis.run, rounds, progress)
+            self.cache.get((analysis.field, rounds[0].kind.key), rounds[0], run, progress)
+
+    def analysed(self, plan: Plan, rounds: Rounds) -> dict[str, Any]:
+        """The analyses that are done."""
+        kind = rounds[0].kind
+        fields = [analysis.field for analysis in wanted_analyses(plan.training, kind)]
+        results = {field: self.cache.peek((field, kind.key), rounds[0]) for field in fields}
+        return {field: result for field, result in results.items() if result is not None}
 
     def finished(self, plan: Plan, key: str) -> tuple[Rounds | None, dict[str, Any]]:
         """The model, if it is trained for this plan, and those of its analyses that are done."""
-        under, wanted = model_key(plan, key), wanted_analyses(plan.training, model_kind(key))
-        results = {each.field: self.cache.peek((each.field, key), under) for each in wanted}
-        done = {field: result for field, result in results.items() if result is not None}
-        return self.cache.peek(("model", key), under), done
+        rounds = self.cache.peek(("model", key), model_key(plan, key))
+        return rounds, self.analysed(plan, rounds) if rounds else {}
 
     def is_finished(self, plan: Plan, key: str) -> bool:
         rounds, done = self.finished(plan, key)

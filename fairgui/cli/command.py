@@ -9,6 +9,8 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from fairgui.audit.plan import Plan, ViewChoice, settled
 from fairgui.audit.results import Results
 from fairgui.audit.runner import Audit
@@ -18,7 +20,7 @@ from fairgui.core.errors import UserError
 from fairgui.core.files import check_writable
 from fairgui.core.jobs import Job, JobRunner, Progress
 from fairgui.data.reading import read_table
-from fairgui.document.blocks import Finding
+from fairgui.document.blocks import Finding, Lead, Notice
 from fairgui.export.folder import save_everything
 from fairgui.views import findings
 from fairgui.views.account import join_account
@@ -64,6 +66,14 @@ def _audit(given: argparse.Namespace) -> Results:
                 for key in plan.training.models
             }
         )
+        if plan.mitigation.methods:
+            _follow({"search": runner.start(audit.lab(plan, progress).search)})
+        if given.mitigate and not plan.mitigation.chosen:
+            best = audit.results(plan, progress).frontier.affordable(plan)[:1]
+            chosen = tuple(point.alternative for point in best)
+            plan = replace(plan, mitigation=replace(plan.mitigation, chosen=chosen))
+        if plan.mitigation.chosen:
+            _follow({"alternatives": runner.start(audit.lab(plan, progress).build)})
     results = audit.results(plan, progress)
     print(f"Writing to {given.out}", file=sys.stderr)
     save_everything(results, given.out, progress)
@@ -114,3 +124,9 @@ def _print_findings(results: Results) -> None:
         for gap in found[:_FINDINGS_PRINTED]:
             finding = findings.finding(subject, gap)
             print(f"  - {finding.badge}. {finding.title}: {finding.text}")
+    asked = [ViewChoice("frontier")] * bool(results.plan.mitigation.methods)
+    for choice in (*asked, *(ViewChoice("change", "", (s.key,)) for s in results.alternatives)):
+        view = show(results, choice, Progress()).view
+        print(
+            view.title, *(b.text for b in view.blocks if isinstance(b, Lead | Notice)), sep="\n  "
+        )

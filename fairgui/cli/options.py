@@ -23,6 +23,7 @@ from fairgui.data.options import (
     Scores,
 )
 from fairgui.data.text import keys_of
+from fairgui.mitigation.catalogue import METHODS, method_of
 
 Chosen = TypeVar("Chosen", bound=Choice)
 
@@ -60,7 +61,21 @@ def plan_from(given: argparse.Namespace) -> Plan:
         protected=_protected(plan, given),
         rules=_changed(plan.rules, all_pairs=given.all_pairs),
         training=_training(plan.training, given),
+        mitigation=_changed(
+            plan.mitigation,
+            methods=[m.key for m in METHODS] if given.mitigate == ["all"] else given.mitigate,
+            gap=given.gap,
+            give_up=given.give_up,
+        ),
     )
+    asked = [method_of(key) for key in given.mitigate or () if key != "all"]
+    if (given.mitigate and not plan.mitigable) or (
+        any(method.needs == "model" for method in asked) and not plan.training.models
+    ):
+        raise UserError(
+            "--mitigate needs true outcomes and a model. Only “thresholds” can do with --score.",
+            "Add --outcome, and --train with a model such as logistic.",
+        )
     if given.protected:
         kept = [c for c in plan.combinations if set(keys_of(c)) <= set(keys_of(plan.attributes))]
         plan = replace(plan, combinations=tuple(kept))

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any, get_args
 
 from fairgui.audit.analyses import ANALYSIS_NAMES
+from fairgui.audit.mitigation_plan import GapKey
 from fairgui.audit.presets import PRESETS
 from fairgui.data.kinds import KIND_NAMES
+from fairgui.mitigation.catalogue import METHODS
 from fairgui.models.catalogue import MODELS
 from fairgui.models.oversampling import Resampling
 
@@ -63,6 +65,13 @@ def parser() -> argparse.ArgumentParser:
     add("--seed", metavar="N", type=int, help="default 0")
     add("--resample", type=str.lower, choices=get_args(Resampling), help="default none")
     add("--analyses", metavar="KEYS", type=_keys, help=f"{', '.join(ANALYSIS_NAMES)} or none")
+
+    add = command.add_argument_group("mitigation").add_argument
+    add(
+        "--mitigate", metavar="KEYS", type=_keys, help=f"{', '.join(m.key for m in METHODS)} or all"
+    )
+    add("--gap", type=str.lower, choices=get_args(GapKey), help="the gap to narrow; default any")
+    add("--give-up", metavar="SHARE", type=float, help="accuracy to give up; default 0.02")
 
     add = command.add_argument_group("rows and columns").add_argument
     add("--count", metavar="COL", help="each row stands for this many people")

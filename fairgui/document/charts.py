@@ -60,6 +60,8 @@ class Points:
     radius: float = 3.0
     shape: Shape = "circle"
     tip: str = ""
+    # On screen, clicking the first point hands this over, as an Action does.
+    action: object = None
 
 
 @dataclass(frozen=True)

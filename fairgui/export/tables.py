@@ -1,5 +1,6 @@
 """The results as CSV tables, for checking and further work."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from fairgui.export.spreadsheet import Value, csv_bytes
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.measures import widest_gap
 from fairgui.fairness.results import Estimate, Gap
+from fairgui.mitigation.catalogue import method_of, setting_of
 
 Rows = Iterator[list[Value]]
 
@@ -87,6 +89,24 @@ def _importance(results: Results) -> Rows:
                 yield [system.key, name, value, shap.scale, len(shap.rows)]
 
 
+def _mitigation(results: Results) -> Rows:
+    for point in results.frontier.points:
+        choice, plan = point.alternative, results.plan
+        method = method_of(choice.method)
+        targeted = plan.attributes if method.takes_all else (JOINER.join(plan.target),)
+        parities = [point.sdp[name] for name in targeted if not math.isnan(point.sdp[name])]
+        yield [
+            method.key if method.own_model else choice.base,
+            method.key,
+            setting_of(choice),
+            point.accuracy,
+            point.auc,
+            min(parities, default=None),
+            # The gap in true positive rates is as wide as that in false negative rates.
+            *(point.gap(rate, *targeted) for rate in ("favourable_rate", "fnr", "fpr")),
+        ]
+
+
 def _figures(estimate: Estimate) -> tuple[float, float, float]:
     return estimate.value, estimate.low, estimate.high
 
@@ -114,6 +134,11 @@ TABLES = (
         "ablation.csv", f"system removed {_MEASURES} attribute dp_gap tpr_gap fpr_gap", _ablation
     ),
     CsvTable("importance.csv", "system input mean_absolute_shap scale rows", _importance),
+    CsvTable(
+        "mitigation.csv",
+        "system method setting accuracy auc sdp dp_gap tpr_gap fpr_gap",
+        _mitigation,
+    ),
 )
 
 

@@ -40,7 +40,7 @@ def block_widget(
             return _titled(block.title, [GridView(block)], block.note)
         case blocks.Figure():
             keys = [legend(block.legend)] if block.legend else []
-            return _titled(block.title, [FigureWidget(block), *keys], block.note)
+            return _titled(block.title, [FigureWidget(block, on_action), *keys], block.note)
 
 
 def _text(text: str, look: str = "") -> QLabel:

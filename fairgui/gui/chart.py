@@ -5,7 +5,16 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetrics, QHelpEvent, QPainter, QPen, QPixmap, QPolygonF, QWheelEvent
+from PySide6.QtGui import (
+    QFontMetrics,
+    QHelpEvent,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QPixmap,
+    QPolygonF,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QFrame, QGridLayout, QToolTip
 
 from fairgui.document.blocks import Figure
@@ -26,8 +35,9 @@ _ALIGNMENTS = {
 
 
 class FigureWidget(pg.GraphicsLayoutWidget):
-    def __init__(self, figure: Figure) -> None:
+    def __init__(self, figure: Figure, on_action: Callable[[object], object] | None = None) -> None:
         super().__init__()
+        self._on_action = on_action
         self.setBackground(theme.colour("paper"))
         self.setAccessibleName(figure.title)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -71,6 +81,18 @@ class FigureWidget(pg.GraphicsLayoutWidget):
             QToolTip.showText(event.globalPos(), tooltip(tip), self)
             return True
         return super().viewportEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        place = self.mapToScene(event.position().toPoint())
+        point = next(filter(None, (marks.point_at(place) for marks in self._marks)), None)
+        if (
+            point
+            and point.action
+            and self._on_action
+            and event.button() == Qt.MouseButton.LeftButton
+        ):
+            self._on_action(point.action)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -133,15 +155,22 @@ class _Marks(pg.GraphicsObject):
         for mark in self._chart.drawn:
             _draw_mark(painter, mark, at)
 
+    def point_at(self, place: QPointF) -> Points | None:
+        """The nearest point with a tip, if it is near enough."""
+
+        def distance(mark: Points) -> float:
+            return (self.mapToScene(QPointF(mark.x[0], mark.y[0])) - place).manhattanLength()
+
+        named = (mark for mark in self._chart.marks if isinstance(mark, Points) and mark.tip)
+        return min((mark for mark in named if distance(mark) < 14), key=distance, default=None)
+
     def tip_at(self, place: QPointF) -> str:
+        if point := self.point_at(place):
+            return point.tip
         for mark in reversed(self._chart.marks):
             if isinstance(mark, Rect) and mark.tip:
                 data = self.mapFromScene(place)
                 if mark.left <= data.x() <= mark.right and mark.bottom <= data.y() <= mark.top:
-                    return mark.tip
-            elif isinstance(mark, Points) and mark.tip:
-                distance = self.mapToScene(QPointF(mark.x[0], mark.y[0])) - place
-                if distance.manhattanLength() < 14:
                     return mark.tip
         return ""
 

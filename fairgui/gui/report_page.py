@@ -116,10 +116,10 @@ class ReportPage(QWidget):
                 self._warning,
                 "This conclusion is about another file. Edit it to put it in the report.",
             )
-        elif models and (session.is_busy or session.untrained):
+        elif (models or session.plan.mitigation.methods) and (session.is_busy or session.untrained):
             say(
                 self._warning,
-                "Some models have not finished. A report made now holds only what has.",
+                "Some work has not finished. A report made now holds only what has.",
             )
         else:
             say(self._warning, "")

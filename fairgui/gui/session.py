@@ -1,16 +1,19 @@
 """The open audit: its plan, its latest results, and the jobs that are working on it."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 
 from msgspec import structs
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
+from fairgui.audit.lab import Lab, search_key
 from fairgui.audit.plan import Plan, ReportOptions, settled
 from fairgui.audit.results import Results
 from fairgui.audit.runner import Audit
 from fairgui.audit.trainer import model_key
 from fairgui.core.errors import UserError
+from fairgui.core.jobs import Progress
 from fairgui.data.table import Table
 from fairgui.gui.background import Background, Task
 from fairgui.gui.dialogs import show_error
@@ -34,6 +37,11 @@ class Session(QObject):
         self.training = {kind.key: Task(background) for kind in MODELS}
         self._stopped: dict[str, str] = {}
         self._assessing = Task(background)
+        self.searching, self._building = Task(background), Task(background)
+        self.search_was_cancelled = False
+        # A search's results can come faster than they can be read.
+        self._gathering = QTimer(self, interval=600, singleShot=True)
+        self._gathering.timeout.connect(self._assess)
 
     @property
     def table(self) -> Table:
@@ -59,6 +67,9 @@ class Session(QObject):
                 ):
                     task.cancel()
                     self._stopped.pop(key, None)
+            if _searched_for(plan) != _searched_for(self.plan):
+                self.searching.cancel()
+                self._building.cancel()
             self.plan, self.results = plan, None
             self._assess()
         self.changed.emit()
@@ -80,7 +91,11 @@ class Session(QObject):
 
     @property
     def is_busy(self) -> bool:
-        return any(task.progress for task in (*self.training.values(), self._assessing))
+        return any(task.progress for task in self._tasks)
+
+    @property
+    def _tasks(self) -> tuple[Task, ...]:
+        return *self.training.values(), self.searching, self._building, self._assessing
 
     def status_of(self, key: str) -> str:
         if key not in self.plan.training.models:
@@ -93,6 +108,7 @@ class Session(QObject):
         )
 
     def train(self) -> None:
+        """Start whatever of the plan is not done: models, the search and alternatives."""
         on_result = partial(self.background.on_ui_thread, self._assess)
         for key in self.untrained:
             self._stopped.pop(key, None)
@@ -101,7 +117,43 @@ class Session(QObject):
                 lambda _: self._assess(),
                 partial(self._failed, key),
             )
+        self._build_alternatives()
+        if self.plan.mitigation.methods and not (
+            self.searching.progress or self.search_was_cancelled
+        ):
+            self._start_in_lab(self.searching, Lab.search)
         self.changed.emit()
+
+    def search(self) -> None:
+        self.search_was_cancelled = False
+        self.train()
+
+    def cancel_search(self) -> None:
+        self.searching.cancel()
+        self.search_was_cancelled = True
+        self.changed.emit()
+
+    def _build_alternatives(self) -> None:
+        if self.plan.mitigation.chosen:
+            self._start_in_lab(self._building, Lab.build)
+
+    def _start_in_lab(
+        self, task: Task, work: Callable[[Lab, Progress, Callable[[], None]], None]
+    ) -> None:
+        plan = self.plan
+
+        def gather() -> None:
+            if not self._gathering.isActive():
+                self._gathering.start()
+
+        def failed(error: BaseException) -> None:
+            show_error(self.background.window, error)
+            self.changed.emit()
+
+        on_result = partial(self.background.on_ui_thread, gather)
+        task.start(
+            lambda p: work(self.audit.lab(plan, p), p, on_result), lambda _: self._assess(), failed
+        )
 
     def cancel_training(self, key: str) -> None:
         self.training[key].cancel()
@@ -110,7 +162,7 @@ class Session(QObject):
 
     def close(self) -> None:
         self.blockSignals(True)
-        for task in (*self.training.values(), self._assessing):
+        for task in self._tasks:
             task.cancel()
 
     def _failed(self, key: str, error: BaseException) -> None:
@@ -134,3 +186,8 @@ class Session(QObject):
     def _refused(self, error: BaseException) -> None:
         show_error(self.background.window, error)
         self.set_plan(structs.replace(self.latest.plan, report=self.plan.report))
+
+
+def _searched_for(plan: Plan) -> Hashable:
+    wanted = plan.mitigation
+    return wanted.methods, wanted.bases, tuple(search_key(plan, base) for base in plan.mitigable)

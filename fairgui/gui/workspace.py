@@ -9,6 +9,7 @@ from fairgui.audit.plan import ViewChoice
 from fairgui.data.limits import MOST_ROWS
 from fairgui.document.blocks import Finding
 from fairgui.gui.background import Task
+from fairgui.gui.mitigate_page import MitigatePage
 from fairgui.gui.model_dialogs import edit_terms
 from fairgui.gui.models_page import ModelsPage
 from fairgui.gui.report_page import ReportPage
@@ -20,9 +21,14 @@ from fairgui.gui.widgets import STRETCH, Picker, StepList, button, column, holde
 from fairgui.views.catalogue import VIEWS, Shown, Step, show
 from fairgui.views.checks import LOOK
 
-STEPS = ("Data", "Models", "Fairness", "Explain", "Report")
+STEPS = ("Data", "Models", "Fairness", "Explain", "Mitigate", "Report")
 
-_ORIGINS = {"decision": "recorded decisions", "score": "recorded scores", "model": "trained model"}
+_ORIGINS = {
+    "decision": "recorded decisions",
+    "score": "recorded scores",
+    "model": "trained model",
+    "alternative": "alternative",
+}
 
 
 class Workspace(QWidget):
@@ -66,6 +72,7 @@ class Workspace(QWidget):
             ModelsPage(session, self._tabs("Models"), partial(self.setup_wanted.emit, "Inputs")),
             self._tabs("Fairness"),
             self._tabs("Explain"),
+            MitigatePage(session, self._tabs("Mitigate")),
             ReportPage(session),
         ):
             self._pages.addWidget(page)

@@ -13,9 +13,7 @@ from fairgui.views.figures import counted
 def row_account(results: Results) -> Grid:
     table = results.table
     # Models share their test rows, so one column serves them all.
-    systems: dict[str, System] = {
-        "Models" if system.model else f"“{system.name}”": system for system in results.systems
-    }
+    systems: dict[str, System] = {_column(results, system): system for system in results.systems}
 
     def same(label: str, count: int) -> list[str]:
         return [label, *[f"{count:,}"] * max(len(systems), 1)]
@@ -38,6 +36,13 @@ def row_account(results: Results) -> Grid:
         unknown = (s.audited - int(s.people[list(KNOWN)].sum()) for s in systems.values())
         rows.append(["Of those, with no usable outcome", *(f"{count:,}" for count in unknown)])
     return Grid("Row account", ["", *systems], rows)
+
+
+def _column(results: Results, system: System) -> str:
+    if system.is_recorded:
+        return f"“{system.name}”"
+    key = system.alternative.base if system.alternative else system.key
+    return "Models" if key in results.plan.training.models else "Other cut-offs"
 
 
 def _set_aside(reason: str) -> str:

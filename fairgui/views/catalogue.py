@@ -8,7 +8,17 @@ from fairgui.audit.plan import ViewChoice
 from fairgui.audit.results import Results
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import Notice, View
-from fairgui.views import choosing, contributions, distributions, effects, intersections
+from fairgui.views import (
+    before_after,
+    choosing,
+    contributions,
+    distributions,
+    effects,
+    frontier,
+    intersections,
+    judges,
+    theta,
+)
 from fairgui.views.ablation import ablation
 from fairgui.views.checks import checks
 from fairgui.views.data import scope_and_data
@@ -28,7 +38,7 @@ from fairgui.views.subject import CannotApply, Dataset, Subject
 from fairgui.views.summary import summary
 from fairgui.views.tree import level_choices, tree_diagram
 
-Step = Literal["Data", "Models", "Fairness", "Explain"]
+Step = Literal["Data", "Models", "Fairness", "Explain", "Mitigate"]
 
 # The options of one drop-down list: each value, and what to call it.
 Options = dict[str, str]
@@ -141,6 +151,34 @@ VIEWS = (
     ),
     ViewKind("flips", "Flip test", "Explain", flips, {"Attribute": _attributes}),
     ViewKind("case", "One case", "Explain", contributions.one_case, shows_a_person=True),
+    ViewKind(
+        "frontier",
+        "Alternatives",
+        "Mitigate",
+        frontier.frontier,
+        {"Measure": frontier.measure_choices, "Look at": frontier.point_choices},
+    ),
+    ViewKind(
+        "change",
+        "Before and after",
+        "Mitigate",
+        before_after.before_and_after,
+        {"Alternative": before_after.alternative_choices},
+    ),
+    ViewKind(
+        "judges",
+        "Typical and fair judges",
+        "Mitigate",
+        judges.judges,
+        {"Model": judges.base_choices, "Gap": judges.group_choices, "Cases": judges.case_choices},
+    ),
+    ViewKind(
+        "theta",
+        "Fair trees",
+        "Mitigate",
+        theta.theta_sweep,
+        {"Model": theta.tree_choices, "Protecting": theta.aggregation_choices},
+    ),
 )
 
 
@@ -174,7 +212,7 @@ def show(results: Results, choice: ViewChoice, progress: Progress) -> Shown:
         choice = ViewChoice(kind.key, system.key if system else "", picks)
         view = kind.build(subject, *picks)
         # Beside a vendor's scores, a model's explanation could be taken for the vendor's.
-        if kind.step == "Explain" and len(results.models) < len(results.systems):
+        if kind.step == "Explain" and any(each.is_recorded for each in results.systems):
             view = replace(view, blocks=[view.blocks[0], Notice(STAND_IN), *view.blocks[1:]])
         return Shown(view, choice, options)
     except CannotApply as reason:

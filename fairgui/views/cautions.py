@@ -4,6 +4,7 @@ from fairgui.core.arrays import Ints
 from fairgui.fairness.counts import FN, FP, TN, TP, UNKNOWN_NEGATIVE, UNKNOWN_POSITIVE
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.models.oversampling import RESAMPLING_NAMES
+from fairgui.views.alternatives import cautions_about
 from fairgui.views.figures import people, percent
 from fairgui.views.findings import ONE_SIDED, group_name
 from fairgui.views.subject import Subject
@@ -16,7 +17,8 @@ def cautions(subject: Subject) -> list[str]:
     if not fairness.has_outcomes:
         return []
     checks = (_uneven_outcomes, _reversed_outcomes, _trained_on_some, _resampled, _too_good)
-    return [text for check in checks if (text := check(subject))]
+    own = cautions_about(subject.plan, subject.system) if subject.system.alternative else []
+    return own + [text for check in checks if (text := check(subject))]
 
 
 def _uneven_outcomes(subject: Subject) -> str | None:
@@ -72,7 +74,7 @@ def _too_good(subject: Subject) -> str | None:
 
 def _resampled(subject: Subject) -> str | None:
     model = subject.system.model
-    if not model or subject.plan.training.resampling == "none":
+    if not model or subject.system.alternative or subject.plan.training.resampling == "none":
         return None
     return (
         "Training rows were balanced "

@@ -48,7 +48,7 @@ def scope_and_data(data: Dataset) -> View:
 def _roles(results: Results) -> list[tuple[str, str]]:
     plan, pairs = results.plan, []
     for system in results.systems:
-        if not system.model:
+        if system.is_recorded:
             phrases = phrases_for(plan, system.origin, system.sides, results.outcome)
             said = echo(system.sides, phrases.positive_decision, is_good=phrases.positive_is_good)
             rule = f"{quoted(system.sides.positive_labels)} is positive"

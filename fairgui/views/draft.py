@@ -23,12 +23,15 @@ class Draft:
     def subjects(self) -> list[Subject]:
         return [Subject(self.results, self.progress, system) for system in self.results.systems]
 
-    def view(self, key: str, subject: Subject | None = None, *picks: str) -> View:
-        """A view that does not apply has no blocks here."""
+    def view(
+        self, key: str, subject: Subject | None = None, *picks: str, exactly: bool = False
+    ) -> View:
+        """A view has no blocks here if it does not apply, or cannot `exactly` have these picks."""
         self.progress.check()
         choice = ViewChoice(key, subject.system.key if subject else "", picks)
-        view = show(self.results, choice, self.progress).view
-        return view if view.applies else View(view.title, [])
+        shown = show(self.results, choice, self.progress)
+        is_another = exactly and shown.choice.picks[: len(picks)] != picks
+        return shown.view if shown.view.applies and not is_another else View(shown.view.title, [])
 
     def add_tables(self, title: str, blocks: Iterable[Block]) -> None:
         if tables := [block for block in blocks if isinstance(block, Grid) and block.rows]:
@@ -47,17 +50,19 @@ class Draft:
             # Its place is taken first, so that it comes before the tables that building it adds.
             in_appendix = self.appendix.setdefault(f"{topic}: {system.name}", [])
             blocks = _without_repeated_notices(build(subject))
-            if blocks and system.model and system is not leading:
+            if blocks and not system.is_recorded and system is not leading:
                 in_appendix += blocks
                 moved.append(system.name)
             elif blocks:
                 yield from [Heading(system.name)] if len(self.results.systems) > 1 else []
                 yield from blocks
-        if moved and leading and "appendix" not in self.results.plan.report.left_out:
-            yield Paragraph(
-                f"{leading.name} did best in cross-validation. The appendix gives the same "
-                f"results for {in_words(moved)}."
+        if moved and "appendix" not in self.results.plan.report.left_out:
+            why = (
+                f"{leading.name} did best in cross-validation. "
+                if leading and len(models) > 1
+                else ""
             )
+            yield Paragraph(f"{why}The appendix gives the same results for {in_words(moved)}.")
 
 
 def _without_repeated_notices(blocks: Iterable[Block]) -> list[Block]:

@@ -6,13 +6,14 @@ from functools import partial
 import numpy as np
 
 from fairgui.document.axes import percent_axis, row_axis, rows_height
-from fairgui.document.blocks import Block, Cell, Figure, Grid, Lead, Notice, View
+from fairgui.document.blocks import Block, Cell, Figure, Grid, Lead, Notice, Paragraph, View
 from fairgui.document.charts import Chart, Key, Mark, Rect, Text
 from fairgui.document.palette import ink_on
 from fairgui.fairness.counts import FN, FP, TN, TP
 from fairgui.fairness.measures import Parity, parity
 from fairgui.fairness.metrics import KNOWN, is_one_sided, opportunity_metric
 from fairgui.fairness.results import Breakdown
+from fairgui.fairness.score_parity import strong_parity
 from fairgui.views import figures, findings
 from fairgui.views.findings import marked, small_note
 from fairgui.views.gap_charts import gaps_figure, largest, rates_figure
@@ -50,6 +51,7 @@ def groups(subject: Subject, attribute: str) -> View:
         if errors:
             blocks.append(gaps_figure(subject, breakdown, errors, f"Error rates {against}"))
         blocks.append(_parity_grid(subject, breakdown, with_errors=has_confusion))
+    blocks += _strong_parity(subject, attribute)
     if has_confusion:
         further = ("base_rate", "tpr", "tnr", "npv", "accuracy")
         details += [
@@ -60,6 +62,25 @@ def groups(subject: Subject, attribute: str) -> View:
     else:
         details.append(Notice(findings.ONE_SIDED if fairness.one_sided else findings.NO_OUTCOMES))
     return View(f"Groups by {attribute}", blocks, details, _how_to_read(subject, tested))
+
+
+def _strong_parity(subject: Subject, attribute: str) -> list[Block]:
+    scores = subject.system.sides.scores
+    [grouping] = [each for each in subject.results.groupings if each.attribute == attribute]
+    if scores is None:
+        return []
+    measure = partial(strong_parity, scores, grouping.of_row)
+    if not (parity := subject.kept("strong parity", (subject.system.sides, grouping), measure)):
+        return []
+    worst = min(parity, key=parity.__getitem__)
+    return [
+        Paragraph(
+            f"At every cut-off at once, the scores' strong demographic parity is "
+            f"{parity[worst]:.3f} for the {findings.group_name(grouping.groups[worst])} against "
+            f"everyone else, the lowest, and {sum(parity.values()) / len(parity):.3f} on average. "
+            "At 1, a score says nothing of the group."
+        )
+    ]
 
 
 def rates_grid(subject: Subject, breakdown: Breakdown, keys: Sequence[str], title: str) -> Grid:

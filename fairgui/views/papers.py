@@ -14,6 +14,7 @@ from fairgui.data.groups import NOT_RECORDED
 from fairgui.document.axes import plain
 from fairgui.document.blocks import Block, Bullets, Facts, Heading, Listing, Paragraph
 from fairgui.fairness.rules import SMALL_GROUP, State
+from fairgui.mitigation.catalogue import method_of
 from fairgui.models.design import CROSS_FIT_ROUNDS
 from fairgui.views import findings
 from fairgui.views.cautions import cautions
@@ -42,17 +43,17 @@ def limits(subjects: Sequence[Subject]) -> Iterator[Block]:
             )
     for subject in subjects:
         system = subject.system
-        named = f"For “{system.name}”: " if len(subjects) > 1 and not system.model else ""
+        named = f"For “{system.name}”: " if len(subjects) > 1 and system.origin != "model" else ""
         items += [named + caution for caution in cautions(subject)]
         for part in system.fairness.attributes:
             sizes = zip(part.counts.groups, part.counts.sizes.tolist(), strict=True)
             if small := [group for group, size in sizes if size < SMALL_GROUP]:
-                among = " among the test rows" if system.model else ""
+                among = "" if system.is_recorded else " among the test rows"
                 named = in_words(small) if len(small) <= 8 else counted(len(small), "group")
                 items.append(
                     f"By {part.name}, there are fewer than {SMALL_GROUP} people{among} in {named}."
                 )
-        if not system.model and (set_aside := sum(system.sides.neither.values())):
+        if system.is_recorded and (set_aside := sum(system.sides.neither.values())):
             items.append(
                 f"For “{system.name}”, {people(set_aside)} had no usable {system.origin} and are "
                 "left out. Gaps could differ if they were included."
@@ -161,6 +162,8 @@ def working_papers(results: Results) -> Iterator[Block]:
         libraries += ["sklearn", "xgboost"]
     if results.models and plan.training.resampling != "none":
         libraries.append("imblearn")
+    if any(method_of(point.alternative.method).is_lottery for point in results.frontier.points):
+        libraries.append("fairlearn")
     versions = [f"FairGUI {__version__}", f"Python {platform.python_version()}"]
     versions += [f"{name} {import_module(name).__version__}" for name in libraries]
     yield Facts(

@@ -81,7 +81,7 @@ def _comparison_grid(systems: Sequence[System]) -> Grid:
         ]
         auc = "no scores" if system.sides.scores is None else decimal(system.performance["auc"], 3)
         judged = f"{int(system.people[list(KNOWN)].sum()):,}"
-        rows = "test rows" if system.origin == "model" else "rows with an outcome"
+        rows = "rows with an outcome" if system.is_recorded else "test rows"
         return [
             f"{system.name}\n{judged} {rows}",
             *cells,

@@ -45,9 +45,9 @@ class Phrases:
 
 def phrases_for(plan: Plan, origin: Origin, decisions: Sides, outcome: Sides | None) -> Phrases:
     wording, good = plan.wording, plan.positive_is == "favourable"
-    if origin == "model":
+    if origin in ("model", "alternative"):
         verb = "accepted" if good else "flagged"
-        decided = f"were {verb} by the model", f"were not {verb} by the model"
+        decided = f"were {verb} by the {origin}", f"were not {verb} by the {origin}"
     elif origin == "score" and plan.score:
         cutoff = plain_number(plan.score.cutoff)
         decided = f"scored {cutoff} or more", f"scored under {cutoff}"

@@ -32,6 +32,7 @@ from fairgui.views.draft import Draft
 from fairgui.views.effects import input_choices
 from fairgui.views.groups import meanings
 from fairgui.views.overview import side_by_side, states_by_system, states_grid
+from fairgui.views.report_mitigation import mitigation, mitigation_findings
 from fairgui.views.subject import Subject
 from fairgui.views.summary import all_findings, scope
 
@@ -42,7 +43,7 @@ _MOST_TESTS_LISTED = 400
 
 
 def _findings(draft: Draft) -> Iterator[Block]:
-    subjects = draft.subjects
+    subjects = [subject for subject in draft.subjects if not subject.system.alternative]
     models = [subject for subject in subjects if subject.system.model]
     tabled = models if len(models) > _MOST_MODELS_IN_SENTENCES else []
     said: set[str] = set()
@@ -64,6 +65,7 @@ def _findings(draft: Draft) -> Iterator[Block]:
         yield states_grid(subjects[0])
     if tabled:
         yield from _many_models(tabled)
+    yield from mitigation_findings(draft)
     if draft.results.models:
         yield Notice(findings.STAND_IN)
 
@@ -245,6 +247,12 @@ SECTIONS = (
     SectionKind("performance", "Performance", _performance, applies=lambda r: r.outcome),
     SectionKind("ablation", "Ablation", _ablation, applies=lambda r: r.models),
     SectionKind("explanations", "Explanations", _explanations, applies=lambda r: r.models),
+    SectionKind(
+        "mitigation",
+        "Mitigation",
+        mitigation,
+        applies=lambda r: r.plan.mitigation.methods or r.plan.mitigation.chosen,
+    ),
     SectionKind(
         "added", "Further views", _added_views, applies=lambda r: r.plan.report.added_views
     ),

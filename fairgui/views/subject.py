@@ -65,6 +65,11 @@ class Subject(Dataset):
 
     @property
     def model(self) -> Model:
+        if self.system.model is None and self.system.alternative:
+            raise CannotApply(
+                "This alternative changes how scores become decisions, or draws lots among several "
+                "models, so it has no one model to look inside. Choose a model at the top."
+            )
         if self.system.model is None:
             raise CannotApply(
                 f"“{self.system.name}” is a column of recorded {self.system.origin}s, and FairGUI "

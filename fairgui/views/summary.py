@@ -50,7 +50,7 @@ def summary(subject: Subject) -> View:
 def scope(subject: Subject) -> str:
     system, phrases = subject.system, subject.phrases
     text = echo(system.sides, phrases.positive_decision, is_good=phrases.positive_is_good)
-    if system.model:
+    if not system.is_recorded:
         return f"On the test rows, {text}"
     if set_aside := sum(system.sides.neither.values()):
         text += f" Set aside: {people(set_aside)}."

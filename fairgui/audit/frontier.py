@@ -1,0 +1,97 @@
+"""What a search for alternatives has found, on validation rows."""
+
+import math
+from dataclasses import dataclass
+
+from fairgui.audit.plan import Plan
+from fairgui.core.arrays import Ints
+from fairgui.fairness.counts import JOINER
+from fairgui.fairness.measures import widest_gap
+from fairgui.fairness.results import Fairness
+from fairgui.mitigation.catalogue import UNCHANGED, method_of, setting_of
+from fairgui.mitigation.trial import Alternative
+from fairgui.models.catalogue import model_kind
+
+GAP_RATES = ("favourable_rate", "fpr", "fnr")
+
+# With under this share on one side, gaps are small only because nobody is told apart.
+_COLLAPSED = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    alternative: Alternative
+    rows: Ints
+    decisions: Ints
+    fairness: Fairness
+    auc: float
+    # Strong demographic parity of the worst group, for each attribute and for the target.
+    sdp: dict[str, float]
+
+    @property
+    def accuracy(self) -> float:
+        return self.fairness.overall["accuracy"].value
+
+    def gap(self, rate: str, *names: str) -> float:
+        """The largest absolute gap from a reference. NaN where no group is large enough."""
+        parts = [self.fairness.breakdowns[name] for name in names]
+        gaps = (widest_gap(p, key) for p in parts for key in GAP_RATES if rate in (key, "any"))
+        return max((abs(gap.difference.value) for gap in gaps if gap), default=math.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Frontier:
+    points: tuple[Point, ...] = ()
+    # Why each alternative that could not be tried, or built, was not.
+    refusals: tuple[tuple[Alternative, str], ...] = ()
+    planned: int = 0
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.points) + len(self.refusals) >= self.planned
+
+    def start_of(self, point: Point) -> Point:
+        """The unchanged system, which a search scores before any alternative to it."""
+        unchanged = Alternative(point.alternative.base, UNCHANGED)
+        return next(each for each in self.points if each.alternative == unchanged)
+
+    def affordable(self, plan: Plan) -> list[Point]:
+        """Those that narrow the gap for no more than the user can give up, narrowest first."""
+
+        def gap(point: Point) -> float:
+            return point.gap(plan.mitigation.gap, JOINER.join(plan.target))
+
+        found = [
+            point
+            for point in self.points
+            if gap(point) < gap(start := self.start_of(point))
+            and point.accuracy >= start.accuracy - plan.mitigation.give_up - 1e-12
+            and not has_collapsed(point.fairness)
+        ]
+        return sorted(found, key=lambda point: (gap(point), -point.accuracy))
+
+
+def has_collapsed(fairness: Fairness) -> bool:
+    return not _COLLAPSED <= fairness.overall["favourable_rate"].value <= 1 - _COLLAPSED
+
+
+def base_name(plan: Plan, key: str) -> str:
+    return (
+        model_kind(key).name
+        if key in plan.training.models
+        else plan.score.column
+        if plan.score
+        else key
+    )
+
+
+def name_of(plan: Plan, alternative: Alternative) -> str:
+    method, base = method_of(alternative.method), base_name(plan, alternative.base)
+    if method.key == UNCHANGED:
+        return base
+    name = method.name if method.own_model else f"{base} with {method.name.lower()}"
+    return f"{name} ({setting})" if (setting := setting_of(alternative)) else name
+
+
+def key_of(alternative: Alternative) -> str:
+    return f"{alternative.base}+{alternative.method} {setting_of(alternative)}".strip()

@@ -1,0 +1,213 @@
+"""Searching for alternatives, and building those that are chosen, each only once."""
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from msgspec import structs
+
+from fairgui.audit.analyses import Rounds
+from fairgui.audit.cache import Cache
+from fairgui.audit.comparing import fairness_on
+from fairgui.audit.frontier import Frontier, Point, key_of, name_of
+from fairgui.audit.plan import Plan
+from fairgui.audit.trainer import Trainer, model_key
+from fairgui.audit.trials import Start, cutoffs_to_try
+from fairgui.core.arrays import Bools, Floats, Ints
+from fairgui.core.errors import UserError
+from fairgui.core.jobs import Progress
+from fairgui.data.groups import Grouping
+from fairgui.data.sides import Sides
+from fairgui.fairness.counts import JOINER
+from fairgui.fairness.score_parity import strong_parity
+from fairgui.mitigation.catalogue import METHODS, UNCHANGED, method_of, sweep
+from fairgui.mitigation.trial import Alternative, Groups, Trial, Verdicts
+from fairgui.models.catalogue import model_kind
+from fairgui.models.design import Design
+from fairgui.models.predictors import Predictor
+from fairgui.models.roc import roc
+from fairgui.models.terms import Terms
+from fairgui.models.training import Recipe, Trained
+
+_MODEL_CUTOFFS = (0.3, 0.4, 0.5, 0.6, 0.7)
+
+
+@dataclass(frozen=True, eq=False)
+class Tried:
+    """An alternative's decisions, over the judged rows of all its trials."""
+
+    rows: Ints
+    scores: Floats
+    decisions: Bools
+    remarks: tuple[str, ...]
+    # For a chosen alternative that is a model in its own right.
+    rounds: Rounds = ()
+
+
+def search_key(plan: Plan, base: str) -> Hashable:
+    """The choices that alternatives to one system depend on. References are not among them."""
+    groups = tuple(structs.replace(attribute, reference=None) for attribute in plan.protected)
+    system = (
+        (model_key(plan, base), plan.training.cutoff)
+        if base in plan.training.models
+        else (plan.preparation, plan.outcome, plan.score, plan.training.scheme(plan.seed))
+    )
+    return system, groups, plan.target, plan.positive_is
+
+
+@dataclass(frozen=True)
+class Lab:
+    """For one plan. An alternative that cannot be made is kept as the sentence that says why."""
+
+    plan: Plan
+    groupings: tuple[Grouping, ...]
+    outcome: Sides
+    recorded_scores: Sides | None
+    models: Trainer
+    cache: Cache
+
+    def search(self, progress: Progress, on_result: Callable[[], None] = lambda: None) -> None:
+        planned = self._planned(progress)
+        trials: dict[str, list[Trial] | str] = {}
+
+        def attempt(alternative: Alternative) -> None:
+            make = partial(_tried, alternative, trials[alternative.base])
+            self.cache.get(*self._place("searched", alternative), make, progress)
+            on_result()
+
+        # What needs no fitting comes first, so that there is soon something to see.
+        for base in dict.fromkeys(alternative.base for alternative in planned):
+            trials[base] = self._trials(base, Start.search_trials, progress)
+            for alternative in planned:
+                if alternative.base == base and method_of(alternative.method).needs == "scores":
+                    progress.run("Moving cut-offs", partial(attempt, alternative))
+        progress.map("Searching", attempt, planned)
+
+    def build(self, progress: Progress, on_result: Callable[[], None] = lambda: None) -> None:
+        """Fit each chosen alternative on all the training rows, and run its analyses."""
+        for alternative in self.plan.mitigation.chosen:
+            trials = self._trials(alternative.base, Start.final_trials, progress)
+            make = partial(_tried, alternative, trials, name_of(self.plan, alternative))
+            fit = partial(progress.run, "Fitting the alternative", make)
+            tried = self.cache.get(*self._place("chosen", alternative), fit, progress)
+            if isinstance(tried, Tried) and tried.rounds:
+                self.models.analyse(self.plan, tried.rounds, progress, on_result)
+            on_result()
+
+    def chosen(self) -> dict[Alternative, Tried | str]:
+        """Those that have been built."""
+        found = {a: self.cache.peek(*self._place("chosen", a)) for a in self.plan.mitigation.chosen}
+        return {alternative: tried for alternative, tried in found.items() if tried}
+
+    def frontier(self, progress: Progress) -> Frontier:
+        """As far as the search has got."""
+        planned = self._planned(progress)
+        # Looking last at the unchanged systems means that no point comes without its start.
+        found = {a: self.cache.peek(*self._place("searched", a)) for a in reversed(planned)}
+        points = [
+            self.cache.get(
+                ("point", a), (tried, self.groupings), partial(self._point, a, tried), progress
+            )
+            for a in planned
+            if isinstance(tried := found[a], Tried)
+        ]
+        refusals = [(a, why) for a in planned if isinstance(why := found[a], str)]
+        return Frontier(tuple(points), tuple(refusals), len(planned))
+
+    def _place(self, stage: str, alternative: Alternative) -> tuple[Hashable, Hashable]:
+        return (stage, alternative), search_key(self.plan, alternative.base)
+
+    def _planned(self, progress: Progress) -> list[Alternative]:
+        plan, wanted = self.plan, self.plan.mitigation
+        bases = wanted.bases or plan.mitigable
+        models = [base for base in bases if base in plan.training.models]
+        planned = [Alternative(base, UNCHANGED) for base in bases if wanted.methods]
+        for method in (method for method in METHODS if method.key in wanted.methods):
+            starts = bases if method.needs == "scores" else models
+            if method.own_model:
+                starts = [method.own_model] if method.own_model in models else models[:1]
+            for base in starts:
+                planned += sweep(method, base, self._other_cutoffs(base, progress))
+        return planned
+
+    def _other_cutoffs(self, base: str, progress: Progress) -> list[float]:
+        plan, recorded = self.plan, self.recorded_scores
+        if base in plan.training.models:
+            return [cutoff for cutoff in _MODEL_CUTOFFS if cutoff != plan.training.cutoff]
+        assert recorded and recorded.scores is not None and plan.score
+        deciles = self.cache.get(
+            "deciles", recorded, partial(cutoffs_to_try, recorded.scores), progress
+        )
+        return [cutoff for cutoff in deciles if cutoff != plan.score.cutoff]
+
+    def _trials(
+        self, base: str, divide: Callable[[Start, Progress], list[Trial]], progress: Progress
+    ) -> list[Trial] | str:
+        is_model = base in self.plan.training.models
+        try:
+            source = (
+                self.models.rounds(self.plan, base, progress) if is_model else self.recorded_scores
+            )
+            assert source is not None
+            return divide(Start(self.plan, self.groupings, self.outcome, source), progress)
+        except UserError as error:
+            return str(error)
+
+    def _point(self, alternative: Alternative, tried: Tried) -> Point:
+        plan, rows, decisions = self.plan, tried.rows, tried.decisions.astype(np.int8)
+        fairness = fairness_on(
+            plan, self.groupings, self.outcome, rows, decisions, with_target=True
+        )
+        sdp = {}
+        for names in dict.fromkeys((*zip(plan.attributes), plan.target)):
+            groups = Groups.named(self.groupings, names).of(rows)
+            parity = strong_parity(tried.scores, groups).values()
+            sdp[JOINER.join(names)] = min(parity, default=math.nan)
+        curve = roc(tried.scores, self.outcome.of_row[rows])
+        return Point(alternative, rows, decisions, fairness, curve.auc if curve else math.nan, sdp)
+
+
+def _tried(alternative: Alternative, trials: Sequence[Trial] | str, name: str = "") -> Tried | str:
+    """With a name, any models that were fitted are kept under it."""
+    if isinstance(trials, str):
+        return trials
+    try:
+        verdicts = [method_of(alternative.method).run(trial, alternative) for trial in trials]
+    except UserError as error:
+        return str(error)
+    as_model = partial(_as_model, alternative, name)
+    return Tried(
+        np.concatenate([trial.judged.rows for trial in trials]),
+        np.concatenate([each.scores if name else _ranks(each.scores) for each in verdicts]),
+        np.concatenate([each.decisions for each in verdicts]),
+        verdicts[0].remarks,
+        tuple(map(as_model, trials, verdicts)) if name and verdicts[0].predictor else (),
+    )
+
+
+def _ranks(scores: Floats) -> Floats:
+    """Unlike scores, these can be pooled over folds without a fold's level counting as a signal."""
+    ordered = np.sort(scores)
+    return (ordered.searchsorted(scores, "left") + ordered.searchsorted(scores, "right")) / len(
+        scores
+    )
+
+
+def _as_model(alternative: Alternative, name: str, trial: Trial, verdicts: Verdicts) -> Trained:
+    method = method_of(alternative.method)
+    like = model_kind(method.own_model) if method.own_model else trial.model.kind
+    # Odds ratios come from an ordinary refit, which would not be this model.
+    kind = replace(like, key=key_of(alternative), name=name, is_linear=False)
+
+    def fit_again(design: Design, progress: Progress) -> Predictor:
+        again = method.run(trial.with_design(design, progress), alternative).predictor
+        assert again is not None
+        return again
+
+    assert verdicts.predictor is not None
+    recipe = Recipe((), "none", Terms())
+    return Trained(
+        kind, trial.design, recipe, {}, verdicts.predictor, verdicts.scores, (), fit_again=fit_again
+    )

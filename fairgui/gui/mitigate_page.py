@@ -1,0 +1,95 @@
+"""The Mitigate step: what to search for, above the views of what was found."""
+
+from msgspec.structs import replace
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QWidget
+
+from fairgui.audit.frontier import GAP_RATES, base_name
+from fairgui.fairness.counts import JOINER
+from fairgui.fairness.metrics import metrics
+from fairgui.gui.background import TaskStatus
+from fairgui.gui.session import Session
+from fairgui.gui.widgets import (
+    STRETCH,
+    Fold,
+    Picker,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    tick_box,
+    tooltip,
+)
+from fairgui.mitigation.catalogue import METHODS
+
+
+class MitigatePage(QWidget):
+    def __init__(self, session: Session, views: QWidget) -> None:
+        super().__init__()
+        self._session = session
+        self._target = Picker("Attribute", lambda: self._change(target=self._target.value))
+        self._gap = Picker("Gap in", lambda: self._change(gap=self._gap.value))
+        self._bases = Picker("Start from", lambda: self._change(bases=self._bases.value))
+        self._give_up = QDoubleSpinBox(decimals=1, maximum=100, singleStep=0.5, suffix=" points")
+        self._give_up.setKeyboardTracking(False)
+        self._give_up.setAccessibleName("Accuracy to give up")
+        self._give_up.valueChanged.connect(
+            lambda value: self._change(give_up=round(value / 100, 3))
+        )
+        self._ticks, grid = {}, QGridLayout()
+        for place, method in enumerate(METHODS):
+            tick = self._ticks[method.key] = tick_box(method.name, self._ticked)
+            tick.setChecked(True)
+            tick.setToolTip(tooltip(method.description))
+            grid.addWidget(tick, *divmod(place, 5))
+        self._search = button("Search for alternatives", self._start, "primary")
+        self._status = TaskStatus("the search", session.searching, session.cancel_search)
+
+        fields = (self._target, self._gap, self._give_up, self._bases)
+        named = (w for field in fields for w in (label(field.accessibleName(), wrap=False), field))
+        actions = row(self._search, self._status)
+        actions.setStretch(1, 1)
+        controls = column(
+            row(*named, STRETCH, spacing=10), actions, Fold("Methods", grid), spacing=4
+        )
+        controls.setContentsMargins(24, 6, 24, 0)
+        self._controls = holder(controls)
+        self.setLayout(column(self._controls, views, spacing=0))
+        session.changed.connect(self._show_plan)
+        self._show_plan()
+
+    @property
+    def _methods(self) -> tuple[str, ...]:
+        return tuple(key for key, tick in self._ticks.items() if tick.isChecked())
+
+    def _change(self, **changes: object) -> None:
+        plan = self._session.plan
+        self._session.set_plan(replace(plan, mitigation=replace(plan.mitigation, **changes)))
+
+    def _ticked(self) -> None:
+        # A plan has methods only once a search has been asked for.
+        self._change(methods=self._methods if self._session.plan.mitigation.methods else ())
+
+    def _start(self) -> None:
+        self._change(methods=self._methods)
+        self._session.search()
+
+    def _show_plan(self) -> None:
+        session, plan, wanted = self._session, self._session.plan, self._session.plan.mitigation
+        self._controls.setVisible(bool(plan.mitigable))
+        targets = (*zip(plan.attributes), *plan.intersections)
+        self._target.offer({names: JOINER.join(names) for names in targets}, plan.target)
+        rates = {key: metrics(plan.positive_is)[key].name for key in GAP_RATES}
+        self._gap.offer({"any": "The worst rate", **rates}, wanted.gap)
+        starts = (*zip(plan.mitigable), *filter(None, [wanted.bases]))
+        names = {keys: ", ".join(base_name(plan, key) for key in keys) for keys in starts}
+        self._bases.offer({(): "Every system", **names}, wanted.bases)
+        if round(self._give_up.value() / 100, 3) != wanted.give_up:
+            with QSignalBlocker(self._give_up):
+                self._give_up.setValue(100 * wanted.give_up)
+        for key, tick in self._ticks.items() if wanted.methods else ():
+            tick.setChecked(key in wanted.methods)
+        is_done = bool(wanted.methods and session.results and session.results.frontier.is_complete)
+        self._search.setEnabled(bool(self._methods) and not (is_done or session.searching.progress))
+        self._status.update_to("Done" if is_done else "Cancelled" * session.search_was_cancelled)

@@ -1,0 +1,1 @@
+"""Ways to narrow a gap, and measuring what they changed."""

@@ -1,0 +1,69 @@
+"""What must be said wherever alternatives are shown."""
+
+from fairgui.audit.frontier import Frontier, has_collapsed
+from fairgui.audit.plan import Plan
+from fairgui.audit.results import Results, System
+from fairgui.fairness.counts import JOINER
+from fairgui.fairness.metrics import metrics
+from fairgui.mitigation.catalogue import method_of, uses_group
+from fairgui.mitigation.trial import Alternative
+from fairgui.views.subject import CannotApply
+
+COLLAPSED = (
+    "It gives over 99% of people the same decision. Its gaps are small because it has stopped "
+    "telling people apart."
+)
+
+
+def searched(results: Results) -> Frontier:
+    if not results.plan.mitigable:
+        raise CannotApply(
+            "Alternatives need true outcomes, and either recorded scores or a trained model. Add "
+            "them with Change set-up, or tick a model in the Models step."
+        )
+    if not (results.frontier.points or results.frontier.refusals):
+        raise CannotApply("Click “Search for alternatives”. Results appear here as they arrive.")
+    return results.frontier
+
+
+def gap_name(plan: Plan) -> str:
+    key, target = plan.mitigation.gap, JOINER.join(plan.target)
+    rate = "worst" if key == "any" else metrics(plan.positive_is)[key].name.lower()
+    return f"{rate} gap by {target}"
+
+
+def rows_note(plan: Plan) -> str:
+    if plan.training.cross_fit:
+        return "Scored on cross-fitted rows, each by a fit that did not see it."
+    return "Scored on validation rows, held back from the training rows. No test row was used."
+
+
+def warnings_about(plan: Plan, alternative: Alternative) -> list[str]:
+    method, said = method_of(alternative.method), []
+    if uses_group(alternative):
+        said.append(
+            f"It uses each person's {JOINER.join(plan.target)} at the moment of decision, which "
+            "the law forbids in many settings."
+        )
+    if method.is_lottery:
+        said.append(
+            f"It is randomised (seed {plan.seed}): two identical people can get different "
+            "decisions. Its score is the chance of a positive one, so its AUC is low."
+        )
+    if method.needs == "model" and plan.training.resampling != "none":
+        said.append("It was fitted without resampling, unlike the model that it is compared with.")
+    return said
+
+
+def cautions_about(plan: Plan, system: System) -> list[str]:
+    assert system.alternative is not None
+    said = [*warnings_about(plan, system.alternative), *system.remarks]
+    if plan.training.cross_fit:
+        said += ["Those cut-offs are the first round's; each round has its own."] * bool(
+            system.remarks
+        )
+        said.append(
+            "With cross-fitting no row is left untouched: it was chosen on rows that it is judged "
+            "on, which flatters it a little."
+        )
+    return [COLLAPSED] * has_collapsed(system.fairness) + said

@@ -1,0 +1,205 @@
+"""A chosen alternative beside the system that it starts from, on the same test rows."""
+
+from fairgui.audit.comparing import Change, Comparison, compare, gains_and_losses
+from fairgui.audit.frontier import GAP_RATES, name_of
+from fairgui.audit.results import System
+from fairgui.core.errors import in_words
+from fairgui.document.axes import number_axis, plain, row_axis, rows_height, zero_line
+from fairgui.document.blocks import Badge, Block, Cell, Figure, Grid, Lead, Notice, View
+from fairgui.document.charts import Chart, Key, Line, Mark, Points
+from fairgui.fairness.counts import JOINER
+from fairgui.fairness.results import Estimate
+from fairgui.fairness.rules import SMALL_GROUP
+from fairgui.mitigation.trial import Groups
+from fairgui.views.alternatives import cautions_about
+from fairgui.views.figures import decimal, interval, percent, points, with_interval
+from fairgui.views.findings import group_name, marked, small_note
+from fairgui.views.subject import CannotApply, Dataset
+
+_MOST_DRAWN, _MOST_NAMED = 12, 6
+
+
+def alternative_choices(data: Dataset) -> dict[str, str]:
+    results = data.results
+    if not results.alternatives:
+        refusals = [f"{name_of(data.plan, a)}: {why}" for a, why in results.refused.items()]
+        waiting = "The chosen alternative has not been fitted yet."
+        advice = (
+            waiting if data.plan.mitigation.chosen else "Click a point, or Use, under Alternatives."
+        )
+        raise CannotApply(" ".join(refusals) or advice)
+    return {system.key: system.name for system in reversed(results.alternatives)}
+
+
+def before_and_after(data: Dataset, key: str) -> View:
+    system = data.results.system(key)
+    assert system is not None
+    found = compare(data.results, system)
+    headline = _headline(data, found)
+    notices = [_levelled_down(headline), _grown(found), *cautions_about(data.plan, system)]
+    blocks: list[Block] = [
+        Lead(_lead(data, found, headline)),
+        *(Notice(text) for text in notices if text),
+        *([_figure(data, found)] if headline else []),
+        _people_grid(data, found, system),
+    ]
+    return View(
+        system.name,
+        blocks,
+        [_changes_grid(found)],
+        [
+            "Both systems decided about the same people, so the intervals are paired: they leave "
+            "out the noise that the two share. They are not adjusted for their number.",
+            "Where groups' base rates differ, no system can even out every rate at once. Narrowing "
+            "one gap usually widens another.",
+            "A narrower gap does not make an alternative lawful, or right for your setting.",
+        ],
+    )
+
+
+def _on_target(data: Dataset, found: Comparison) -> list[Change]:
+    return [
+        each for each in found.changes if each.before.attribute == JOINER.join(data.plan.target)
+    ]
+
+
+def _headline(data: Dataset, found: Comparison) -> Change | None:
+    """The gap that was the widest, of the kind that the user set out to narrow."""
+    wanted = data.plan.mitigation.gap
+    rates = GAP_RATES if wanted == "any" else (wanted,)
+    aimed_at = [each for each in _on_target(data, found) if each.before.metric.key in rates]
+    return max(aimed_at, key=lambda each: abs(each.before.difference.value), default=None)
+
+
+def _named(change: Change) -> str:
+    gap = change.before
+    return f"{gap.metric.name.lower()} of {gap.group} against {gap.reference}"
+
+
+def _is_noise(change: Estimate) -> bool:
+    return change.low <= 0 <= change.high
+
+
+def _signed(value: float) -> str:
+    return points(value, (0,))
+
+
+def _lead(data: Dataset, found: Comparison, headline: Change | None) -> str:
+    def judged(change: Estimate) -> str:
+        noise = ", which is within noise" * _is_noise(change)
+        return f"{_signed(change.value)} (95% interval {interval(change, _signed)}){noise}"
+
+    accuracy = (
+        f"Accuracy goes from {percent(found.before.overall['accuracy'].value)} to "
+        f"{percent(found.after.overall['accuracy'].value)}, a change of {judged(found.accuracy)}."
+    )
+    if not headline:
+        return f"No two groups have {SMALL_GROUP} test rows behind that rate. {accuracy}"
+    return (
+        f"From {found.base.name}, the gap in {_named(headline)} goes from "
+        f"{points(headline.before.difference.value)} to {points(headline.after.difference.value)} "
+        f"points. Its size changes by {judged(headline.size)}. {accuracy}"
+    )
+
+
+def _levelled_down(change: Change | None) -> str:
+    if not change or change.size.value >= 0:
+        return ""
+    before, after = change.before, change.after
+    sign = -1 if before.metric.higher_is_worse else 1
+    gains = {
+        before.group: sign * (after.rate.value - before.rate.value),
+        before.reference: sign * (after.reference_rate.value - before.reference_rate.value),
+    }
+    gained, [(other, lost)] = gains.pop(before.worse_off), gains.items()
+    if gained > 0.1 * -lost:
+        return ""
+    return (
+        f"The gap narrowed {'almost ' * (gained > 0)}only by treating the {group_name(other)} "
+        f"worse. The {group_name(before.worse_off)} is {'hardly' if gained > 0 else 'no'} "
+        "better off."
+    )
+
+
+def _grown(found: Comparison) -> str:
+    grown = sorted((c for c in found.changes if c.size.low > 0), key=lambda c: -c.size.value)
+    named = [
+        f"{_named(c)} ({points(c.before.difference.value)} to {points(c.after.difference.value)})"
+        for c in grown[:_MOST_NAMED]
+    ]
+    named += [f"{len(grown) - _MOST_NAMED} more"] * (len(grown) > _MOST_NAMED)
+    return f"Gaps that grew by more than chance, in points: {in_words(named)}." if grown else ""
+
+
+def _figure(data: Dataset, found: Comparison) -> Figure:
+    changes = _on_target(data, found)
+    widest = sorted(
+        changes, key=lambda c: -max(abs(c.before.difference.value), abs(c.after.difference.value))
+    )
+    changes = [change for change in changes if change in widest[:_MOST_DRAWN]]
+    y = row_axis([f"{c.before.metric.name}\n{c.before.group}" for c in changes])
+    ends = [[c.before.difference.value, c.after.difference.value] for c in changes]
+    marks: list[Mark] = [zero_line(y)]
+    for row, (before, after) in enumerate(ends):
+        marks += [
+            Line([before, after], [-row, -row], "muted", 0.8),
+            Points([before], [-row], "not_assessable", 3, "ring", f"Before: {points(before)}"),
+            Points([after], [-row], "series0", 3, "circle", f"After: {points(after)}"),
+        ]
+    title = f"Gap from the {group_name(changes[0].before.reference)}, in points"
+    x = number_axis([0, *(end for pair in ends for end in pair)], title, lambda v: plain(100 * v))
+    legend = [Key("Before", "not_assessable", "ring"), Key("After", "series0", "circle")]
+    return Figure(
+        "Gaps before and after", [Chart(x, y, marks, striped=True)], rows_height(y), legend
+    )
+
+
+def _people_grid(data: Dataset, found: Comparison, system: System) -> Grid:
+    groups = Groups.named(data.results.groupings, data.plan.target)
+    of_row, rows = groups.of(found.rows), []
+    for at in sorted(set(of_row.tolist())):
+        own = found.rows[of_row == at]
+        gain, lose = gains_and_losses(
+            data.plan, found.base.sides.of_row[own], system.sides.of_row[own]
+        )
+        counts = (f"{count:,}" for count in (len(own), gain, lose))
+        rows.append(
+            [marked(groups.labels[at], len(own)), *counts, decimal(gain - lose, 0, signed=True)]
+        )
+    note = (
+        "To gain is to go from the adverse decision to the favourable one. Of "
+        f"{len(found.rows):,} test rows."
+    )
+    return Grid(
+        "Who gains and who loses",
+        ["Group", "People", "Gain", "Lose", "Net"],
+        rows,
+        small_note(rows, note),
+    )
+
+
+def _changes_grid(found: Comparison) -> Grid:
+    def verdict(size: Estimate) -> Cell:
+        if _is_noise(size):
+            return "Wider, within noise" if size.value > 0 else "Within noise"
+        return (
+            Badge("Wider", "disparity") if size.value > 0 else Badge("Narrower", "within_tolerance")
+        )
+
+    rows = [
+        [
+            f"{c.before.attribute}\n{c.before.group} against {c.before.reference}",
+            c.before.metric.name,
+            points(c.before.difference.value),
+            points(c.after.difference.value),
+            with_interval(c.size, _signed),
+            verdict(c.size),
+        ]
+        for c in found.changes
+    ]
+    header = ["Groups", "Rate", "Before", "After", "Change in size", ""]
+    note = (
+        f"In points, with paired 95% intervals, where {SMALL_GROUP} people or more are behind "
+        "each rate."
+    )
+    return Grid("Every gap before and after", header, rows, note, word_columns=2)

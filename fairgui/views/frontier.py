@@ -1,0 +1,201 @@
+"""Every alternative that was tried: accuracy or AUC against the gap."""
+
+import math
+
+from msgspec.structs import replace
+
+from fairgui.audit.frontier import Frontier, Point, has_collapsed, key_of, name_of
+from fairgui.audit.plan import Plan
+from fairgui.core.errors import in_words
+from fairgui.document.axes import number_axis, percent_axis, plain
+from fairgui.document.blocks import Action, Badge, Block, Figure, Finding, Grid, Lead, Notice, View
+from fairgui.document.charts import Chart, Key, Line, Mark, Points, Shape
+from fairgui.document.palette import series
+from fairgui.fairness.counts import JOINER
+from fairgui.fairness.rules import SMALL_GROUP
+from fairgui.mitigation.catalogue import METHODS, UNCHANGED, method_of
+from fairgui.mitigation.trial import Alternative
+from fairgui.views.alternatives import COLLAPSED, gap_name, rows_note, searched, warnings_about
+from fairgui.views.choosing import undominated
+from fairgui.views.figures import counted, decimal, percent, points
+from fairgui.views.subject import CannotApply, Dataset
+
+_SHAPES: tuple[Shape, ...] = ("circle", "diamond", "left", "right")
+_KEYS = {UNCHANGED: Key("As it is", "ink", "square")} | {
+    method.key: Key(method.name, series(at), _SHAPES[at % len(_SHAPES)])
+    for at, method in enumerate(METHODS)
+}
+_SUGGESTED = 3
+_FAR = 0.02
+
+
+def measure_choices(_: Dataset) -> dict[str, str]:
+    return {"accuracy": "Accuracy", "auc": "AUC"}
+
+
+def point_choices(data: Dataset) -> dict[str, str]:
+    tried = [p.alternative for p in data.results.frontier.points]
+    named = {key_of(a): name_of(data.plan, a) for a in tried if a.method != UNCHANGED}
+    return {"": "The narrowest few"} | named
+
+
+def frontier(data: Dataset, measure: str, looked_at: str) -> View:
+    plan, found = data.plan, searched(data.results)
+    refusals = _refusals(found)
+    shown = [point for point in found.points if not math.isnan(_gap(plan, point))]
+    if not shown:
+        too_few = f"No two groups have {SMALL_GROUP} validation rows behind that rate."
+        raise CannotApply(" ".join(notice.text for notice in refusals) or too_few)
+    affordable = found.affordable(plan)
+    best_of_each = {point.alternative.method: point for point in reversed(affordable)}
+    suggested = [point for point in affordable if point in best_of_each.values()][:_SUGGESTED]
+    if looked_at:
+        suggested = [point for point in found.points if key_of(point.alternative) == looked_at]
+    chosen = [point for point in found.points if point.alternative in plan.mitigation.chosen]
+    blocks: list[Block] = [
+        Lead(_lead(plan, found, affordable)),
+        _figure(plan, found, shown, measure),
+        *(_finding(plan, found, point) for point in dict.fromkeys((*chosen, *suggested))),
+        *refusals,
+    ]
+    return View(
+        "Alternatives",
+        blocks,
+        [_grid(plan, shown)],
+        [
+            "Each point is one method at one setting. Up and to the left is better, and the dashed "
+            "line joins those that nothing beats on both counts.",
+            "Click a point, or Use, to make it a system. It is then fitted on all the training "
+            "rows and judged on the test rows, under Before and after and in the Fairness step.",
+            "The best of many points is partly lucky, so expect its gap to be a little "
+            "wider there.",
+            f"A gap is the largest from the reference, among groups with at least {SMALL_GROUP} "
+            "people behind the rate.",
+        ],
+    )
+
+
+def _gap(plan: Plan, point: Point) -> float:
+    return point.gap(plan.mitigation.gap, JOINER.join(plan.target))
+
+
+def _size(gap: float) -> str:
+    return decimal(100 * gap, 1)
+
+
+def _lead(plan: Plan, found: Frontier, affordable: list[Point]) -> str:
+    tried = sum(point.alternative.method != UNCHANGED for point in found.points)
+    narrow = (
+        f"{len(affordable):,} narrow"
+        if len(affordable) > 1
+        else f"{len(affordable) or 'none'} narrows"
+    )
+    return (
+        f"Of {counted(tried, 'alternative')} tried{'' if found.is_complete else ' so far'}, "
+        f"{narrow} the {gap_name(plan)} for at most {_size(plan.mitigation.give_up)} points of "
+        "accuracy."
+    )
+
+
+def _toggled(plan: Plan, alternative: Alternative) -> Plan:
+    chosen = plan.mitigation.chosen
+    others = tuple(each for each in chosen if each != alternative)
+    chosen = others if alternative in chosen else (*others, alternative)
+    return replace(plan, mitigation=replace(plan.mitigation, chosen=chosen))
+
+
+def _finding(plan: Plan, found: Frontier, point: Point) -> Finding:
+    start, alternative = found.start_of(point), point.alternative
+    is_chosen = alternative in plan.mitigation.chosen
+    sentences = [
+        f"On validation rows the gap is {_size(_gap(plan, point))} points, against "
+        f"{_size(_gap(plan, start))} for {name_of(plan, start.alternative)}. Accuracy is "
+        f"{percent(point.accuracy)}, a change of {points(point.accuracy - start.accuracy)} points.",
+        *[COLLAPSED] * has_collapsed(point.fairness),
+        *warnings_about(plan, alternative),
+    ]
+    return Finding(
+        Badge("Chosen", "accent") if is_chosen else Badge("Candidate", "not_assessable"),
+        name_of(plan, alternative),
+        " ".join(sentences),
+        Action("Remove" if is_chosen else "Use", _toggled(plan, alternative)),
+    )
+
+
+def _refusals(found: Frontier) -> list[Notice]:
+    methods: dict[str, dict[str, None]] = {}
+    for alternative, why in found.refusals:
+        methods.setdefault(why, {})[method_of(alternative.method).name] = None
+    return [Notice(f"Not all tried for {in_words(names)}: {why}") for why, names in methods.items()]
+
+
+def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Figure:
+    def is_drawn(point: Point) -> bool:
+        """Hopeless points would stretch the axis until the others could not be told apart."""
+        start = found.start_of(point)
+        is_close = point.accuracy >= start.accuracy - plan.mitigation.give_up - _FAR
+        is_wanted = point is start or point.alternative in plan.mitigation.chosen
+        return is_wanted or (is_close and not has_collapsed(point.fairness))
+
+    shown = list(filter(is_drawn, tried)) or tried
+    places = [(p.auc if measure == "auc" else p.accuracy, _gap(plan, p)) for p in shown]
+    heights, gaps = zip(*places, strict=True)
+    x = number_axis([0, *gaps], f"The {gap_name(plan)}, in points", lambda v: plain(100 * v))
+    span = [min(heights) - 0.005, max(heights) + 0.005]
+    y = number_axis(span, "AUC") if measure == "auc" else percent_axis(span, "Accuracy")
+    best = sorted(
+        place for place, is_best in zip(places, undominated(places), strict=True) if is_best
+    )
+    marks: list[Mark] = [
+        Line([at[1] for at in best], [at[0] for at in best], "muted", 0.8, dashed=True)
+    ]
+    # The unchanged systems come first, and are drawn last so that nothing hides them.
+    for point, (height, gap) in reversed(list(zip(shown, places, strict=True))):
+        alternative, key = point.alternative, _KEYS[point.alternative.method]
+        if alternative in plan.mitigation.chosen:
+            marks.append(Points([gap], [height], "ink", 6.5, "ring"))
+        click = None if alternative.method == UNCHANGED else _toggled(plan, alternative)
+        marks.append(
+            Points(
+                [gap],
+                [height],
+                key.colour,
+                3 if click else 3.8,
+                key.shape,
+                name_of(plan, alternative),
+                click,
+            )
+        )
+    legend = [
+        key for method, key in _KEYS.items() if any(p.alternative.method == method for p in shown)
+    ]
+    note = rows_note(plan)
+    if hidden := len(tried) - len(shown):
+        note += (
+            f" Not drawn: {hidden:,} that lose far more accuracy, or give nearly everyone one "
+            "decision."
+        )
+    title = f"{'AUC' if measure == 'auc' else 'Accuracy'} against the gap"
+    return Figure(title, [Chart(x, y, marks)], 150, [*legend, Key("Chosen", "ink", "ring")], note)
+
+
+def _grid(plan: Plan, tried: list[Point]) -> Grid:
+    def remarks(point: Point) -> str:
+        is_random = method_of(point.alternative.method).is_lottery
+        said = ["collapsed to one decision"] * has_collapsed(point.fairness) + [
+            "randomised"
+        ] * is_random
+        return f"\n{', '.join(said)}" if said else ""
+
+    rows = [
+        [
+            name_of(plan, point.alternative) + remarks(point),
+            _size(_gap(plan, point)),
+            percent(point.accuracy),
+            decimal(point.auc, 3),
+            decimal(point.sdp[JOINER.join(plan.target)], 3),
+        ]
+        for point in sorted(tried, key=lambda p: (has_collapsed(p.fairness), _gap(plan, p)))
+    ]
+    header = ["Alternative", "Gap, in points", "Accuracy", "AUC", "Strong parity"]
+    return Grid("Every alternative, narrowest gap first", header, rows, rows_note(plan))

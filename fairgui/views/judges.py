@@ -1,0 +1,200 @@
+"""A typical judge against fair judges: the same model, without and with a parity constraint."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fairgui.audit.comparing import fairness_on, gains_and_losses
+from fairgui.audit.frontier import Point, base_name
+from fairgui.core.arrays import Bools
+from fairgui.document.blocks import Block, Grid, Lead, Notice, View
+from fairgui.fairness.counts import JOINER
+from fairgui.fairness.results import Gap
+from fairgui.fairness.rules import SMALL_GROUP
+from fairgui.mitigation.catalogue import UNCHANGED, method_of
+from fairgui.mitigation.trial import Groups
+from fairgui.views import figures
+from fairgui.views.alternatives import rows_note, searched
+from fairgui.views.subject import CannotApply, Dataset
+
+_RATES = {"favourable_rate": "ΔDP", "tpr": "ΔTP", "fpr": "ΔFP"}
+_MOST_CASE_TYPES, _MOST_VALUES, _FEWEST_CASES = 6, 100, 100
+
+
+def base_choices(data: Dataset) -> dict[str, str]:
+    tried = [point.alternative for point in searched(data.results).points]
+    if not (bases := [each.base for each in tried if method_of(each.method).is_lottery]):
+        raise CannotApply(
+            "No fair judge has been fitted yet. The search fits them for a trained model, under "
+            "Demographic parity, Equal opportunity and Equalised odds."
+        )
+    return {base: base_name(data.plan, base) for base in bases}
+
+
+def group_choices(data: Dataset) -> dict[str, str]:
+    part = data.results.frontier.points[-1].fairness.breakdowns[JOINER.join(data.plan.target)]
+    gaps = [gap for gap in part.gaps_in("favourable_rate") if gap.difference.defined]
+    gaps.sort(key=lambda gap: -gap.rate.denominator)
+    if not gaps:
+        raise CannotApply("There are no two groups to compare.")
+    return {gap.group: f"{gap.group} against {gap.reference}" for gap in gaps}
+
+
+def case_choices(data: Dataset) -> dict[str, str]:
+    taken = (*data.plan.audited_columns, *data.plan.attributes)
+    return {"": "All together"} | {
+        name: f"By {name}"
+        for name, column in data.table.columns.items()
+        if name not in taken and column.kind == "category" and len(column.levels) <= _MOST_VALUES
+    }
+
+
+def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
+    bench = {
+        _name(point): point
+        for point in data.results.frontier.points
+        if point.alternative.base == base
+        and (
+            point.alternative.method in (UNCHANGED, "balance")
+            or method_of(point.alternative.method).is_lottery
+        )
+    }
+    typical = next(iter(bench.values()))
+    everyone = np.ones(len(typical.rows), dtype=bool)
+    gaps = {name: _gaps(data, point, group, everyone)[1] for name, point in bench.items()}
+    if not (compared := gaps[_name(typical)]):
+        raise CannotApply("That group has nobody among this model's validation rows.")
+    reference = str(compared[0].reference)
+
+    def widest(name: str) -> float:
+        return max(abs(gap.difference.value) for gap in gaps[name] if gap.difference.defined)
+
+    best = min((name for name in bench if name.startswith("Fair")), key=widest)
+    blocks: list[Block] = [
+        Lead(
+            f"For {group} against {reference}, the typical judge's largest gap is "
+            f"{100 * widest(_name(typical)):.1f} points. The smallest for a fair judge is "
+            f"{100 * widest(best):.1f}, under {best.removeprefix('Fair judge: ')}."
+        )
+    ]
+    if (fewest := min(min(gap.table[1::2]) for gap in compared)) < SMALL_GROUP:
+        blocks.append(
+            Notice(
+                f"One of these rates rests on only {figures.people(fewest)}, so chance could "
+                "explain the judges' order."
+            )
+        )
+    cases = {"": everyone} | (_case_types(data, typical, case_column) if case_column else {})
+    for case, among in cases.items():
+        title = f"{base_name(data.plan, base)}{case}"
+        blocks += [
+            _gaps_grid(data, title, bench, group, among),
+            _differences_grid(data, title, bench, (group, reference), among),
+        ]
+    return View(
+        f"Typical and fair judges: {base_name(data.plan, base)}",
+        blocks,
+        how_to_read=[
+            "The typical judge is the model as it was trained. A fair judge is the same model, "
+            "fitted under a constraint. Balanced ones learned from equal numbers of each outcome.",
+            "ΔDP, ΔTP and ΔFP are the sizes of the gaps in the decision rate, the true positive "
+            "rate and the false positive rate.",
+            "Case types share the same judges here. To train judges on one type alone, use Filter "
+            "rows in the Data step.",
+        ],
+    )
+
+
+def _name(point: Point) -> str:
+    method = method_of(point.alternative.method)
+    name = f"Fair judge: {method.name.lower()}" if method.is_lottery else "Typical judge"
+    return f"{name}, balanced" if point.alternative.balanced or method.key == "balance" else name
+
+
+def _case_types(data: Dataset, typical: Point, name: str) -> dict[str, Bools]:
+    column = data.table[name]
+    levels = column.levels.of_spelling[column.codes[typical.rows]]
+    counts = np.bincount(levels)
+    return {
+        f", where {name} is {column.levels.labels[at].as_py() or 'empty'}": levels == at
+        for at in np.argsort(-counts, kind="stable")[:_MOST_CASE_TYPES].tolist()
+        if counts[at] >= _FEWEST_CASES
+    }
+
+
+def _gaps(data: Dataset, point: Point, group: str, among: Bools) -> tuple[float, list[Gap]]:
+    """The accuracy, and the group's gaps from the reference that it has among all cases."""
+    results, plan, target = data.results, data.plan, JOINER.join(data.plan.target)
+    assert results.outcome is not None
+    reference, fairness = point.fairness.breakdowns[target].reference, point.fairness
+    if not among.all():
+        pinned = [
+            replace(g, reference=fairness.breakdowns[g.attribute].reference)
+            for g in results.groupings
+        ]
+        fairness = fairness_on(
+            plan,
+            pinned,
+            results.outcome,
+            point.rows[among],
+            point.decisions[among],
+            with_target=True,
+        )
+    part = fairness.breakdowns[target]
+    gaps = [
+        g
+        for key in _RATES
+        for g in part.gaps_in(key)
+        if (g.group, g.reference) == (group, reference)
+    ]
+    return fairness.overall["accuracy"].value, gaps
+
+
+def _gaps_grid(
+    data: Dataset, title: str, bench: dict[str, Point], group: str, among: Bools
+) -> Grid:
+    def cell(gap: Gap) -> str:
+        if not gap.difference.defined:
+            return figures.UNDEFINED
+        size = figures.decimal(100 * abs(gap.difference.value), 1)
+        return f"{size}\n{figures.interval(gap.difference, figures.points)}"
+
+    rows = []
+    for name, point in bench.items():
+        accuracy, gaps = _gaps(data, point, group, among)
+        rows.append(
+            [
+                name,
+                figures.percent(accuracy),
+                *(list(map(cell, gaps)) or [figures.UNDEFINED] * len(_RATES)),
+            ]
+        )
+    note = (
+        f"In points, with the signed gap's 95% interval, from {figures.people(among.sum())}. Fair "
+        f"judges are randomised (seed {data.plan.seed}). {rows_note(data.plan)}"
+    )
+    return Grid(f"Gaps: {title}", ["Judge", "Accuracy", *_RATES.values()], rows, note)
+
+
+def _differences_grid(
+    data: Dataset, title: str, bench: dict[str, Point], compared: tuple[str, str], among: Bools
+) -> Grid:
+    groups = Groups.named(data.results.groupings, data.plan.target)
+    of_row = groups.of(next(iter(bench.values())).rows)
+    members = [among & (of_row == groups.labels.index(group)) for group in compared]
+    rows = []
+    for name, point in bench.items():
+        typical = bench.get("Typical judge" + ", balanced" * point.alternative.balanced)
+        if typical and name.startswith("Fair"):
+            moves = (
+                gains_and_losses(data.plan, typical.decisions[m], point.decisions[m])
+                for m in members
+            )
+            rows.append([name, *(f"{count:,}" for pair in moves for count in pair)])
+    header = [f"{group}: {what}" for group in compared for what in ("gain", "lose")]
+    sizes = " and ".join(f"{m.sum():,} in {g}" for g, m in zip(compared, members, strict=True))
+    note = (
+        "People who gain or lose the favourable decision, against the typical judge with the same "
+        f"balancing. There are {sizes}."
+    )
+    return Grid(f"Treated differently: {title}", ["Judge", *header], rows, note)

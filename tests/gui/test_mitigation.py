@@ -1,0 +1,58 @@
+"""Searching for alternatives and choosing one, by clicking."""
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+
+from fairgui.document.charts import Points
+from fairgui.gui.chart import FigureWidget
+from tests.helpers import pdf_text
+
+
+def click_point(user, words):
+    [figure] = user.visible(FigureWidget)
+    [marks] = figure._marks
+    point = next(m for m in marks._chart.marks if isinstance(m, Points) and words in m.tip)
+    place = figure.mapFromScene(marks.mapToScene(QPointF(point.x[0], point.y[0])))
+    QTest.mouseClick(figure.viewport(), Qt.MouseButton.LeftButton, pos=place)
+
+
+def test_a_point_on_the_frontier_becomes_a_system(user, tmp_path):
+    user.click("Parole")
+    user.wait_for_models()
+    user.step("Mitigate")
+    user.pick("Start from", "Risk score")
+    user.pick("Gap in", "False positive rate")
+    user.click("Search for alternatives")
+    user.wait_for("the false positive rate gap by Ethnicity")
+    user.wait_for_models()
+    user.view()
+    click_point(user, "100% towards even false positive rates")
+    user.wait(lambda: user.session.results and user.session.results.alternatives)
+    user.tab("Before and after")
+    user.wait_for("Who gains and who loses")
+    assert "at the moment of decision" in user.view()
+    user.step("Fairness")
+    user.pick("System", "Risk score with cut-offs")
+    user.wait_for("flagged by the alternative")
+    user.export(tmp_path / "report.pdf")
+    assert "An alternative: Risk score with" in pdf_text((tmp_path / "report.pdf").read_bytes())
+
+    user.step("Mitigate")
+    user.tab("Alternatives")
+    user.click(f"{user.session.results.alternatives[0].name}: Remove")
+    user.wait(lambda: user.session.results and not user.session.results.alternatives)
+
+
+def test_the_search_can_be_cancelled_and_taken_up_again(user):
+    user.click("Parole")
+    user.wait_for_models()
+    user.step("Mitigate")
+    user.click("Search for alternatives")
+    user.wait_for("tried so far")
+    user.click("Cancel the search", "Methods")
+    assert not user.session.searching.progress
+    user.click("Demographic parity", "Equal opportunity", "Equalised odds", "Fair forest")
+    user.click("Search for alternatives")
+    user.wait(lambda: user.session.results and user.session.results.frontier.is_complete)
+    user.tab("Fair trees")
+    user.wait_for("As θ goes from 0")

@@ -1,0 +1,285 @@
+"""The search, the chosen alternatives, and what is said of them."""
+
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from fairlearn import metrics as fairlearn
+from msgspec.structs import replace
+
+from fairgui.audit.comparing import compare
+from fairgui.audit.mitigation_plan import Mitigation
+from fairgui.audit.plan import Plan, ViewChoice
+from fairgui.audit.training_plan import Training
+from fairgui.cli.command import main
+from fairgui.core.jobs import Progress
+from fairgui.data.options import Attribute, Labels, Scores
+from fairgui.export.folder import report_pdf
+from fairgui.export.spreadsheet import view_text
+from fairgui.export.tables import csv_files
+from fairgui.mitigation.catalogue import METHODS
+from fairgui.mitigation.trial import Alternative
+from fairgui.views.catalogue import VIEWS, show
+from tests.helpers import OUTCOME, cases, pdf_text, run_audit, training_plan
+
+KEYS = tuple(method.key for method in METHODS)
+CHOSEN = (
+    Alternative("logistic", "reweigh", "", 1),
+    Alternative("logistic", "fair_tree", "max", 0.5),
+    Alternative("logistic", "fair_forest", "max", 0.5),
+    Alternative("logistic", "adversarial", "parity", 3),
+    Alternative("logistic", "thresholds", "favourable_rate", 1),
+    Alternative("logistic", "demographic_parity"),
+)
+
+
+def mitigating(models=("logistic",), training=None, **choices):
+    return replace(training_plan(models, **(training or {})), mitigation=Mitigation(**choices))
+
+
+def text_of(results, view, *picks):
+    return view_text(show(results, ViewChoice(view, "", picks), Progress()).view)
+
+
+@pytest.fixture(scope="module")
+def data():
+    return cases(2500)
+
+
+@pytest.fixture(scope="module")
+def searched(data):
+    return run_audit(data, mitigating(methods=KEYS, chosen=CHOSEN))
+
+
+@pytest.mark.parametrize("key", [key for key in KEYS if key != "balance"])
+def test_each_method_narrows_a_planted_gap(searched, key):
+    start, *points = searched.frontier.points
+    rate = "fpr" if key in ("equal_opportunity", "equalized_odds") else "favourable_rate"
+    useful = [
+        p for p in points if p.alternative.method == key and p.accuracy > start.accuracy - 0.08
+    ]
+    assert start.gap(rate, "sex") > 0.2
+    assert min(point.gap(rate, "sex") for point in useful) < start.gap(rate, "sex") / 2
+
+
+def test_the_frontiers_figures_are_fairlearns(searched, data):
+    rows = list(
+        csv.DictReader(io.StringIO(csv_files(searched)["mitigation.csv"].decode("utf-8-sig")))
+    )
+    assert searched.frontier.is_complete
+    for point, row in zip(searched.frontier.points, rows, strict=True):
+        if row["method"] not in ("fair_tree", "fair_forest"):
+            judged = data.iloc[point.rows]
+            given = (judged.outcome == "yes").astype(int), point.decisions
+            for column, measure in (
+                ("dp_gap", fairlearn.demographic_parity_difference),
+                ("tpr_gap", fairlearn.true_positive_rate_difference),
+                ("fpr_gap", fairlearn.false_positive_rate_difference),
+            ):
+                assert float(row[column]) == pytest.approx(
+                    measure(*given, sensitive_features=judged.sex)
+                )
+            assert float(row["accuracy"]) == pytest.approx((given[0] == given[1]).mean())
+
+
+def test_test_rows_have_no_say_in_the_frontier(data):
+    plan = mitigating(training={"analyses": ()}, methods=("reweigh", "thresholds", "fair_tree"))
+    first = run_audit(data, plan)
+    test = first.systems[0].model.trained.design.test_rows
+    changed = data.copy()
+    changed.loc[test, "income"] = 99 - changed.income[test]
+    for old, new in zip(
+        first.frontier.points, run_audit(changed, plan).frontier.points, strict=True
+    ):
+        assert not set(old.rows) & set(test)
+        assert (old.decisions == new.decisions).all()
+
+
+def test_a_chosen_alternative_is_an_ordinary_system(searched):
+    base = searched.system("logistic")
+    assert [system.alternative for system in searched.alternatives] == list(CHOSEN)
+    for system in searched.alternatives:
+        assert ((system.sides.of_row < 2) == (base.sides.of_row < 2)).all()
+        shown = {
+            k.key: show(searched, ViewChoice(k.key, system.key), Progress()).view for k in VIEWS
+        }
+        wanted = ["summary", "groups", "intersections", "significance"]
+        wanted += ["ablation", "shap", "dependence", "flips"] * bool(system.model)
+        wanted += ["tree"] * (system.alternative.method == "fair_tree")
+        assert all(shown[key].applies for key in wanted)
+        assert not shown["odds"].applies
+
+
+def test_a_fair_forests_shap_values_add_up_to_its_scores(searched):
+    model = searched.alternatives[2].model
+    assert not model.shap.paths
+    assert model.shap.base + model.shap.values.sum(axis=1) == pytest.approx(
+        model.trained.test_scores, abs=1e-5
+    )
+
+
+def test_before_and_after_counts_people_and_says_what_it_must(searched, data):
+    system, base = searched.alternatives[4], searched.system("logistic")
+    found, text = compare(searched, system), text_of(searched, "change", system.key)
+    judged = data.assign(old=base.sides.of_row, new=system.sides.of_row).query("new < 2")
+    gaps = judged.groupby("sex")[["old", "new"]].mean().diff().abs().iloc[1]
+    assert found.changes[0].size.value == pytest.approx(gaps.new - gaps.old)
+    for sex, rows in judged.groupby("sex"):
+        assert (
+            f"{sex}\t{len(rows)}\t{(rows.old > rows.new).sum()}\t{(rows.old < rows.new).sum()}"
+            in text
+        )
+    assert "uses each person's sex at the moment of decision" in text
+    assert "Gaps that grew by more than chance, in points: positive predictive value" in text
+    assert "randomised (seed 0)" in text_of(searched, "change", searched.alternatives[5].key)
+
+
+def test_the_report_has_the_search_and_each_choice(searched):
+    text = pdf_text(report_pdf(searched, Progress()))
+    for words in (
+        "Accuracy against the gap",
+        "Who gains and who loses",
+        "Typical judge, balanced",
+        "Fair forest as θ rises",
+        "strong demographic parity is",
+    ):
+        assert words in text
+    assert all(f"An alternative: {system.name}" in text for system in searched.alternatives)
+
+
+def scored(rows=3000):
+    rng = np.random.default_rng(0)
+    group = rng.choice(["A", "B"], rows)
+    risk = np.where(group == "A", rng.integers(1, 7, rows), rng.integers(5, 11, rows))
+    return pd.DataFrame(
+        {
+            "group": group,
+            "risk": risk,
+            "outcome": np.where(rng.random(rows) < risk / 11, "yes", "no"),
+        }
+    )
+
+
+def on_scores(*chosen, cutoff=6):
+    return Plan(
+        score=Scores("risk", cutoff),
+        outcome=OUTCOME,
+        positive_is="adverse",
+        protected=(Attribute("group"),),
+        mitigation=Mitigation(("thresholds",), gap="favourable_rate", chosen=chosen),
+    )
+
+
+def test_recorded_scores_need_no_model_and_hollow_gains_are_named():
+    lower, lowest = (Alternative("risk", "thresholds", "common", cutoff) for cutoff in (3, 1))
+    results = run_audit(scored(), on_scores(lower, lowest))
+    assert {point.alternative.aim for point in results.frontier.points} >= {"common", "fpr"}
+    first, second = (text_of(results, "change", system.key) for system in results.alternatives)
+    assert "only by treating the “A” group worse. The “B” group is no better off" in first
+    assert "over 99% of people the same decision" in second
+    assert "over 99%" not in first
+    assert "Other cut-offs" in pdf_text(report_pdf(results, Progress()))
+
+
+def test_a_change_of_nothing_is_within_noise():
+    results = run_audit(scored(), on_scores(Alternative("risk", "thresholds", "common", 5.5)))
+    assert text_of(results, "change").count("which is within noise") == 2
+
+
+def test_a_group_with_one_outcome_is_named_and_the_other_methods_go_on(data):
+    odd = data.assign(team=np.where((data.outcome == "no") & (data.index < 400), "Owls", "Larks"))
+    plan = mitigating(training={"analyses": ()}, methods=("reweigh", "balance"))
+    results = run_audit(odd, replace(plan, protected=(Attribute("team"),)))
+    assert "Reweighing: Everyone in “Owls” has the same outcome" in text_of(results, "frontier")
+    assert [point.alternative.method for point in results.frontier.points] == ["none", "balance"]
+
+
+def test_small_and_unseen_groups_do_not_steer(data):
+    plan = mitigating(training={"analyses": ()}, methods=("reweigh",), chosen=CHOSEN[4:5])
+    test = run_audit(data, plan).systems[0].model.trained.design.test_rows
+    odd = data.drop(columns="unit")
+    odd.loc[test[:3], "sex"] = "Unseen"
+    odd.loc[np.setdiff1d(odd.index[odd.outcome == "yes"], test)[:20], "sex"] = "Rare"
+    results = run_audit(odd, plan)
+    assert not results.frontier.refusals
+    assert "usual cut-off stays for “Unseen”" in text_of(results, "change")
+
+
+def test_an_intersection_can_be_the_target_under_cross_fitting(data):
+    plan = mitigating(
+        training={"analyses": (), "cross_fit": True},
+        methods=("reweigh", "demographic_parity"),
+        target=("region", "sex"),
+        chosen=CHOSEN[:1],
+    )
+    results = run_audit(
+        data[:1200], replace(plan, protected=(Attribute("sex"), Attribute("region")))
+    )
+    start, _, reweighed, *_ = results.frontier.points
+    assert (
+        reweighed.gap("favourable_rate", "sex × region")
+        < start.gap("favourable_rate", "sex × region") / 2
+    )
+    assert results.alternatives[0].audited == 1200
+    assert "no row is left untouched" in text_of(results, "change")
+    assert "where unit is A" in text_of(results, "judges", "logistic", "", "unit")
+
+
+def test_the_command_searches_chooses_and_repeats_from_its_plan(data, tmp_path, capsys):
+    data.to_csv(path := tmp_path / "cases.csv", index=False)
+    common = (
+        f"{path} --protected sex --outcome outcome --outcome-positive yes --positive-is adverse "
+        "--analyses none"
+    ).split()
+    assert (
+        main(
+            [
+                *common,
+                "--out",
+                str(tmp_path),
+                "--train",
+                "logistic",
+                "--mitigate",
+                "reweigh",
+                "--give-up",
+                "0.1",
+            ]
+        )
+        == 0
+    )
+    assert "Logistic regression with reweighing" in capsys.readouterr().out
+    assert (
+        main([str(path), "--out", str(tmp_path / "again"), "--plan", str(tmp_path / "plan.json")])
+        == 0
+    )
+    for name in ("mitigation.csv", "gaps.csv"):
+        assert (tmp_path / "again" / name).read_bytes() == (tmp_path / name).read_bytes()
+    for wrong in (
+        ["--train", "logistic", "--mitigate", "magic"],
+        ["--score", "age", "--cutoff", "40", "--mitigate", "reweigh"],
+    ):
+        assert main([*common, "--out", str(tmp_path), *wrong]) == 2
+
+
+def test_on_compas_the_false_positive_gap_is_halved_for_little_accuracy(public_data):
+    path = public_data("compas_6172.csv.gz")
+    used = {"priors_count", "age_cat", "sex", "c_charge_degree", "race", "two_year_recid"}
+    others = tuple(set(pd.read_csv(path, nrows=0)) - used)
+    plan = Plan(
+        positive_is="adverse",
+        outcome=Labels("two_year_recid", ("1",)),
+        protected=(Attribute("race", reference="Caucasian"),),
+        training=Training(("logistic",), exclude=others, analyses=()),
+        mitigation=Mitigation(chosen=CHOSEN[:1]),
+    )
+    results = run_audit(path, plan)
+    found = compare(results, results.alternatives[0])
+    [change] = [
+        c
+        for c in found.changes
+        if (c.before.group, c.before.metric.key) == ("African-American", "fpr")
+    ]
+    assert abs(change.after.difference.value) < abs(change.before.difference.value) / 2
+    assert found.accuracy.value >= -0.03
