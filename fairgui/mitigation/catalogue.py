@@ -14,7 +14,7 @@ from fairgui.mitigation.weights import balance, reweigh
 
 UNCHANGED = "none"
 # Trees, and their depth.
-FAIR_TREE, FAIR_FOREST = (1, 5), (50, 7)
+FAIR_TREE, FAIR_FOREST = (1, 5), (30, 7)
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ def fit_fair_forest(
             rows, candidates = np.arange(len(y)), width
         else:
             rows = np.sort(rng.integers(len(y), size=min(len(y), _MOST_ROWS_A_TREE)))
-            candidates = min(max(round(width**0.5), 3), width)
+            candidates = min(round(2 * width**0.5), width)
         trees.append(_grow(data, rows, candidates, growth, rng))
     return Forest(trees)
 

@@ -1,9 +1,11 @@
 """Searching for alternatives and choosing one, by clicking."""
 
+import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from fairgui.document.charts import Points
+from fairgui.export.spreadsheet import view_text
 from fairgui.gui.chart import FigureWidget
 from tests.helpers import pdf_text
 
@@ -56,3 +58,43 @@ def test_the_search_can_be_cancelled_and_taken_up_again(user):
     user.wait(lambda: user.session.results and user.session.results.frontier.is_complete)
     user.tab("Fair trees")
     user.wait_for("As θ goes from 0")
+
+
+@pytest.mark.parametrize(
+    ("offences", "people"),
+    [(("Narcotics",), "in White"), (("Theft", "Retail Theft"), "52 in White")],
+)
+def test_typical_and_fair_judges_on_cook_county(user, public_data, offences, people):
+    user.open_file("Train and audit models", public_data("cook_county_charge_reduction.csv.gz"))
+    user.step("+ Filter rows")
+    for column, values in (("offense_category", offences), ("race", ("Black", "White"))):
+        user.pick("Column to filter by", column)
+        user.click("Untick all")
+        for value in values:
+            user.click_row("Values to keep", f"{value}  (", on_tick=True)
+        user.wait_for("rows are kept")
+    user.click("Next")
+    user.pick("Column of outcomes", "charge_reduced")
+    user.click("Next", "Good for them, like a loan or a job", "Next")
+    user.click_row("Protected attributes", "race")
+    user.pick("Reference group", "White")
+    user.click("Next", "Next", "Run the audit", "Random forest", "XGBoost", "Advanced")
+    user.click("Cross-fit, so that every row is audited (five times slower)")
+    user.step("Mitigate")
+    user.pick("Attribute", "race")
+    user.click(
+        "Methods", "Cut-offs", "Reweighing", "Fair tree", "Fair forest", "Adversarial debiasing"
+    )
+    user.click("Search for alternatives")
+    user.wait_for_models()
+    user.tab("Typical and fair judges")
+    text = user.view()
+    assert "For Black against White, the typical judge's largest gap" in text
+    assert people in text
+    typical, _, fair, *_ = user.session.results.frontier.points
+    assert fair.alternative.method == "demographic_parity"
+    assert fair.gap("favourable_rate", "race") < typical.gap("favourable_rate", "race")
+    print(
+        view_text(user.window.desk.workspace.panes["judges"].shown.view),
+        user.session.results.frontier.refusals,
+    )
