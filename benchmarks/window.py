@@ -1,4 +1,4 @@
-"""How long the window pauses during the NIJ audit, and how soon Cancel acts.
+"""How long the window pauses during the NIJ audit and search, and how soon Cancel acts.
 
 python -m benchmarks.window DATA_FOLDER
 """
@@ -34,6 +34,7 @@ def script(window: MainWindow, data: Path, scratch: Path) -> Script:
     from msgspec.structs import replace
 
     from fairgui.export.folder import save_report
+    from fairgui.mitigation.catalogue import METHODS
     from fairgui.views.catalogue import VIEWS
 
     start = time.perf_counter()
@@ -55,6 +56,16 @@ def script(window: MainWindow, data: Path, scratch: Path) -> Script:
     yield "exporting", export.future.done
     export.future.result()
     print(f"From file to PDF: {time.perf_counter() - start:.1f} s")
+
+    methods = tuple(method.key for method in METHODS)
+    session.set_plan(replace(plan, mitigation=replace(plan.mitigation, methods=methods)))
+    workspace.go_to("Mitigate")
+    start = time.perf_counter()
+    session.search()
+    yield "searching", lambda: session.results and len(session.results.frontier.points) > 1
+    print(f"First alternative: {time.perf_counter() - start:.1f} s")
+    yield "searching", lambda: not session.is_busy
+    print(f"All {session.results.frontier.planned} points: {time.perf_counter() - start:.1f} s")
 
     slowest = 0.0
     for seed, delay in enumerate((0.3, 1.5, 4, 7, 9, 11), start=1):

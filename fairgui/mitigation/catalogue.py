@@ -96,7 +96,8 @@ METHODS = (
         "The average of many trees whose splits trade accuracy against strong demographic parity.",
         partial(_fair_trees, *FAIR_FOREST),
         _THETA,
-        (0, 0.2, 0.3, *(step / 20 for step in range(8, 19)), 1),
+        # The trade-off turns sharply above ½.
+        (0, 0.2, 0.3, 0.4, 0.45, *(step / 40 for step in range(20, 35)), 0.9, 1),
         own_model="forest",
         takes_all=True,
     ),

@@ -1,8 +1,12 @@
 """What must be said wherever alternatives are shown."""
 
+from collections.abc import Iterable
+
 from fairgui.audit.frontier import Frontier, has_collapsed
 from fairgui.audit.plan import Plan
 from fairgui.audit.results import Results, System
+from fairgui.core.errors import in_words
+from fairgui.document.blocks import Notice
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.metrics import metrics
 from fairgui.mitigation.catalogue import method_of, uses_group
@@ -67,3 +71,10 @@ def cautions_about(plan: Plan, system: System) -> list[str]:
             "on, which flatters it a little."
         )
     return [COLLAPSED] * has_collapsed(system.fairness) + said
+
+
+def refusal_notices(refusals: Iterable[tuple[Alternative, str]]) -> list[Notice]:
+    methods: dict[str, dict[str, None]] = {}
+    for alternative, why in refusals:
+        methods.setdefault(why, {})[method_of(alternative.method).name] = None
+    return [Notice(f"Not all tried for {in_words(names)}: {why}") for why, names in methods.items()]

@@ -6,16 +6,22 @@ from msgspec.structs import replace
 
 from fairgui.audit.frontier import Frontier, Point, has_collapsed, key_of, name_of
 from fairgui.audit.plan import Plan
-from fairgui.core.errors import in_words
 from fairgui.document.axes import number_axis, percent_axis, plain
-from fairgui.document.blocks import Action, Badge, Block, Figure, Finding, Grid, Lead, Notice, View
+from fairgui.document.blocks import Action, Badge, Block, Figure, Finding, Grid, Lead, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points, Shape
 from fairgui.document.palette import series
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.catalogue import METHODS, UNCHANGED, method_of
 from fairgui.mitigation.trial import Alternative
-from fairgui.views.alternatives import COLLAPSED, gap_name, rows_note, searched, warnings_about
+from fairgui.views.alternatives import (
+    COLLAPSED,
+    gap_name,
+    refusal_notices,
+    rows_note,
+    searched,
+    warnings_about,
+)
 from fairgui.views.choosing import undominated
 from fairgui.views.figures import counted, decimal, percent, points
 from fairgui.views.subject import CannotApply, Dataset
@@ -41,7 +47,7 @@ def point_choices(data: Dataset) -> dict[str, str]:
 
 def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     plan, found = data.plan, searched(data.results)
-    refusals = _refusals(found)
+    refusals = refusal_notices(found.refusals)
     shown = [point for point in found.points if not math.isnan(_gap(plan, point))]
     if not shown:
         too_few = f"No two groups have {SMALL_GROUP} validation rows behind that rate."
@@ -120,13 +126,6 @@ def _finding(plan: Plan, found: Frontier, point: Point) -> Finding:
         " ".join(sentences),
         Action("Remove" if is_chosen else "Use", _toggled(plan, alternative)),
     )
-
-
-def _refusals(found: Frontier) -> list[Notice]:
-    methods: dict[str, dict[str, None]] = {}
-    for alternative, why in found.refusals:
-        methods.setdefault(why, {})[method_of(alternative.method).name] = None
-    return [Notice(f"Not all tried for {in_words(names)}: {why}") for why, names in methods.items()]
 
 
 def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Figure:

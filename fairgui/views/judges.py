@@ -14,7 +14,7 @@ from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.catalogue import UNCHANGED, method_of
 from fairgui.mitigation.trial import Groups
 from fairgui.views import figures
-from fairgui.views.alternatives import rows_note, searched
+from fairgui.views.alternatives import refusal_notices, rows_note, searched
 from fairgui.views.subject import CannotApply, Dataset
 
 _RATES = {"favourable_rate": "ΔDP", "tpr": "ΔTP", "fpr": "ΔFP"}
@@ -84,6 +84,11 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
                 "explain the judges' order."
             )
         )
+    blocks += refusal_notices(
+        (a, why)
+        for a, why in data.results.frontier.refusals
+        if a.base == base and method_of(a.method).is_lottery
+    )
     cases = {"": everyone} | (_case_types(data, typical, case_column) if case_column else {})
     for case, among in cases.items():
         title = f"{base_name(data.plan, base)}{case}"

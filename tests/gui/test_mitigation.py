@@ -5,7 +5,6 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from fairgui.document.charts import Points
-from fairgui.export.spreadsheet import view_text
 from fairgui.gui.chart import FigureWidget
 from tests.helpers import pdf_text
 
@@ -94,7 +93,3 @@ def test_typical_and_fair_judges_on_cook_county(user, public_data, offences, peo
     typical, _, fair, *_ = user.session.results.frontier.points
     assert fair.alternative.method == "demographic_parity"
     assert fair.gap("favourable_rate", "race") < typical.gap("favourable_rate", "race")
-    print(
-        view_text(user.window.desk.workspace.panes["judges"].shown.view),
-        user.session.results.frontier.refusals,
-    )
