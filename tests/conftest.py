@@ -12,8 +12,10 @@ if message := missing_libraries_message():
 from hypothesis import settings
 from msgspec.structs import replace
 
+from fairgui.audit.mitigation_plan import Mitigation
+from fairgui.mitigation.catalogue import METHODS
 from fairgui.models.catalogue import MODELS
-from tests.helpers import cases, run_audit, training_plan
+from tests.helpers import CHOSEN, cases, run_audit, training_plan
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -43,3 +45,10 @@ def trained():
             population=(("sex", "Female", 0.5),),
         ),
     )
+
+
+@pytest.fixture(scope="session")
+def searched():
+    """Results with every mitigation method tried, and one alternative of each sort chosen."""
+    wanted = Mitigation(tuple(method.key for method in METHODS), chosen=CHOSEN)
+    return run_audit(cases(2500), replace(training_plan(("logistic",)), mitigation=wanted))

@@ -16,6 +16,7 @@ from fairgui.audit.training_plan import Training
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute, Labels, ReadOptions
 from fairgui.data.reading import read_table
+from fairgui.mitigation.trial import Alternative
 from fairgui.views.subject import Subject
 
 
@@ -74,6 +75,14 @@ def decision_plan(reference=None, **changes):
 
 
 OUTCOME = Labels("outcome", ("yes",))
+CHOSEN = (
+    Alternative("logistic", "reweigh", "", 1),
+    Alternative("logistic", "fair_tree", "max", 0.5),
+    Alternative("logistic", "fair_forest", "max", 0.5),
+    Alternative("logistic", "adversarial", "parity", 3),
+    Alternative("logistic", "thresholds", "favourable_rate", 1),
+    Alternative("logistic", "demographic_parity"),
+)
 
 
 def breakdown_of(results, name="group"):

@@ -75,7 +75,7 @@ def compare(results: Results, alternative: System) -> Comparison:
     rows = shared_rows([outcome, base.sides, alternative.sides])
     truth, old, new = (sides.of_row[rows] for sides in (outcome, base.sides, alternative.sides))
     before, after = (
-        fairness_on(plan, results.groupings, outcome, rows, each, with_target=True)
+        fairness_on(plan, results.pinned, outcome, rows, each, with_target=True)
         for each in (old, new)
     )
     changes = []

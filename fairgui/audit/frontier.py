@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from fairgui.audit.plan import Plan
 from fairgui.core.arrays import Ints
 from fairgui.fairness.counts import JOINER
-from fairgui.fairness.measures import widest_gap
+from fairgui.fairness.measures import worst_gap
 from fairgui.fairness.results import Fairness
 from fairgui.mitigation.catalogue import UNCHANGED, method_of, setting_of
 from fairgui.mitigation.trial import Alternative
 from fairgui.models.catalogue import model_kind
-
-GAP_RATES = ("favourable_rate", "fpr", "fnr")
 
 # With under this share on one side, gaps are small only because nobody is told apart.
 _COLLAPSED = 0.01
@@ -34,9 +32,8 @@ class Point:
 
     def gap(self, rate: str, *names: str) -> float:
         """The largest absolute gap from a reference. NaN where no group is large enough."""
-        parts = [self.fairness.breakdowns[name] for name in names]
-        gaps = (widest_gap(p, key) for p in parts for key in GAP_RATES if rate in (key, "any"))
-        return max((abs(gap.difference.value) for gap in gaps if gap), default=math.nan)
+        gap = worst_gap((self.fairness.breakdowns[name] for name in names), rate)
+        return abs(gap.difference.value) if gap else math.nan
 
 
 @dataclass(frozen=True, eq=False)

@@ -124,7 +124,10 @@ class Lab:
         bases = wanted.bases or plan.mitigable
         models = [base for base in bases if base in plan.training.models]
         planned = [Alternative(base, UNCHANGED) for base in bases if wanted.methods]
-        for method in (method for method in METHODS if method.key in wanted.methods):
+        keys = set(wanted.methods)
+        # A balanced fair judge is compared with the balanced typical one.
+        keys |= {"balance" for key in keys if method_of(key).is_lottery}
+        for method in (method for method in METHODS if method.key in keys):
             starts = bases if method.needs == "scores" else models
             if method.own_model:
                 starts = [method.own_model] if method.own_model in models else models[:1]
@@ -133,14 +136,15 @@ class Lab:
         return planned
 
     def _other_cutoffs(self, base: str, progress: Progress) -> list[float]:
-        plan, recorded = self.plan, self.recorded_scores
+        plan = self.plan
         if base in plan.training.models:
             return [cutoff for cutoff in _MODEL_CUTOFFS if cutoff != plan.training.cutoff]
-        assert recorded and recorded.scores is not None and plan.score
-        deciles = self.cache.get(
-            "deciles", recorded, partial(cutoffs_to_try, recorded.scores), progress
-        )
-        return [cutoff for cutoff in deciles if cutoff != plan.score.cutoff]
+
+        def deciles() -> list[float]:
+            trials = self._trials(base, Start.final_trials, progress)
+            return [] if isinstance(trials, str) else cutoffs_to_try(trials[0])
+
+        return self.cache.get("deciles", search_key(plan, base), deciles, progress)
 
     def _trials(
         self, base: str, divide: Callable[[Start, Progress], list[Trial]], progress: Progress

@@ -158,12 +158,17 @@ def _that_applies(wanted: Mitigation, plan: Plan) -> Mitigation:
             or mitigations.method_of(alternative.method).needs == "scores"
         )
     )
+    # A model of its own is the same system whatever it is compared with.
+    distinct = {
+        replace(each, base="") if mitigations.method_of(each.method).own_model else each: each
+        for each in chosen
+    }
     return replace(
         wanted,
         methods=methods if plan.mitigable else (),
         bases=tuple(base for base in plan.mitigable if base in wanted.bases),
         target=target,
-        chosen=tuple(chosen),
+        chosen=tuple(distinct.values()) if target or not wanted.target else (),
     )
 
 

@@ -98,6 +98,8 @@ class Results:
     plan: Plan
     table: Table
     groupings: tuple[Grouping, ...]
+    # The same with default references filled in, since the largest group varies between samples.
+    pinned: tuple[Grouping, ...]
     outcome: Sides | None
     systems: tuple[System, ...]
     # Gives everyone the commoner outcome. There is one once a model has been trained.

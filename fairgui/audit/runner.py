@@ -1,12 +1,13 @@
 """Running plans on one file. The window and the command line both go through this."""
 
+from dataclasses import replace
 from functools import partial
 
 from fairgui.audit.cache import Cache
 from fairgui.audit.frontier import Frontier
 from fairgui.audit.lab import Lab
 from fairgui.audit.plan import Plan
-from fairgui.audit.results import Results
+from fairgui.audit.results import Results, System
 from fairgui.audit.systems import Systems
 from fairgui.audit.trainer import Trainer
 from fairgui.checks.screening import Screening, screen
@@ -19,6 +20,8 @@ from fairgui.data.preparation import prepare
 from fairgui.data.reading import read_table
 from fairgui.data.sides import Sides, sides_by_cutoff, sides_by_label
 from fairgui.data.table import Table
+from fairgui.fairness.counts import count
+from fairgui.fairness.references import pick_reference
 from fairgui.models.design import Design, make_design
 from fairgui.models.inputs import Input, as_input
 
@@ -53,15 +56,8 @@ class Audit:
         """The recorded systems, and the models and analyses that have finished for this plan."""
         table = self.table(plan.preparation, progress)
         groupings, outcome = self._groupings(plan, progress), self._outcome(plan, progress)
-        build = Systems(plan, groupings, outcome, self._cache, progress)
-        systems = []
-        if plan.decision:
-            column = table[plan.decision.column]
-            read = partial(sides_by_label, column, plan.decision, role="decision")
-            sides = self._cache.get("decision", (column, plan.decision), read, progress)
-            systems.append(build.recorded(column.name, "decision", sides))
-        if plan.score and (scores := self._scores(plan, progress)):
-            systems.append(build.recorded(plan.score.column, "score", scores))
+        systems, pinned = self._recorded(plan, progress), self._pinned(plan, progress)
+        build = Systems(plan, pinned, outcome, self._cache, progress)
         baseline = None
         for key in plan.training.models:
             rounds, analyses = self.models.finished(plan, key)
@@ -75,13 +71,14 @@ class Audit:
             for choice, tried in lab.chosen().items():
                 if isinstance(tried, str):
                     refused[choice] = tried
-                elif any(system.key == choice.base for system in systems):
+                elif base := next((each for each in systems if each.key == choice.base), None):
                     analyses = self.models.analysed(plan, tried.rounds) if tried.rounds else {}
-                    systems.append(build.alternative(choice, tried, analyses))
+                    systems.append(build.alternative(choice, base, tried, analyses))
         return Results(
             plan=plan,
             table=table,
             groupings=groupings,
+            pinned=pinned,
             outcome=outcome,
             systems=tuple(systems),
             baseline=baseline,
@@ -94,7 +91,7 @@ class Audit:
 
     def lab(self, plan: Plan, progress: Progress) -> Lab:
         """Only for a plan with something to mitigate."""
-        groupings, outcome = self._groupings(plan, progress), self._outcome(plan, progress)
+        groupings, outcome = self._pinned(plan, progress), self._outcome(plan, progress)
         assert outcome is not None
         return Lab(plan, groupings, outcome, self._scores(plan, progress), self.models, self._cache)
 
@@ -139,6 +136,39 @@ class Audit:
             if column.name in self.source.columns and column.name not in filled_down:
                 refuse_labels_written_once(self.source[column.name])
         return tuple(groupings)
+
+    def _recorded(self, plan: Plan, progress: Progress) -> list[System]:
+        groupings, outcome = self._groupings(plan, progress), self._outcome(plan, progress)
+        build, systems = Systems(plan, groupings, outcome, self._cache, progress), []
+        if plan.decision:
+            column = self.table(plan.preparation, progress)[plan.decision.column]
+            read = partial(sides_by_label, column, plan.decision, role="decision")
+            sides = self._cache.get("decision", (column, plan.decision), read, progress)
+            systems.append(build.recorded(column.name, "decision", sides))
+        if plan.score and (scores := self._scores(plan, progress)):
+            systems.append(build.recorded(plan.score.column, "score", scores))
+        return systems
+
+    def _pinned(self, plan: Plan, progress: Progress) -> tuple[Grouping, ...]:
+        groupings, outcome = self._groupings(plan, progress), self._outcome(plan, progress)
+        first = next(iter(self._recorded(plan, progress)), None)
+
+        def reference(grouping: Grouping) -> str | None:
+            if first:
+                return first.fairness.breakdowns[grouping.attribute].reference
+            assert outcome is not None
+            counts = count([grouping], decisions=outcome.of_row, outcomes=None).by(
+                (grouping.attribute,)
+            )
+            position = pick_reference(counts, {grouping.attribute: grouping.reference})
+            return None if position is None else counts.groups[position]
+
+        def pinned() -> tuple[Grouping, ...]:
+            return tuple(replace(each, reference=reference(each)) for each in groupings)
+
+        return self._cache.get(
+            "pinned", (groupings, first.sides if first else outcome), pinned, progress
+        )
 
     def _scores(self, plan: Plan, progress: Progress) -> Sides | None:
         if plan.score is None:

@@ -62,12 +62,15 @@ class Systems:
         system = self._scored(kind.key, kind.name, rounds, scores, source=rounds[0], in_full=True)
         return replace(system, model=Model(rounds, **{**analyses, **systems}))
 
-    def alternative(self, choice: Alternative, tried: Tried, analyses: Mapping[str, Any]) -> System:
+    def alternative(
+        self, choice: Alternative, base: System, tried: Tried, analyses: Mapping[str, Any]
+    ) -> System:
         if tried.rounds:
             system = self.model(tried.rounds, analyses)
         else:
             key = key_of(choice)
-            make = partial(self._sides, tried.rows, tried.scores, tried.decisions)
+            recorded = base.sides if base.is_recorded else None
+            make = partial(self._sides, tried.rows, tried.scores, tried.decisions, recorded)
             sides = self.cache.get(("sides", key), tried, make, self.progress)
             name = name_of(self.plan, choice)
             system = self._assessed(key, name, "alternative", sides, in_full=True)
@@ -97,14 +100,20 @@ class Systems:
         decided = self.cache.get(("sides", key), (source, cutoff), sides, self.progress)
         return self._assessed(key, name, "model", decided, in_full=in_full)
 
-    def _sides(self, rows: Ints, test_scores: Floats, test_decisions: Bools) -> Sides:
+    def _sides(
+        self, rows: Ints, test_scores: Floats, test_decisions: Bools, recorded: Sides | None = None
+    ) -> Sides:
         assert self.outcome is not None
         decisions = np.full_like(self.outcome.of_row, NEITHER)
         scores = np.full(len(decisions), np.nan)
         decisions[rows], scores[rows] = test_decisions, test_scores
-        others = int((self.outcome.of_row != NEITHER).sum()) - len(rows)
-        training = {"Used for training": others} if others else {}
-        return Sides(decisions, training | self.outcome.neither, scores=scores)
+        is_usable, neither = self.outcome.of_row != NEITHER, self.outcome.neither
+        if recorded:
+            is_scored = recorded.of_row != NEITHER
+            neither = recorded.neither | {"No usable outcome": int((is_scored & ~is_usable).sum())}
+            is_usable &= is_scored
+        reasons = {"Used for training": int(is_usable.sum()) - len(rows)} | neither
+        return Sides(decisions, {why: n for why, n in reasons.items() if n}, scores=scores)
 
     def _assessed(
         self, key: str, name: str, origin: Origin, sides: Sides, *, in_full: bool

@@ -7,7 +7,6 @@ import numpy as np
 
 from fairgui.audit.analyses import Rounds
 from fairgui.audit.plan import Plan
-from fairgui.core.arrays import Floats
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.data.groups import Grouping
@@ -110,8 +109,8 @@ class Start:
         )
 
 
-def cutoffs_to_try(scores: Floats) -> list[float]:
-    """The recorded scores' deciles."""
-    known = scores[~np.isnan(scores)]
-    deciles = np.quantile(known, np.arange(1, 10) / 10, method="inverted_cdf")
-    return sorted({float(f"{cutoff:.6g}") for cutoff in deciles if cutoff > known.min()})
+def cutoffs_to_try(trial: Trial) -> list[float]:
+    """The deciles of the scores that it may learn from."""
+    known = trial.known.scores
+    deciles = np.quantile(known, np.arange(1, 10) / 10, method="inverted_cdf").tolist()
+    return sorted(set(deciles) - {known.min(), trial.cutoff})

@@ -68,7 +68,7 @@ def _audit(given: argparse.Namespace) -> Results:
         )
         if plan.mitigation.methods:
             _follow({"search": runner.start(audit.lab(plan, progress).search)})
-        if given.mitigate and not plan.mitigation.chosen:
+        if given.mitigate:
             best = audit.results(plan, progress).frontier.affordable(plan)[:1]
             chosen = tuple(point.alternative for point in best)
             plan = replace(plan, mitigation=replace(plan.mitigation, chosen=chosen))

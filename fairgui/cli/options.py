@@ -66,6 +66,7 @@ def plan_from(given: argparse.Namespace) -> Plan:
             methods=[m.key for m in METHODS] if given.mitigate == ["all"] else given.mitigate,
             gap=given.gap,
             give_up=given.give_up,
+            chosen=() if given.mitigate else None,
         ),
     )
     asked = [method_of(key) for key in given.mitigate or () if key != "all"]

@@ -1,12 +1,17 @@
 """Figures that follow from gaps: the named parity measures, shortfalls and sample sizes."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from fairgui.fairness.metrics import PositiveIs, opportunity_metric
 from fairgui.fairness.results import Breakdown, Gap
 from fairgui.fairness.rules import SMALL_GROUP, Rules
 from fairgui.fairness.significance import people_to_detect, people_to_narrow, people_to_stay_beyond
+
+# The rates by which whole systems are compared.
+GAP_RATES = ("favourable_rate", "fpr", "fnr")
+ANY_RATE = "any"
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,12 @@ def widest_gap(breakdown: Breakdown, metric: str) -> Gap | None:
         and min(gap.rate.denominator, gap.reference_rate.denominator) >= SMALL_GROUP
     ]
     return max(solid, key=lambda gap: abs(gap.difference.value), default=None)
+
+
+def worst_gap(breakdowns: Iterable[Breakdown], rate: str = ANY_RATE) -> Gap | None:
+    keys = GAP_RATES if rate == ANY_RATE else (rate,)
+    gaps = (widest_gap(part, key) for part in breakdowns for key in keys)
+    return max(filter(None, gaps), key=lambda gap: abs(gap.difference.value), default=None)
 
 
 def favourable_shortfalls(gap: Gap, rules: Rules) -> tuple[float, float, float]:

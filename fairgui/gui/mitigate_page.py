@@ -4,8 +4,9 @@ from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QWidget
 
-from fairgui.audit.frontier import GAP_RATES, base_name
+from fairgui.audit.frontier import base_name
 from fairgui.fairness.counts import JOINER
+from fairgui.fairness.measures import GAP_RATES
 from fairgui.fairness.metrics import metrics
 from fairgui.gui.background import TaskStatus
 from fairgui.gui.session import Session
@@ -28,7 +29,7 @@ class MitigatePage(QWidget):
     def __init__(self, session: Session, views: QWidget) -> None:
         super().__init__()
         self._session = session
-        self._target = Picker("Attribute", lambda: self._change(target=self._target.value))
+        self._target = Picker("Attribute", self._target_picked)
         self._gap = Picker("Gap in", lambda: self._change(gap=self._gap.value))
         self._bases = Picker("Start from", lambda: self._change(bases=self._bases.value))
         self._give_up = QDoubleSpinBox(decimals=1, maximum=100, singleStep=0.5, suffix=" points")
@@ -67,6 +68,11 @@ class MitigatePage(QWidget):
         plan = self._session.plan
         self._session.set_plan(replace(plan, mitigation=replace(plan.mitigation, **changes)))
 
+    def _target_picked(self) -> None:
+        # What was chosen to narrow one attribute's gaps is no choice for another.
+        if self._target.value != self._session.plan.target:
+            self._change(target=self._target.value, chosen=())
+
     def _ticked(self) -> None:
         # A plan has methods only once a search has been asked for.
         self._change(methods=self._methods if self._session.plan.mitigation.methods else ())
@@ -90,6 +96,12 @@ class MitigatePage(QWidget):
                 self._give_up.setValue(100 * wanted.give_up)
         for key, tick in self._ticks.items() if wanted.methods else ():
             tick.setChecked(key in wanted.methods)
-        is_done = bool(wanted.methods and session.results and session.results.frontier.is_complete)
+        results = session.results
+        is_done = bool(
+            wanted.methods
+            and results
+            and results.frontier.is_complete
+            and len(results.alternatives) + len(results.refused) == len(wanted.chosen)
+        )
         self._search.setEnabled(bool(self._methods) and not (is_done or session.searching.progress))
         self._status.update_to("Done" if is_done else "Cancelled" * session.search_was_cancelled)

@@ -67,9 +67,10 @@ class Session(QObject):
                 ):
                     task.cancel()
                     self._stopped.pop(key, None)
+            if _starts(plan) != _starts(self.plan):
+                self._building.cancel()
             if _searched_for(plan) != _searched_for(self.plan):
                 self.searching.cancel()
-                self._building.cancel()
             self.plan, self.results = plan, None
             self._assess()
         self.changed.emit()
@@ -188,6 +189,9 @@ class Session(QObject):
         self.set_plan(structs.replace(self.latest.plan, report=self.plan.report))
 
 
+def _starts(plan: Plan) -> Hashable:
+    return tuple(search_key(plan, base) for base in plan.mitigable)
+
+
 def _searched_for(plan: Plan) -> Hashable:
-    wanted = plan.mitigation
-    return wanted.methods, wanted.bases, tuple(search_key(plan, base) for base in plan.mitigable)
+    return plan.mitigation.methods, plan.mitigation.bases, _starts(plan)

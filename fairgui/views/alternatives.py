@@ -13,10 +13,7 @@ from fairgui.mitigation.catalogue import method_of, uses_group
 from fairgui.mitigation.trial import Alternative
 from fairgui.views.subject import CannotApply
 
-COLLAPSED = (
-    "It gives over 99% of people the same decision. Its gaps are small because it has stopped "
-    "telling people apart."
-)
+COLLAPSED = "It gives over 99% of people the same decision, so small gaps are no achievement."
 
 
 def searched(results: Results) -> Frontier:

@@ -1,13 +1,14 @@
 """A chosen alternative beside the system that it starts from, on the same test rows."""
 
 from fairgui.audit.comparing import Change, Comparison, compare, gains_and_losses
-from fairgui.audit.frontier import GAP_RATES, name_of
+from fairgui.audit.frontier import name_of
 from fairgui.audit.results import System
 from fairgui.core.errors import in_words
 from fairgui.document.axes import number_axis, plain, row_axis, rows_height, zero_line
 from fairgui.document.blocks import Badge, Block, Cell, Figure, Grid, Lead, Notice, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points
 from fairgui.fairness.counts import JOINER
+from fairgui.fairness.measures import GAP_RATES
 from fairgui.fairness.results import Estimate
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.trial import Groups
@@ -35,7 +36,9 @@ def before_and_after(data: Dataset, key: str) -> View:
     system = data.results.system(key)
     assert system is not None
     found = compare(data.results, system)
-    headline = _headline(data, found)
+    headline = max(
+        _aimed_at(data, found), key=lambda c: abs(c.before.difference.value), default=None
+    )
     notices = [_levelled_down(headline), _grown(found), *cautions_about(data.plan, system)]
     blocks: list[Block] = [
         Lead(_lead(data, found, headline)),
@@ -63,12 +66,10 @@ def _on_target(data: Dataset, found: Comparison) -> list[Change]:
     ]
 
 
-def _headline(data: Dataset, found: Comparison) -> Change | None:
-    """The gap that was the widest, of the kind that the user set out to narrow."""
+def _aimed_at(data: Dataset, found: Comparison) -> list[Change]:
     wanted = data.plan.mitigation.gap
     rates = GAP_RATES if wanted == "any" else (wanted,)
-    aimed_at = [each for each in _on_target(data, found) if each.before.metric.key in rates]
-    return max(aimed_at, key=lambda each: abs(each.before.difference.value), default=None)
+    return [each for each in _on_target(data, found) if each.before.metric.key in rates]
 
 
 def _named(change: Change) -> str:
@@ -95,6 +96,10 @@ def _lead(data: Dataset, found: Comparison, headline: Change | None) -> str:
     )
     if not headline:
         return f"No two groups have {SMALL_GROUP} test rows behind that rate. {accuracy}"
+    now = max(_aimed_at(data, found), key=lambda each: abs(each.after.difference.value))
+    if abs(now.after.difference.value) > abs(headline.after.difference.value):
+        widest = f"{points(now.after.difference.value)}, in {_named(now)}"
+        accuracy = f"The widest gap is now {widest}. {accuracy}"
     return (
         f"From {found.base.name}, the gap in {_named(headline)} goes from "
         f"{points(headline.before.difference.value)} to {points(headline.after.difference.value)} "
@@ -103,7 +108,7 @@ def _lead(data: Dataset, found: Comparison, headline: Change | None) -> str:
 
 
 def _levelled_down(change: Change | None) -> str:
-    if not change or change.size.value >= 0:
+    if not change or change.size.high >= 0:
         return ""
     before, after = change.before, change.after
     sign = -1 if before.metric.higher_is_worse else 1

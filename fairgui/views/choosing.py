@@ -14,34 +14,25 @@ from fairgui.data.sides import POSITIVE
 from fairgui.document.axes import number_axis, percent_axis, plain
 from fairgui.document.blocks import Badge, Cell, Figure, Grid, Lead, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points, Text
-from fairgui.fairness.measures import widest_gap
+from fairgui.fairness.measures import ANY_RATE, GAP_RATES, worst_gap
 from fairgui.fairness.metrics import metrics
-from fairgui.fairness.results import Estimate, Gap
+from fairgui.fairness.results import Estimate
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.models.paired import accuracy_difference, auc_difference
 from fairgui.views import figures
 from fairgui.views.figures import percent
 from fairgui.views.subject import CannotApply, Dataset
 
-ANY_RATE = "any"
-_RATES = ("favourable_rate", "fpr", "fnr")
-
 
 def rate_choices(data: Dataset) -> dict[str, str]:
     named = metrics(data.plan.positive_is)
-    return {ANY_RATE: "Any of the three"} | {key: named[key].name for key in _RATES}
+    return {ANY_RATE: "Any of the three"} | {key: named[key].name for key in GAP_RATES}
 
 
 def against_choices(data: Dataset) -> dict[str, str]:
     return {"": "The most accurate"} | {
         system.key: system.name for system in _candidates(data.results)
     }
-
-
-def worst_gap(system: System, rate: str) -> Gap | None:
-    keys = _RATES if rate == ANY_RATE else (rate,)
-    gaps = (widest_gap(part, key) for part in system.fairness.attributes for key in keys)
-    return max(filter(None, gaps), key=lambda gap: abs(gap.difference.value), default=None)
 
 
 def undominated(points: Sequence[tuple[float, float]]) -> list[bool]:
@@ -53,7 +44,9 @@ def undominated(points: Sequence[tuple[float, float]]) -> list[bool]:
 
 def choosing(data: Dataset, rate: str, against: str) -> View:
     systems = _on_the_same_rows(data.results)
-    gaps = {system: gap for system in systems if (gap := worst_gap(system, rate))}
+    gaps = {
+        system: gap for system in systems if (gap := worst_gap(system.fairness.attributes, rate))
+    }
     if len(gaps) < 2:
         raise CannotApply(
             "Choosing needs two or more systems with true outcomes, and groups of at least "
@@ -121,7 +114,7 @@ def _on_the_same_rows(results: Results) -> list[System]:
     systems, outcome = _candidates(results), results.outcome
     if not outcome or not len(rows := shared_rows([outcome, *(s.sides for s in systems)])):
         return []
-    measure = partial(fairness_on, results.plan, results.groupings, outcome, rows)
+    measure = partial(fairness_on, results.plan, results.pinned, outcome, rows)
     measured = [measure(system.sides.of_row[rows]) for system in systems]
     return [
         replace(system, fairness=fairness, people=fairness.attributes[0].counts.people.sum(axis=0))

@@ -107,7 +107,7 @@ def _toggled(plan: Plan, alternative: Alternative) -> Plan:
     chosen = plan.mitigation.chosen
     others = tuple(each for each in chosen if each != alternative)
     chosen = others if alternative in chosen else (*others, alternative)
-    return replace(plan, mitigation=replace(plan.mitigation, chosen=chosen))
+    return replace(plan, mitigation=replace(plan.mitigation, chosen=chosen, target=plan.target))
 
 
 def _finding(plan: Plan, found: Frontier, point: Point) -> Finding:

@@ -1,11 +1,9 @@
 """A typical judge against fair judges: the same model, without and with a parity constraint."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from fairgui.audit.comparing import fairness_on, gains_and_losses
-from fairgui.audit.frontier import Point, base_name
+from fairgui.audit.frontier import Point, base_name, has_collapsed
 from fairgui.core.arrays import Bools
 from fairgui.document.blocks import Block, Grid, Lead, Notice, View
 from fairgui.fairness.counts import JOINER
@@ -69,7 +67,9 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
     def widest(name: str) -> float:
         return max(abs(gap.difference.value) for gap in gaps[name] if gap.difference.defined)
 
-    best = min((name for name in bench if name.startswith("Fair")), key=widest)
+    collapsed = [name for name, point in bench.items() if has_collapsed(point.fairness)]
+    fair = (name for name in bench if name.startswith("Fair"))
+    best = min(fair, key=lambda name: (name in collapsed, widest(name)))
     blocks: list[Block] = [
         Lead(
             f"For {group} against {reference}, the typical judge's largest gap is "
@@ -77,6 +77,13 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
             f"{100 * widest(best):.1f}, under {best.removeprefix('Fair judge: ')}."
         )
     ]
+    if collapsed:
+        blocks.append(
+            Notice(
+                "These give over 99% of people the same decision, so their gaps say little. "
+                f"{'; '.join(collapsed)}."
+            )
+        )
     if (fewest := min(min(gap.table[1::2]) for gap in compared)) < SMALL_GROUP:
         blocks.append(
             Notice(
@@ -133,13 +140,9 @@ def _gaps(data: Dataset, point: Point, group: str, among: Bools) -> tuple[float,
     assert results.outcome is not None
     reference, fairness = point.fairness.breakdowns[target].reference, point.fairness
     if not among.all():
-        pinned = [
-            replace(g, reference=fairness.breakdowns[g.attribute].reference)
-            for g in results.groupings
-        ]
         fairness = fairness_on(
             plan,
-            pinned,
+            results.pinned,
             results.outcome,
             point.rows[among],
             point.decisions[among],

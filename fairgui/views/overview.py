@@ -4,13 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fairgui.document.blocks import Cell, Grid
-from fairgui.fairness.measures import widest_gap
+from fairgui.fairness.measures import GAP_RATES, widest_gap
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views import figures
 from fairgui.views.findings import STATE_NAMES
 from fairgui.views.subject import Subject
-
-_COMPARED = ("favourable_rate", "fpr", "fnr")
 
 
 def states_grid(subject: Subject) -> Grid:
@@ -41,7 +39,7 @@ def side_by_side(subjects: Sequence[Subject], attribute: str) -> Grid:
         return f"{figures.points(gap.difference.value)}\n{gap.group} against {gap.reference}"
 
     first = subjects[0]
-    keys = [key for key in _COMPARED if key in first.system.fairness.overall]
+    keys = [key for key in GAP_RATES if key in first.system.fairness.overall]
     return Grid(
         f"The widest gaps of each system by {attribute}, in points",
         ["System", *(first.metrics[key].name for key in keys)],

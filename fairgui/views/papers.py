@@ -162,7 +162,11 @@ def working_papers(results: Results) -> Iterator[Block]:
         libraries += ["sklearn", "xgboost"]
     if results.models and plan.training.resampling != "none":
         libraries.append("imblearn")
-    if any(method_of(point.alternative.method).is_lottery for point in results.frontier.points):
+    tried = [point.alternative for point in results.frontier.points]
+    tried += filter(None, (system.alternative for system in results.systems))
+    if tried and not results.models:
+        libraries.append("sklearn")
+    if any(method_of(alternative.method).is_lottery for alternative in tried):
         libraries.append("fairlearn")
     versions = [f"FairGUI {__version__}", f"Python {platform.python_version()}"]
     versions += [f"{name} {import_module(name).__version__}" for name in libraries]

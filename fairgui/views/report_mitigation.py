@@ -4,9 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from fairgui.audit.frontier import name_of
+from fairgui.audit.training_plan import Training
 from fairgui.document.blocks import Block, Facts, Finding, Heading, Lead, Notice, Paragraph
+from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.catalogue import METHODS
+from fairgui.mitigation.change import DRAWS
 from fairgui.views.draft import Draft
+from fairgui.views.figures import percent
 
 
 def mitigation_findings(draft: Draft) -> Iterator[Block]:
@@ -47,3 +51,20 @@ def mitigation(draft: Draft) -> Iterator[Block]:
     if used:
         yield Heading("The methods")
         yield Facts([(method.name, method.description) for method in METHODS if method.key in used])
+        yield Paragraph(_method(plan.training))
+
+
+def _method(training: Training) -> str:
+    split = (
+        "Rows were cross-fitted in five rounds."
+        if training.cross_fit
+        else f"{percent(training.test_size)} of the rows with an outcome (and, for recorded "
+        "scores, a "
+        "score) were held back at random as test rows. The search was scored on folds of the rest."
+    )
+    return (
+        f"{split} Groups with under {SMALL_GROUP} people steered no method. The change in a gap's "
+        f"size has a paired bootstrap interval, from {DRAWS:,} seeded draws within each group with "
+        "half a person added to each cell, and the change in accuracy has Agresti and Min's. "
+        "Neither is adjusted for the number of comparisons."
+    )

@@ -4,8 +4,8 @@ from fairgui.audit.analyses import STRONGEST
 from fairgui.audit.results import MEASURES
 from fairgui.core.errors import in_words
 from fairgui.document.blocks import Facts, Grid, Lead, View
+from fairgui.fairness.measures import worst_gap
 from fairgui.views.ablation import changes_from
-from fairgui.views.choosing import ANY_RATE, worst_gap
 from fairgui.views.figures import decimal, points
 from fairgui.views.subject import CannotApply, Dataset, finished
 
@@ -17,7 +17,7 @@ def strongest(data: Dataset) -> View:
     for system, model in done:
         for removed, refit in (model.strongest or {}).items():
             gaps = [
-                points(gap.difference.value) if (gap := worst_gap(s, ANY_RATE)) else "–"
+                points(gap.difference.value) if (gap := worst_gap(s.fairness.attributes)) else "–"
                 for s in (system, refit)
             ]
             full = [decimal(value, 3) for value in system.performance.values()]

@@ -22,17 +22,9 @@ from fairgui.export.tables import csv_files
 from fairgui.mitigation.catalogue import METHODS
 from fairgui.mitigation.trial import Alternative
 from fairgui.views.catalogue import VIEWS, show
-from tests.helpers import OUTCOME, cases, pdf_text, run_audit, training_plan
+from tests.helpers import CHOSEN, OUTCOME, cases, pdf_text, run_audit, training_plan
 
 KEYS = tuple(method.key for method in METHODS)
-CHOSEN = (
-    Alternative("logistic", "reweigh", "", 1),
-    Alternative("logistic", "fair_tree", "max", 0.5),
-    Alternative("logistic", "fair_forest", "max", 0.5),
-    Alternative("logistic", "adversarial", "parity", 3),
-    Alternative("logistic", "thresholds", "favourable_rate", 1),
-    Alternative("logistic", "demographic_parity"),
-)
 
 
 def mitigating(models=("logistic",), training=None, **choices):
@@ -46,11 +38,6 @@ def text_of(results, view, *picks):
 @pytest.fixture(scope="module")
 def data():
     return cases(2500)
-
-
-@pytest.fixture(scope="module")
-def searched(data):
-    return run_audit(data, mitigating(methods=KEYS, chosen=CHOSEN))
 
 
 @pytest.mark.parametrize("key", [key for key in KEYS if key != "balance"])
@@ -283,3 +270,42 @@ def test_on_compas_the_false_positive_gap_is_halved_for_little_accuracy(public_d
     ]
     assert abs(change.after.difference.value) < abs(change.before.difference.value) / 2
     assert found.accuracy.value >= -0.03
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_default_reference_is_the_same_on_every_sample_of_rows(seed):
+    data = scored(1500).assign(
+        group=np.random.default_rng(seed).permutation(["A"] * 751 + ["B"] * 749)
+    )
+    results = run_audit(data, on_scores(Alternative("risk", "thresholds", "common", 4)))
+    found = compare(results, results.alternatives[0])
+    measured = [
+        found.before,
+        *(each.fairness for each in (*results.systems, *results.frontier.points)),
+    ]
+    assert {fairness.breakdowns["group"].reference for fairness in measured} == {"A"}
+
+
+def test_rows_without_a_score_are_not_counted_as_training_rows():
+    data = scored(2000)
+    data["risk"] = data.risk.where(data.index >= 400)
+    data.loc[1900:, "outcome"] = ""
+    results = run_audit(data, on_scores(Alternative("risk", "thresholds", "common", 4)))
+    assert results.alternatives[0].sides.neither == {
+        "Used for training": 1050,
+        "No score recorded": 400,
+        "No usable outcome": 100,
+    }
+
+
+def test_test_rows_scores_do_not_shape_the_cutoffs_that_are_tried():
+    data, plan = scored(2000), on_scores(Alternative("risk", "thresholds", "common", 4))
+    data["risk"] *= 2 / 3
+    first = run_audit(data, plan)
+    data.loc[first.alternatives[0].sides.of_row < 2, "risk"] += 2
+    tried = [
+        [point.alternative for point in r.frontier.points] for r in (first, run_audit(data, plan))
+    ]
+    assert tried[0] == tried[1]
+    common = [p.decisions.sum() for p in first.frontier.points if p.alternative.aim == "common"]
+    assert len(set(common)) == len(common) > 5

@@ -100,15 +100,19 @@ def test_outcomes_that_run_against_the_decisions_are_pointed_out():
 
 
 @pytest.mark.parametrize("kind", VIEWS, ids=lambda kind: kind.key)
-def test_every_view_of_every_model_and_pick_is_in_plain_words(trained, kind):
+def test_every_view_of_every_model_and_pick_is_in_plain_words(trained, kind, request):
     if kind.key == "strongest":
         trained = run_audit(wide_cases(), training_plan(("logistic",)))
+    if kind.step == "Mitigate":
+        trained = request.getfixturevalue("searched")
     applied = 0
     for system in trained.systems:
         first = show(trained, ViewChoice(kind.key, system.key), Progress())
         for pick in first.options[0] if first.options else [""]:
             view = show(trained, ViewChoice(kind.key, system.key, (pick,)), Progress()).view
             text = " ".join([view_text(view), *view.how_to_read])
+            # The name of a method is no verdict.
+            text = re.sub(r"\bfair judge", "", text)
             assert not re.search(r"\b(nan|inf|fair|unfair|biased|compliant|unlawful)\b|sex_", text)
             assert bool(view.how_to_read) == view.applies
             applied += view.applies
