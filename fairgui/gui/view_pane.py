@@ -51,7 +51,11 @@ class ViewPane(QWidget):
         self._picks: tuple[str, ...] = ()
         self.shown: Shown | None = None
         self._waiting: list[Block] = []
+        self._extras = extras
 
+    def _furnish(self) -> None:
+        """Left until the pane is first shown, since furnishing them all would stall the window."""
+        session, kind = self._session, self._kind
         self._pickers = [Picker(name, self._picked) for name in kind.pickers]
         named = zip(kind.pickers, self._pickers, strict=True)
         self._picker_row = holder(
@@ -62,7 +66,7 @@ class ViewPane(QWidget):
             row(button("Copy", self._copy), button("Save…", self._save), self._add)
         )
         self._actions.setVisible(not kind.shows_a_person)
-        toolbar = row(self._picker_row, *extras, STRETCH, self._actions)
+        toolbar = row(self._picker_row, *self._extras, STRETCH, self._actions)
         toolbar.setContentsMargins(24, 10, 24, 6)
 
         self._content = column(spacing=16)
@@ -85,9 +89,16 @@ class ViewPane(QWidget):
         return bool(self.shown) and not (self._building.progress or self._adding.isActive())
 
     def showEvent(self, event: QShowEvent) -> None:
+        if not self.layout():
+            self._furnish()
+            self._limit_width()
         self.refresh(keep_meanwhile=False)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.layout():
+            self._limit_width()
+
+    def _limit_width(self) -> None:
         # Lines longer than this are hard to read.
         self._page.setContentsMargins(24, 8, max(16, self.width() - _WIDEST), 24)
 
@@ -102,7 +113,7 @@ class ViewPane(QWidget):
     def refresh(self, keep_meanwhile: bool = True) -> None:
         results = self._session.results
         choice = ViewChoice(self._kind.key, self._system(), self._picks)
-        if not self.isVisible() or (results, choice) == self._asked:
+        if not (self.isVisible() and self.layout()) or (results, choice) == self._asked:
             return
         self._asked = results, choice
         self._actions.setEnabled(False)
