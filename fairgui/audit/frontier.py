@@ -35,6 +35,10 @@ class Point:
         gap = worst_gap((self.fairness.breakdowns[name] for name in names), rate)
         return abs(gap.difference.value) if gap else math.nan
 
+    def aimed_gap(self, plan: Plan) -> float:
+        """The gap that the user set out to narrow."""
+        return self.gap(plan.mitigation.gap, JOINER.join(plan.target))
+
 
 @dataclass(frozen=True, eq=False)
 class Frontier:
@@ -54,18 +58,14 @@ class Frontier:
 
     def affordable(self, plan: Plan) -> list[Point]:
         """Those that narrow the gap for no more than the user can give up, narrowest first."""
-
-        def gap(point: Point) -> float:
-            return point.gap(plan.mitigation.gap, JOINER.join(plan.target))
-
         found = [
             point
             for point in self.points
-            if gap(point) < gap(start := self.start_of(point))
+            if point.aimed_gap(plan) < (start := self.start_of(point)).aimed_gap(plan)
             and point.accuracy >= start.accuracy - plan.mitigation.give_up - 1e-12
             and not has_collapsed(point.fairness)
         ]
-        return sorted(found, key=lambda point: (gap(point), -point.accuracy))
+        return sorted(found, key=lambda point: (point.aimed_gap(plan), -point.accuracy))
 
 
 def has_collapsed(fairness: Fairness) -> bool:

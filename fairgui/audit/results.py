@@ -123,5 +123,8 @@ class Results:
     def alternatives(self) -> list[System]:
         return [system for system in self.systems if system.alternative]
 
+    def grouping(self, attribute: str) -> Grouping:
+        return self.groupings[self.plan.attributes.index(attribute)]
+
     def system(self, key: str) -> System | None:
         return next((system for system in self.systems if system.key == key), None)

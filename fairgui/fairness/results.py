@@ -23,6 +23,10 @@ class Estimate:
     def defined(self) -> bool:
         return not math.isnan(self.value)
 
+    @property
+    def may_be_zero(self) -> bool:
+        return self.low <= 0 <= self.high
+
 
 @dataclass(frozen=True, slots=True)
 class Rate(Estimate):

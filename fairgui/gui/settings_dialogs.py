@@ -79,7 +79,7 @@ def edit_rules(parent: QWidget, session: Session) -> None:
 
 
 def edit_population(parent: QWidget, session: Session, attribute: str) -> None:
-    [grouping] = [each for each in session.latest.groupings if each.attribute == attribute]
+    grouping = session.latest.grouping(attribute)
     entered = {group: share for name, group, share in session.plan.population if name == attribute}
     form, fields = QFormLayout(), {}
     for group in (group for group in grouping.groups if group != NOT_RECORDED):

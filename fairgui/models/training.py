@@ -94,10 +94,9 @@ def train(
             return [
                 fit_on(fold, kind, design, recipe.terms, settings, progress).scores(fold.x_test)
             ]
-        most = (
-            min(sizes[0], kind.tuning_trees) if kind.tuning_trees and len(sizes) == 1 else sizes[-1]
-        )
-        model = fit_on(fold, kind, design, recipe.terms, {**settings, "trees": most}, progress)
+        largest = {**settings, "trees": sizes[-1]}
+        tried = kind.quicker(largest) if len(sizes) == 1 else largest
+        model = fit_on(fold, kind, design, recipe.terms, tried, progress)
         return [kind.first_trees(model, int(size)).scores(fold.x_test) for size in sizes]
 
     points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]

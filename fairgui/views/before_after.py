@@ -77,17 +77,13 @@ def _named(change: Change) -> str:
     return f"{gap.metric.name.lower()} of {gap.group} against {gap.reference}"
 
 
-def _is_noise(change: Estimate) -> bool:
-    return change.low <= 0 <= change.high
-
-
 def _signed(value: float) -> str:
     return points(value, (0,))
 
 
 def _lead(data: Dataset, found: Comparison, headline: Change | None) -> str:
     def judged(change: Estimate) -> str:
-        noise = ", which is within noise" * _is_noise(change)
+        noise = ", which is within noise" * change.may_be_zero
         return f"{_signed(change.value)} (95% interval {interval(change, _signed)}){noise}"
 
     accuracy = (
@@ -185,7 +181,7 @@ def _people_grid(data: Dataset, found: Comparison, system: System) -> Grid:
 
 def _changes_grid(found: Comparison) -> Grid:
     def verdict(size: Estimate) -> Cell:
-        if _is_noise(size):
+        if size.may_be_zero:
             return "Wider, within noise" if size.value > 0 else "Within noise"
         return (
             Badge("Wider", "disparity") if size.value > 0 else Badge("Narrower", "within_tolerance")

@@ -8,7 +8,7 @@ import numpy as np
 
 from fairgui.audit.comparing import fairness_on, shared_rows
 from fairgui.audit.results import Results, System
-from fairgui.core.arrays import Floats
+from fairgui.core.arrays import Floats, Ints
 from fairgui.core.errors import in_words
 from fairgui.data.sides import POSITIVE
 from fairgui.document.axes import number_axis, percent_axis, plain
@@ -43,7 +43,7 @@ def undominated(points: Sequence[tuple[float, float]]) -> list[bool]:
 
 
 def choosing(data: Dataset, rate: str, against: str) -> View:
-    systems = _on_the_same_rows(data.results)
+    shared, systems = _on_the_same_rows(data.results)
     gaps = {
         system: gap for system in systems if (gap := worst_gap(system.fairness.attributes, rate))
     }
@@ -58,11 +58,11 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
     is_best = undominated(points)
     yardstick = max(gaps, key=lambda s: (s.key == against, s.performance["accuracy"]))
     paired = {
-        system: _paired(data.results, system, yardstick)
+        system: _paired(data.results, shared, system, yardstick)
         for system in gaps
         if system is not yardstick
     }
-    alike = [s.name for s, (accuracy, _) in paired.items() if accuracy.low <= 0 <= accuracy.high]
+    alike = [s.name for s, (accuracy, _) in paired.items() if accuracy.may_be_zero]
     unbeaten = [system.name for system, best in zip(gaps, is_best, strict=True) if best]
     lead = f"Nothing beats {in_words(unbeaten, 'or')} on both accuracy and gap."
     if alike:
@@ -109,24 +109,25 @@ def _candidates(results: Results) -> list[System]:
     return [s for s in results.systems if s.fairness.has_outcomes and not s.fairness.one_sided]
 
 
-def _on_the_same_rows(results: Results) -> list[System]:
+def _on_the_same_rows(results: Results) -> tuple[Ints, list[System]]:
     """Otherwise a group could be large enough to count against one system, and not another."""
     systems, outcome = _candidates(results), results.outcome
     if not outcome or not len(rows := shared_rows([outcome, *(s.sides for s in systems)])):
-        return []
+        return np.arange(0), []
     measure = partial(fairness_on, results.plan, results.pinned, outcome, rows)
     measured = [measure(system.sides.of_row[rows]) for system in systems]
-    return [
+    return rows, [
         replace(system, fairness=fairness, people=fairness.attributes[0].counts.people.sum(axis=0))
         for system, fairness in zip(systems, measured, strict=True)
     ]
 
 
-def _paired(results: Results, system: System, other: System) -> tuple[Estimate, Estimate]:
+def _paired(
+    results: Results, rows: Ints, system: System, other: System
+) -> tuple[Estimate, Estimate]:
     """The differences in accuracy and in AUC, on the rows that all have judged."""
     assert results.outcome is not None
     outcomes = results.outcome.of_row
-    rows = shared_rows([results.outcome, *(each.sides for each in _candidates(results))])
     accuracy = accuracy_difference(
         *(s.sides.of_row[rows] == outcomes[rows] for s in (system, other))
     )

@@ -104,7 +104,7 @@ def gap_parts(
     subject: Subject, shap: Shap, attribute: str, *groups: str
 ) -> tuple[Floats, list[int]]:
     """Each input's part in the first group's mean score minus the second's, and their sizes."""
-    [grouping] = [each for each in subject.results.groupings if each.attribute == attribute]
+    grouping = subject.results.grouping(attribute)
     sides = [shap.values[grouping.of_row[shap.rows] == grouping.groups.index(g)] for g in groups]
     # The mean of a few people's values would give away their inputs.
     if min(map(len, sides)) < _FEWEST_EXPLAINED:

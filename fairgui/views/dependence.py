@@ -107,7 +107,7 @@ def _by_class(subject: Subject, found: Dependence) -> _Parts:
 
 
 def _by_group(subject: Subject, found: Dependence, attribute: str) -> _Parts:
-    [grouping] = [each for each in subject.results.groupings if each.attribute == attribute]
+    grouping = subject.results.grouping(attribute)
     of_row = grouping.of_row[found.rows]
     sizes = np.bincount(of_row, minlength=len(grouping.groups)).tolist()
     shown = [at for at in largest(sizes, len(_SHAPES)) if sizes[at] >= SMALL_GROUP]

@@ -25,7 +25,7 @@ def flips(subject: Subject, attribute: str) -> View:
     gains, loses = is_good & ~was_good, was_good & ~is_good
     changed = int((gains | loses).any(axis=0).sum())
 
-    [grouping] = [each for each in subject.results.groupings if each.attribute == attribute]
+    grouping = subject.results.grouping(attribute)
     members = {
         g: m
         for at, g in enumerate(grouping.groups)

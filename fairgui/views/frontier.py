@@ -48,7 +48,7 @@ def point_choices(data: Dataset) -> dict[str, str]:
 def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     plan, found = data.plan, searched(data.results)
     refusals = refusal_notices(found.refusals)
-    shown = [point for point in found.points if not math.isnan(_gap(plan, point))]
+    shown = [point for point in found.points if not math.isnan(point.aimed_gap(plan))]
     if not shown:
         too_few = f"No two groups have {SMALL_GROUP} validation rows behind that rate."
         raise CannotApply(" ".join(notice.text for notice in refusals) or too_few)
@@ -81,10 +81,6 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     )
 
 
-def _gap(plan: Plan, point: Point) -> float:
-    return point.gap(plan.mitigation.gap, JOINER.join(plan.target))
-
-
 def _size(gap: float) -> str:
     return decimal(100 * gap, 1)
 
@@ -114,8 +110,8 @@ def _finding(plan: Plan, found: Frontier, point: Point) -> Finding:
     start, alternative = found.start_of(point), point.alternative
     is_chosen = alternative in plan.mitigation.chosen
     sentences = [
-        f"On validation rows the gap is {_size(_gap(plan, point))} points, against "
-        f"{_size(_gap(plan, start))} for {name_of(plan, start.alternative)}. Accuracy is "
+        f"On validation rows the gap is {_size(point.aimed_gap(plan))} points, against "
+        f"{_size(start.aimed_gap(plan))} for {name_of(plan, start.alternative)}. Accuracy is "
         f"{percent(point.accuracy)}, a change of {points(point.accuracy - start.accuracy)} points.",
         *[COLLAPSED] * has_collapsed(point.fairness),
         *warnings_about(plan, alternative),
@@ -137,7 +133,7 @@ def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Fi
         return is_wanted or (is_close and not has_collapsed(point.fairness))
 
     shown = list(filter(is_drawn, tried)) or tried
-    places = [(p.auc if measure == "auc" else p.accuracy, _gap(plan, p)) for p in shown]
+    places = [(p.auc if measure == "auc" else p.accuracy, p.aimed_gap(plan)) for p in shown]
     heights, gaps = zip(*places, strict=True)
     x = number_axis([0, *gaps], f"The {gap_name(plan)}, in points", lambda v: plain(100 * v))
     span = [min(heights) - 0.005, max(heights) + 0.005]
@@ -189,12 +185,12 @@ def _grid(plan: Plan, tried: list[Point]) -> Grid:
     rows = [
         [
             name_of(plan, point.alternative) + remarks(point),
-            _size(_gap(plan, point)),
+            _size(point.aimed_gap(plan)),
             percent(point.accuracy),
             decimal(point.auc, 3),
             decimal(point.sdp[JOINER.join(plan.target)], 3),
         ]
-        for point in sorted(tried, key=lambda p: (has_collapsed(p.fairness), _gap(plan, p)))
+        for point in sorted(tried, key=lambda p: (has_collapsed(p.fairness), p.aimed_gap(plan)))
     ]
     header = ["Alternative", "Gap, in points", "Accuracy", "AUC", "Strong parity"]
     return Grid("Every alternative, narrowest gap first", header, rows, rows_note(plan))

@@ -66,7 +66,7 @@ def groups(subject: Subject, attribute: str) -> View:
 
 def _strong_parity(subject: Subject, attribute: str) -> list[Block]:
     scores = subject.system.sides.scores
-    [grouping] = [each for each in subject.results.groupings if each.attribute == attribute]
+    grouping = subject.results.grouping(attribute)
     if scores is None:
         return []
     measure = partial(strong_parity, scores, grouping.of_row)

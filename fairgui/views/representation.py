@@ -16,7 +16,7 @@ from fairgui.views.subject import CannotApply, Dataset
 
 
 def representation(data: Dataset, attribute: str) -> View:
-    [grouping] = [each for each in data.results.groupings if each.attribute == attribute]
+    grouping = data.results.grouping(attribute)
     sizes = {group: size for group, size in grouping.sizes.items() if group != NOT_RECORDED}
     expected = {g: share for a, g, share in data.plan.population if a == attribute and g in sizes}
     if not expected:
