@@ -73,7 +73,7 @@ class Lab:
         trials: dict[str, list[Trial] | str] = {}
 
         def attempt(alternative: Alternative) -> None:
-            make = partial(_tried, alternative, trials[alternative.base])
+            make = partial(_tried, alternative, trials[alternative.base], _for_the_frontier)
             self.cache.get(*self._place("searched", alternative), make, progress)
             on_result()
 
@@ -89,7 +89,8 @@ class Lab:
         """Fit each chosen alternative on all the training rows, and run its analyses."""
         for alternative in self.plan.mitigation.chosen:
             trials = self._trials(alternative.base, Start.final_trials, progress)
-            make = partial(_tried, alternative, trials, name_of(self.plan, alternative))
+            keep = partial(_for_a_system, alternative, name_of(self.plan, alternative))
+            make = partial(_tried, alternative, trials, keep)
             fit = partial(progress.run, "Fitting the alternative", make)
             tried = self.cache.get(*self._place("chosen", alternative), fit, progress)
             if isinstance(tried, Tried) and tried.rounds:
@@ -173,22 +174,37 @@ class Lab:
         return Point(alternative, rows, decisions, fairness, curve.auc if curve else math.nan, sdp)
 
 
-def _tried(alternative: Alternative, trials: Sequence[Trial] | str, name: str = "") -> Tried | str:
-    """With a name, any models that were fitted are kept under it."""
+def _tried(
+    alternative: Alternative,
+    trials: Sequence[Trial] | str,
+    keep: Callable[[Sequence[Trial], list[Verdicts]], tuple[list[Floats], Rounds]],
+) -> Tried | str:
+    """`keep` gives the scores, and any models, to be kept from the trials."""
     if isinstance(trials, str):
         return trials
     try:
         verdicts = [method_of(alternative.method).run(trial, alternative) for trial in trials]
     except UserError as error:
         return str(error)
-    as_model = partial(_as_model, alternative, name)
+    scores, rounds = keep(trials, verdicts)
     return Tried(
         np.concatenate([trial.judged.rows for trial in trials]),
-        np.concatenate([each.scores if name else _ranks(each.scores) for each in verdicts]),
+        np.concatenate(scores),
         np.concatenate([each.decisions for each in verdicts]),
         verdicts[0].remarks,
-        tuple(map(as_model, trials, verdicts)) if name and verdicts[0].predictor else (),
+        rounds,
     )
+
+
+def _for_the_frontier(_: Sequence[Trial], verdicts: list[Verdicts]) -> tuple[list[Floats], Rounds]:
+    return [_ranks(each.scores) for each in verdicts], ()
+
+
+def _for_a_system(
+    alternative: Alternative, name: str, trials: Sequence[Trial], verdicts: list[Verdicts]
+) -> tuple[list[Floats], Rounds]:
+    models = map(partial(_as_model, alternative, name), trials, verdicts)
+    return [each.scores for each in verdicts], tuple(models) if verdicts[0].predictor else ()
 
 
 def _ranks(scores: Floats) -> Floats:

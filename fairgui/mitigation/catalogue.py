@@ -14,7 +14,7 @@ from fairgui.mitigation.weights import balance, reweigh
 
 UNCHANGED = "none"
 # Trees, and their depth.
-FAIR_TREE, FAIR_FOREST = (1, 5), (30, 7)
+FAIR_TREE, FAIR_FOREST = (1, 5), (16, 7)
 
 
 @dataclass(frozen=True)
@@ -93,11 +93,11 @@ METHODS = (
     Method(
         "fair_forest",
         "Fair forest",
-        "The average of many trees whose splits trade accuracy against strong demographic parity.",
+        "The average of many trees whose splits, and then leaves, trade accuracy against "
+        "strong demographic parity.",
         partial(_fair_trees, *FAIR_FOREST),
         _THETA,
-        # The trade-off turns sharply above ½.
-        (0, 0.2, 0.3, 0.4, 0.45, *(step / 40 for step in range(20, 35)), 0.9, 1),
+        (*(step / 20 for step in range(13)), 0.7, 0.8, 1),
         own_model="forest",
         takes_all=True,
     ),

@@ -5,7 +5,7 @@ counts each kind of person in each bin, for every node and candidate feature at 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from fairgui.core.arrays import Floats, Ints
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
+from fairgui.mitigation.leaves import leaf_shifts
 from fairgui.models.predictors import Forest
 
 Aggregation = Literal["max", "mean"]
@@ -20,7 +21,10 @@ Aggregation = Literal["max", "mean"]
 _BINS = 32
 _MOST_KINDS = 2000
 _SMALLEST_LEAF = 5
-_MOST_ROWS_A_TREE = 30_000
+_MOST_ROWS_A_TREE = 10_000
+_ROWS_TO_EVEN_OUT = 12_000
+# A leaf's mix of groups is pulled towards everyone's by this many rows, since small ones are noisy.
+_PRIOR_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,10 @@ class FairTree:
     # −1 at a leaf. A right child comes straight after its left one.
     children_left: Ints
     children_right: Ints
-    # By node, a single output, and outcome: the share of rows.
+    # By node, a single output, and outcome: the share of rows, until a forest evens it out.
     value: Floats
+    # By node and group: its share of the node's rows, less its share of the tree's.
+    mix: Floats
     n_node_samples: Ints
     weighted_n_node_samples: Floats
     node_count: int
@@ -96,7 +102,32 @@ def fit_fair_forest(
             rows = np.sort(rng.integers(len(y), size=min(len(y), _MOST_ROWS_A_TREE)))
             candidates = min(round(2 * width**0.5), width)
         trees.append(_grow(data, rows, candidates, growth, rng))
+    if growth.trees > 1 and growth.theta and data.attributes:
+        trees = _evened_out(trees, x, data, growth.theta, rng)
     return Forest(trees)
+
+
+def _evened_out(
+    trees: list[FairTree], x: Floats, data: "_Binned", theta: float, rng: np.random.Generator
+) -> list[FairTree]:
+    # As many of each kind of person, so that a rare group is measured on all its rows.
+    sizes = np.bincount(data.kinds)
+    chances = np.minimum(_ROWS_TO_EVEN_OUT / len(sizes) / sizes, 1)[data.kinds]
+    rows = np.flatnonzero(rng.random(len(x)) < chances)
+    members = data.tally[2:, data.kinds[rows]]
+    differs = np.ptp(members, axis=1) > 0
+    if not differs.any():
+        return trees
+    sample = x[rows]
+    means = sum(np.column_stack([t.value[:, 0, 1], t.mix]).take(t.apply(sample), 0) for t in trees)
+    means = np.asarray(means) / len(trees)
+    shifts = leaf_shifts(means[:, 0], means[:, 1:], members[differs], 1 / chances[rows], theta)
+    scores = (np.clip(tree.value[:, 0, 1] - tree.mix @ shifts, 0, 1) for tree in trees)
+    return [replace(t, value=_as_value(s)) for t, s in zip(trees, scores, strict=True)]
+
+
+def _as_value(scores: Floats) -> Floats:
+    return np.column_stack([1 - scores, scores])[:, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,8 +180,8 @@ def _grow(
     width, kind_count = data.bins.shape[1], data.tally.shape[1]
     flat, starts, kinds = data.bins.ravel(), rows * width, data.kinds[rows]
     node = np.zeros(len(rows), dtype=np.intp)
-    # Level by level: everyone and the positive outcomes in each node, and how each node splits.
-    sizes = [data.tally[:2, kinds].sum(axis=1, keepdims=True)]
+    # Level by level: the `split_gains` counts of each node, and how each node splits.
+    sizes: list[Floats] = [(data.tally @ np.bincount(kinds, minlength=kind_count))[:, None]]
     splits: list[tuple[Ints, Floats, Ints]] = []
     while len(splits) < growth.depth:
         nodes = np.arange(sizes[-1].shape[1])
@@ -178,9 +209,9 @@ def _grow(
             break
         first_child = np.where(is_fork, 2 * is_fork.cumsum() - 2, -1)
         splits.append((feature, data.edges[feature, cut], first_child))
-        on_left = left[:2, pick, nodes, cut]
+        on_left = left[:, pick, nodes, cut]
         children = np.stack([on_left, sizes[-1] - on_left], axis=2)
-        sizes.append(children[:, is_fork].reshape(2, -1))
+        sizes.append(children[:, is_fork].reshape(len(left), -1))
         if not is_fork.all():
             going_on = is_fork.take(node)
             starts, kinds, node = starts[going_on], kinds[going_on], node[going_on]
@@ -189,7 +220,8 @@ def _grow(
 
 
 def _as_tree(sizes: list[Floats], splits: list[tuple[Ints, Floats, Ints]], width: int) -> FairTree:
-    people, positive = np.hstack(sizes)
+    counts = np.hstack(sizes)
+    people, positive, groups = counts[0], counts[1], counts[2:]
     feature, left = np.zeros(len(people), dtype=int), np.full(len(people), -1)
     threshold, start = np.zeros(len(people)), 0
     for features, edges, first_child in splits:
@@ -201,7 +233,8 @@ def _as_tree(sizes: list[Floats], splits: list[tuple[Ints, Floats, Ints]], width
         threshold=threshold,
         children_left=left,
         children_right=np.where(left < 0, -1, left + 1),
-        value=np.column_stack([1 - positive / people, positive / people])[:, None],
+        value=_as_value(positive / people),
+        mix=((groups - groups[:, :1] * people / people[0]) / (people + _PRIOR_ROWS)).T,
         n_node_samples=people.astype(int),
         weighted_n_node_samples=people,
         node_count=len(people),

@@ -50,7 +50,8 @@ def without(trained: Trained, removed: Collection[str], progress: Progress) -> T
     """The model as it is without these inputs, and whatever repeats them."""
     features = trained.design.features
     keep = tuple(at for at, feature in enumerate(features) if feature.owner not in removed)
-    design, model = trained.design.keeping(keep), _refitted(trained, keep, progress)
+    design = trained.design.keeping(keep)
+    model = _refitted(trained, keep, design, progress)
     return replace(
         trained,
         design=design,
@@ -60,16 +61,17 @@ def without(trained: Trained, removed: Collection[str], progress: Progress) -> T
     )
 
 
-def _refitted(trained: Trained, keep: tuple[int, ...], progress: Progress) -> Predictor:
+def _refitted(
+    trained: Trained, keep: tuple[int, ...], design: Design, progress: Progress
+) -> Predictor:
     if not keep:
         share = trained.design.final.y_train.mean()
         return Linear(np.zeros(0), float(np.log(share / (1 - share))))
     if keep not in trained.refits:
-        design = trained.design.keeping(keep)
         if trained.fit_again:
             trained.refits[keep] = trained.fit_again(design, progress)
         else:
-            parts = [_refitted(member, keep, progress) for member in trained.members]
+            parts = [_refitted(member, keep, design, progress) for member in trained.members]
             parts = parts or [_fit(trained, design, progress)]
             is_blend, weighing = trained.kind.blend, _weighing(trained, keep, progress)
             trained.refits[keep] = Blend(parts, weighing) if is_blend else parts[0]

@@ -52,10 +52,7 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
         _name(point): point
         for point in data.results.frontier.points
         if point.alternative.base == base
-        and (
-            point.alternative.method in (UNCHANGED, "balance")
-            or method_of(point.alternative.method).is_lottery
-        )
+        and (point.alternative.method in (UNCHANGED, "balance") or _is_fair_judge(point))
     }
     typical = next(iter(bench.values()))
     everyone = np.ones(len(typical.rows), dtype=bool)
@@ -68,7 +65,7 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
         return max(abs(gap.difference.value) for gap in gaps[name] if gap.difference.defined)
 
     collapsed = [name for name, point in bench.items() if has_collapsed(point.fairness)]
-    fair = (name for name in bench if name.startswith("Fair"))
+    fair = (name for name, point in bench.items() if _is_fair_judge(point))
     best = min(fair, key=lambda name: (name in collapsed, widest(name)))
     blocks: list[Block] = [
         Lead(
@@ -115,6 +112,10 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
             "rows in the Data step.",
         ],
     )
+
+
+def _is_fair_judge(point: Point) -> bool:
+    return method_of(point.alternative.method).is_lottery
 
 
 def _name(point: Point) -> str:
@@ -190,10 +191,10 @@ def _differences_grid(
     groups = Groups.named(data.results.groupings, data.plan.target)
     of_row = groups.of(next(iter(bench.values())).rows)
     members = [among & (of_row == groups.labels.index(group)) for group in compared]
-    rows = []
+    rows, by_method = [], {point.alternative.method: point for point in bench.values()}
     for name, point in bench.items():
-        typical = bench.get("Typical judge" + ", balanced" * point.alternative.balanced)
-        if typical and name.startswith("Fair"):
+        typical = by_method.get("balance" if point.alternative.balanced else UNCHANGED)
+        if typical and _is_fair_judge(point):
             moves = (
                 gains_and_losses(data.plan, typical.decisions[m], point.decisions[m])
                 for m in members

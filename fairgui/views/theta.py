@@ -82,6 +82,8 @@ def theta_sweep(data: Dataset, method: str, aggregation: str) -> View:
         [
             "At θ = 0 a split is chosen only to predict the outcome. As θ rises, splits that "
             "separate the groups are penalised more, until at 1 none is made.",
+            "A forest also moves its leaves' scores, more as θ rises, so that groups' average "
+            "scores come closer. They are then no longer probabilities.",
             STRONG_PARITY,
         ],
     )

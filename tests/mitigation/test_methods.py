@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import minimize
 from sklearn.metrics import roc_auc_score
 
 from fairgui.core.jobs import Progress
@@ -12,6 +13,7 @@ from fairgui.fairness.score_parity import strong_parity
 from fairgui.mitigation.adversary import _LEAST_VARIANCE, adversary_gradient
 from fairgui.mitigation.change import gap_change, paired_counts
 from fairgui.mitigation.fair_trees import Growth, fit_fair_forest, split_gains
+from fairgui.mitigation.leaves import leaf_shifts
 from fairgui.mitigation.thresholds import group_cutoffs
 from fairgui.mitigation.weights import balanced_rows, reweighing_weights
 
@@ -112,6 +114,36 @@ def test_one_rare_group_does_not_collapse_the_trees():
         for g in (groups, rare)
     ]
     assert aucs[1] > aucs[0] - 0.02 > 0.7
+
+
+@pytest.mark.parametrize("theta", [0.1, 0.5, 0.8])
+def test_leaf_shifts_minimise_what_they_claim_to(theta):
+    x, y, (groups, _) = people(0)
+    members = np.eye(3)[groups].T
+    mixes, weights = x[:, 1:].astype(float), 1 + x[:, 0].astype(float)
+
+    def cost(shifts):
+        change = mixes @ shifts
+        gaps = [
+            np.average(y - change, weights=weights * own)
+            - np.average(y - change, weights=weights * (1 - own))
+            for own in members
+        ]
+        penalty = 4 * (theta / (1 - theta)) ** 2 * np.square(gaps).sum()
+        return np.cov(change, aweights=weights, ddof=0) + penalty
+
+    found = leaf_shifts(y * 1.0, mixes, members, weights, theta)
+    assert found == pytest.approx(minimize(cost, np.zeros(3), tol=1e-10).x, abs=1e-5)
+
+
+def test_a_forests_parity_rises_with_theta_on_new_people():
+    (x, y, groups), (new, _, (unseen, _)) = people(0, 4000), people(1, 4000)
+    forests = (
+        fit_fair_forest(x, y, groups, Growth(16, 7, theta, "max"), 0, Progress())
+        for theta in (0, 0.2, 0.4)
+    )
+    low, middle, high = (min(strong_parity(f.scores(new), unseen).values()) for f in forests)
+    assert low + 0.1 < middle < high - 0.1
 
 
 @given(SEEDS)
