@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from fairgui.audit.examples import EXAMPLES
-from fairgui.audit.plan import Plan, ReportOptions, Wording, plan_json
+from fairgui.audit.plan import Plan, ReportOptions, Wording
+from fairgui.audit.stored import json_of
 from fairgui.audit.training_plan import Training
 from fairgui.data.options import Attribute, Labels, Scores
 from fairgui.models.predictors import probability
@@ -127,7 +128,7 @@ def main() -> None:
         data, plan = generators[example.key](np.random.default_rng(0))
         text = data.to_csv(index=False, lineterminator="\n")
         example.data.write_bytes(gzip.compress(text.encode(), mtime=0))
-        example.plan.write_bytes(plan_json(plan))
+        example.plan.write_bytes(json_of(plan))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from fairgui.audit.mitigation_plan import Mitigation
 from fairgui.mitigation.catalogue import METHODS
 from fairgui.models.catalogue import MODELS
-from tests.helpers import CHOSEN, cases, run_audit, training_plan
+from tests.helpers import CHOSEN, applications, cases, probing_plan, run_audit, training_plan
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -45,6 +45,12 @@ def trained():
             population=(("sex", "Female", 0.5),),
         ),
     )
+
+
+@pytest.fixture(scope="session")
+def probed():
+    """Recorded decisions, scores and amounts, with every further analysis."""
+    return run_audit(applications(), probing_plan())
 
 
 @pytest.fixture(scope="session")

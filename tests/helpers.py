@@ -10,13 +10,17 @@ from pypdf import PdfReader
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from fairgui.audit.plan import Plan, settled
+from fairgui.audit.plan import Plan, ViewChoice, settled
+from fairgui.audit.probes_plan import Amount, Probes
 from fairgui.audit.runner import Audit
+from fairgui.audit.templates import load_template
 from fairgui.audit.training_plan import Training
 from fairgui.core.jobs import Progress
-from fairgui.data.options import Attribute, Labels, ReadOptions
+from fairgui.data.options import Attribute, Labels, ReadOptions, Scores
 from fairgui.data.reading import read_table
+from fairgui.export.spreadsheet import view_text
 from fairgui.mitigation.trial import Alternative
+from fairgui.views.catalogue import show
 from fairgui.views.subject import Subject
 
 
@@ -123,6 +127,47 @@ def wide_cases():
     """With ten more columns, of noise."""
     noise = np.random.default_rng(2).normal(size=(900, 10)).round(2)
     return cases().join(pd.DataFrame(noise).add_prefix("noise "))
+
+
+def applications(rows=4000, seed=3):
+    """Women apply more to a job that takes few, and are paid 2,000 less for the same grade."""
+    rng = np.random.default_rng(seed)
+    sex = rng.choice(["Female", "Male", ""], rows, p=[0.45, 0.5, 0.05])
+    is_clerk = rng.random(rows) < np.where(sex == "Female", 0.8, 0.3)
+    grade = rng.integers(1, 8, rows)
+    merit = 0.3 * grade - 1.6 * is_clerk - 0.4
+    return pd.DataFrame(
+        {
+            "sex": sex,
+            "race": rng.choice(["Amber", "Jade", "Slate"], rows, p=[0.6, 0.39, 0.01]),
+            "job": np.where(is_clerk, "Clerk", "Driver"),
+            "grade": grade,
+            "day": (np.datetime64("2022-01-01") + rng.integers(0, 730, rows)).astype(str),
+            "score": (50 + 10 * merit + rng.normal(0, 8, rows)).round(1),
+            "pay": (30000 + 1500 * grade - 2000 * (sex == "Female") + rng.normal(0, 3000, rows)),
+            "decision": np.where(rng.logistic(size=rows) < merit, "yes", "no"),
+            "outcome": np.where(rng.logistic(size=rows) < merit, "yes", "no"),
+        }
+    ).round({"pay": 0})
+
+
+def probing_plan(template="local_law_144", **changes):
+    fields = {
+        "protected": (Attribute("sex"), Attribute("race")),
+        "score": Scores("score", 50),
+        "outcome": OUTCOME,
+        "amount": Amount("pay", "favourable"),
+        "probes": Probes(("job",), ("grade", "job"), "day", finds_subgroups=True),
+    }
+    return load_template(template).applied_to(decision_plan(**fields | changes))
+
+
+def text_of(results, view, system="decision", *picks):
+    return view_text(show(results, ViewChoice(view, system, picks), Progress()).view)
+
+
+def probing_of(results, key=None):
+    return subject_of(results, key).probing
 
 
 def training_plan(models=("logistic", "forest", "xgboost"), **training):

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from msgspec import structs
 
 from fairgui.audit.plan import Plan
 from fairgui.audit.results import Results, System
@@ -58,7 +57,7 @@ def fairness_on(
     """`decisions` has one entry for each of `rows`."""
     within = [replace(grouping, of_row=grouping.of_row[rows]) for grouping in groupings]
     counts = count(within, decisions=decisions, outcomes=outcome.of_row[rows])
-    rules = structs.replace(plan.rules, draws=0, all_pairs=False)
+    rules = plan.rules.for_comparing_systems()
     return assess(
         counts,
         Criteria(plan.positive_is, rules, has_outcomes=True),

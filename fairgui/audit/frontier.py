@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from fairgui.audit.plan import Plan
 from fairgui.core.arrays import Ints
+from fairgui.data.scale import Scale
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.measures import worst_gap
 from fairgui.fairness.results import Fairness
 from fairgui.mitigation.catalogue import UNCHANGED, method_of, setting_of
+from fairgui.mitigation.thresholds import COMMON
 from fairgui.mitigation.trial import Alternative
 from fairgui.models.catalogue import model_kind
 
@@ -87,7 +89,10 @@ def name_of(plan: Plan, alternative: Alternative) -> str:
     if method.key == UNCHANGED:
         return base
     name = method.name if method.own_model else f"{base} with {method.name.lower()}"
-    return f"{name} ({setting})" if (setting := setting_of(alternative)) else name
+    setting, score = setting_of(alternative), plan.score
+    if score and score.order and alternative.aim == COMMON and base == score.column:
+        setting = f"{Scale.of(score).written(alternative.strength)} for everyone"
+    return f"{name} ({setting})" if setting else name
 
 
 def key_of(alternative: Alternative) -> str:

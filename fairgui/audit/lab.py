@@ -134,7 +134,7 @@ class Lab:
                 starts = [method.own_model] if method.own_model in models else models[:1]
             for base in starts:
                 planned += sweep(method, base, self._other_cutoffs(base, progress))
-        return planned
+        return list(filter(plan.offers, planned))
 
     def _other_cutoffs(self, base: str, progress: Progress) -> list[float]:
         plan = self.plan

@@ -11,16 +11,18 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from fairgui.audit.mitigation_plan import Mitigation
+from fairgui.audit.probes_plan import Amount, Disclosure, Framing, Probes
+from fairgui.audit.stored import FORMAT_VERSION, converted, decoded, read_json
 from fairgui.audit.training_plan import Training
 from fairgui.core.errors import UserError, quoted
-from fairgui.data.options import Attribute, Choice, Labels, Preparation, ReadOptions, Scores
+from fairgui.data.options import MEDIAN, Attribute, Choice, Labels, Preparation, ReadOptions, Scores
 from fairgui.data.table import find_column
 from fairgui.fairness.metrics import PositiveIs
 from fairgui.fairness.rules import Rules
 from fairgui.mitigation import catalogue as mitigations
+from fairgui.mitigation.trial import Alternative
 from fairgui.models.catalogue import model_kind
 
-FORMAT_VERSION = 1
 BASELINE = "baseline"
 
 
@@ -64,12 +66,16 @@ class Plan(Choice, frozen=True, kw_only=True):
     score: Scores | None = None
     positive_is: PositiveIs
     outcome: Labels | None = None
+    amount: Amount | None = None
     protected: tuple[Attribute, ...]
     # Intersections of three or more attributes. Every pair is audited in any case.
     combinations: tuple[tuple[str, ...], ...] = ()
     # (attribute, group, its share of the population), for the representation check.
     population: tuple[tuple[str, str, Annotated[float, Meta(gt=0, le=1)]], ...] = ()
     rules: Rules = Rules()
+    framing: Framing = Framing()
+    disclosure: Disclosure = Disclosure()
+    probes: Probes = Probes()
     training: Training = Training()
     mitigation: Mitigation = Mitigation()
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
@@ -101,13 +107,22 @@ class Plan(Choice, frozen=True, kw_only=True):
 
     @property
     def audited_columns(self) -> tuple[str, ...]:
-        """The decision, score and outcome columns, which are never a model's inputs."""
-        return tuple(role.column for role in (self.decision, self.score, self.outcome) if role)
+        """The decision, score, outcome and amount columns, which are never a model's inputs."""
+        roles = self.decision, self.score, self.outcome, self.amount
+        return tuple(role.column for role in roles[: 4 - self.splits_the_amount] if role)
+
+    @property
+    def splits_the_amount(self) -> bool:
+        """Whether the recorded scores are only the amount, divided at its median."""
+        return bool(self.amount and self.score == Scores(self.amount.column, MEDIAN))
+
+    def offers(self, alternative: Alternative) -> bool:
+        return self.framing.offers_cutoffs_by_group or not mitigations.uses_group(alternative)
 
 
 def settled(plan: Plan, names: tuple[str, ...]) -> Plan:
     """The plan with columns spelled as in the file, once it is known to make sense."""
-    plan = _converted(msgspec.to_builtins(plan), "A setting is out of range")
+    plan = converted(msgspec.to_builtins(plan), Plan, "A setting is out of range")
 
     def spelled(columns: Iterable[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(find_column(column, names) for column in columns))
@@ -115,12 +130,20 @@ def settled(plan: Plan, names: tuple[str, ...]) -> Plan:
     def respelled(role: Any) -> Any:
         return role and replace(role, column=find_column(role.column, names))
 
-    training = plan.training
+    training, probes = plan.training, plan.probes
     plan = replace(
         plan,
         decision=respelled(plan.decision),
         score=respelled(plan.score),
         outcome=respelled(plan.outcome),
+        amount=respelled(plan.amount),
+        probes=replace(
+            probes,
+            strata=spelled(probes.strata),
+            controls=spelled(probes.controls),
+            date=probes.date and find_column(probes.date, names),
+            subgroup_columns=probes.subgroup_columns and spelled(probes.subgroup_columns),
+        ),
         protected=tuple(map(respelled, plan.protected)),
         combinations=tuple(dict.fromkeys(map(spelled, plan.combinations))),
         population=tuple((find_column(n, names), g, share) for n, g, share in plan.population),
@@ -136,6 +159,10 @@ def settled(plan: Plan, names: tuple[str, ...]) -> Plan:
             ),
         ),
     )
+    if plan.amount and not (plan.decision or plan.score or plan.training.models):
+        # Being over the median is the decision that the other views then audit.
+        score = Scores(plan.amount.column, MEDIAN)
+        plan = replace(plan, score=score, positive_is=plan.amount.higher_is)
     _check_roles(plan)
     plan.training.check()
     wanted = replace(plan.mitigation, target=spelled(plan.mitigation.target))
@@ -153,6 +180,7 @@ def _that_applies(wanted: Mitigation, plan: Plan) -> Mitigation:
         alternative
         for alternative in dict.fromkeys(wanted.chosen)
         if alternative.base in plan.mitigable
+        and plan.offers(alternative)
         and (
             alternative.base in plan.training.models
             or mitigations.method_of(alternative.method).needs == "scores"
@@ -185,7 +213,14 @@ def _check_roles(plan: Plan) -> None:
     if twice := [column for column, uses in roles.items() if uses > 1]:
         raise UserError(
             f"Column {quoted(twice[:1])} is chosen twice.",
-            "Give it one role: decision, score, outcome or protected attribute.",
+            "Give it one role: decision, score, outcome, amount or protected attribute.",
+        )
+    decided = {role.column for role in (plan.decision, plan.amount) if role}
+    if circular := decided & {*plan.probes.strata, *plan.probes.controls}:
+        raise UserError(
+            f"Column {quoted(sorted(circular)[:1])} is what is being audited, so people cannot be "
+            "compared like for like on it.",
+            "Choose columns that were known before the decision.",
         )
     for attribute in plan.attributes:
         if sum(share for name, _, share in plan.population if name == attribute) > 1.005:
@@ -200,29 +235,5 @@ def _check_roles(plan: Plan) -> None:
             )
 
 
-def plan_json(plan: Plan) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(plan)) + b"\n"
-
-
 def load_plan(path: Path) -> Plan:
-    try:
-        fields = msgspec.json.decode(path.read_text("utf-8-sig"), type=dict)
-    except (OSError, ValueError, msgspec.DecodeError) as error:
-        raise UserError(
-            f"“{path}” cannot be read as a plan: {getattr(error, 'strerror', error)}.",
-            "Choose a plan.json that FairGUI saved.",
-        ) from error
-    if fields.get("format_version") not in range(1, FORMAT_VERSION + 1):
-        raise UserError(
-            f"“{path.name}” is not a plan, or comes from a newer version of FairGUI.",
-            "Choose another file, or update FairGUI.",
-        )
-    return _converted(fields, f"The plan “{path.name}” has a mistake")
-
-
-def _converted(fields: Any, problem: str) -> Plan:
-    try:
-        return msgspec.convert(fields, Plan)
-    except msgspec.ValidationError as error:
-        detail = str(error).replace("`", "").replace("$.", "")
-        raise UserError(f"{problem} ({detail}).", "Correct it and try again.") from error
+    return decoded(read_json(path, "plan"), Plan, path.name, "plan")

@@ -123,6 +123,10 @@ class Results:
     def alternatives(self) -> list[System]:
         return [system for system in self.systems if system.alternative]
 
+    @property
+    def has_scores(self) -> bool:
+        return any(system.sides.scores is not None for system in self.systems)
+
     def grouping(self, attribute: str) -> Grouping:
         return self.groupings[self.plan.attributes.index(attribute)]
 

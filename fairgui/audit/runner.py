@@ -18,9 +18,11 @@ from fairgui.data.join import path_of
 from fairgui.data.options import Preparation, ReadOptions
 from fairgui.data.preparation import prepare
 from fairgui.data.reading import read_table
-from fairgui.data.sides import Sides, sides_by_cutoff, sides_by_label
+from fairgui.data.scores import sides_by_cutoff
+from fairgui.data.sides import Sides, sides_by_label
 from fairgui.data.table import Table
 from fairgui.fairness.counts import count
+from fairgui.fairness.engine import Criteria
 from fairgui.fairness.references import pick_reference
 from fairgui.models.design import Design, make_design
 from fairgui.models.inputs import Input, as_input
@@ -160,15 +162,16 @@ class Audit:
             counts = count([grouping], decisions=outcome.of_row, outcomes=None).by(
                 (grouping.attribute,)
             )
-            position = pick_reference(counts, {grouping.attribute: grouping.reference})
+            highest = Criteria(plan.positive_is, plan.rules, has_outcomes=False).highest
+            position = pick_reference(counts, {grouping.attribute: grouping.reference}, highest)
             return None if position is None else counts.groups[position]
 
         def pinned() -> tuple[Grouping, ...]:
             return tuple(replace(each, reference=reference(each)) for each in groupings)
 
-        return self._cache.get(
-            "pinned", (groupings, first.sides if first else outcome), pinned, progress
-        )
+        rule = plan.rules.highest_rate_is_reference and plan.positive_is
+        key = groupings, first.sides if first else outcome, rule
+        return self._cache.get("pinned", key, pinned, progress)
 
     def _scores(self, plan: Plan, progress: Progress) -> Sides | None:
         if plan.score is None:

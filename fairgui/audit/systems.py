@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
-from msgspec import structs
 
 from fairgui.audit.analyses import Rounds
 from fairgui.audit.cache import Cache
@@ -21,6 +19,7 @@ from fairgui.data.groups import Grouping
 from fairgui.data.sides import NEITHER, Sides
 from fairgui.fairness.counts import count
 from fairgui.fairness.engine import Criteria, assess
+from fairgui.mitigation.thresholds import COMMON
 from fairgui.mitigation.trial import Alternative
 from fairgui.models.refits import Refit
 from fairgui.models.roc import roc
@@ -70,7 +69,13 @@ class Systems:
         else:
             key = key_of(choice)
             recorded = base.sides if base.is_recorded else None
-            make = partial(self._sides, tried.rows, tried.scores, tried.decisions, recorded)
+
+            def make() -> Sides:
+                made = self._sides(tried.rows, tried.scores, tried.decisions, recorded)
+                scale = base.sides.scale
+                cutoff = scale.sign * choice.strength if choice.aim == COMMON else None
+                return replace(made, scale=scale, cutoff=cutoff)
+
             sides = self.cache.get(("sides", key), tried, make, self.progress)
             name = name_of(self.plan, choice)
             system = self._assessed(key, name, "alternative", sides, in_full=True)
@@ -95,7 +100,7 @@ class Systems:
 
         def sides() -> Sides:
             rows = np.concatenate([trained.design.test_rows for trained in rounds])
-            return self._sides(rows, test_scores, test_scores >= cutoff)
+            return replace(self._sides(rows, test_scores, test_scores >= cutoff), cutoff=cutoff)
 
         decided = self.cache.get(("sides", key), (source, cutoff), sides, self.progress)
         return self._assessed(key, name, "model", decided, in_full=in_full)
@@ -120,7 +125,7 @@ class Systems:
     ) -> System:
         """A system that is only compared with another needs no intersections and no draws."""
         plan, progress = self.plan, self.progress
-        rules = plan.rules if in_full else structs.replace(plan.rules, draws=0, all_pairs=False)
+        rules = plan.rules if in_full else plan.rules.for_comparing_systems()
         criteria = Criteria(plan.positive_is, rules, self.outcome is not None, plan.seed)
         intersections = plan.intersections if in_full else ()
         outcomes = self.outcome.of_row if self.outcome else None

@@ -10,6 +10,7 @@ from fairgui.audit.plan import Plan
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.data.groups import Grouping
+from fairgui.data.scale import Scale
 from fairgui.data.sides import NEITHER, Sides
 from fairgui.fairness.metrics import is_one_sided
 from fairgui.mitigation.trial import Groups, Scored, Trial
@@ -91,14 +92,18 @@ class Start:
     def _trial(
         self, known: Sequence[Scored], judged: Scored, model: Trained | None, progress: Progress
     ) -> Trial:
-        plan = self.plan
+        plan, source = self.plan, self.source
+        cutoff, scale = (
+            (source.cutoff, source.scale) if isinstance(source, Sides) else (None, Scale())
+        )
         return Trial(
             known=Scored(
                 np.concatenate([each.rows for each in known]),
                 np.concatenate([each.scores for each in known]),
             ),
             judged=judged,
-            cutoff=plan.score.cutoff if plan.score and not model else plan.training.cutoff,
+            cutoff=plan.training.cutoff if cutoff is None else cutoff,
+            scale=scale,
             outcomes=self.outcome.of_row,
             target=Groups.named(self.groupings, plan.target),
             attributes=[Groups([grouping]) for grouping in self.groupings],
@@ -110,7 +115,7 @@ class Start:
 
 
 def cutoffs_to_try(trial: Trial) -> list[float]:
-    """The deciles of the scores that it may learn from."""
+    """The deciles of the scores that it may learn from, as they are recorded."""
     known = trial.known.scores
     deciles = np.quantile(known, np.arange(1, 10) / 10, method="inverted_cdf").tolist()
-    return sorted(set(deciles) - {known.min(), trial.cutoff})
+    return sorted(trial.scale.sign * each for each in set(deciles) - {known.min(), trial.cutoff})

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from concurrent.futures import FIRST_EXCEPTION, wait
 from contextlib import closing
 from functools import partial
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from fairgui.audit.plan import Plan, ViewChoice, settled
+from fairgui.audit.probing import check_probes
 from fairgui.audit.results import Results
 from fairgui.audit.runner import Audit
-from fairgui.cli.options import plan_from
+from fairgui.cli.options import fitted_to, plan_from
 from fairgui.cli.parser import parser
 from fairgui.core.errors import UserError
 from fairgui.core.files import check_writable
@@ -27,6 +27,7 @@ from fairgui.views.account import join_account
 from fairgui.views.catalogue import show
 from fairgui.views.cautions import cautions
 from fairgui.views.data import group_remarks
+from fairgui.views.second_looks import second_looks
 from fairgui.views.subject import Subject
 from fairgui.views.summary import all_findings, scope
 
@@ -55,10 +56,11 @@ def _audit(given: argparse.Namespace) -> Results:
     plan, progress = plan_from(given), Progress()
     check_writable(given.out)
     print(f"Reading {given.data.name}", file=sys.stderr)
-    audit = Audit(read_table(given.data, plan.reading, progress, _columns_needed(plan, given.data)))
-    plan = settled(plan, audit.table(plan.preparation, progress).names)
+    audit = Audit(read_table(given.data, plan.reading, progress, _columns_needed(plan, given)))
+    table = audit.table(plan.preparation, progress)
+    plan = settled(fitted_to(table, plan, given), table.names)
     # A mistake in the groups or decisions should not wait for training to be reported.
-    audit.results(plan, progress)
+    check_probes(audit.results(plan, progress), progress)
     with closing(JobRunner()) as runner:
         _follow(
             {
@@ -80,16 +82,19 @@ def _audit(given: argparse.Namespace) -> Results:
     return results
 
 
-def _columns_needed(plan: Plan, data: Path) -> list[str] | None:
+def _columns_needed(plan: Plan, given: argparse.Namespace) -> list[str] | None:
     """None is all of them, which the data checks want. A large file is spared the unused ones."""
-    steps = plan.preparation
+    steps, data, probes = plan.preparation, given.data, plan.probes
     is_large = data.is_file() and data.stat().st_size > _LARGE_FILE
     if not is_large or plan.training.models or steps.join or steps.drop_repeated_rows:
+        return None
+    is_recognised = given.template and not (plan.protected and plan.audited_columns)
+    if is_recognised or (probes.finds_subgroups and probes.subgroup_columns is None):
         return None
     named = [each.column for each in steps.filters] + [each.column for each in steps.kinds]
     named += [name for name, _ in steps.blanked]
     named += filter(None, (steps.count, steps.one_row_for_each))
-    return [*plan.audited_columns, *plan.attributes, *steps.filled_down, *named]
+    return [*plan.audited_columns, *plan.attributes, *probes.columns, *steps.filled_down, *named]
 
 
 def _follow(jobs: dict[str, Job[None]]) -> None:
@@ -121,9 +126,10 @@ def _print_findings(results: Results) -> None:
         subject = Subject(results, Progress(), system)
         found = all_findings(subject)
         print(system.name, scope(subject), *cautions(subject), findings.tally(found), sep="\n  ")
-        for gap in found[:_FINDINGS_PRINTED]:
-            finding = findings.finding(subject, gap)
-            print(f"  - {finding.badge}. {finding.title}: {finding.text}")
+        worst = (findings.finding(subject, gap) for gap in found[:_FINDINGS_PRINTED])
+        for each in (*worst, *second_looks(subject)):
+            title = f"{each.badge}. {each.title}: " if isinstance(each, Finding) else ""
+            print(f"  - {title}{each.text}")
     asked = [ViewChoice("frontier")] * bool(results.plan.mitigation.methods)
     for choice in (*asked, *(ViewChoice("change", "", (s.key,)) for s in results.alternatives)):
         view = show(results, choice, Progress()).view

@@ -3,16 +3,21 @@
 import argparse
 from typing import Any, TypeVar
 
+import numpy as np
 from msgspec.structs import replace
 
 from fairgui.audit.analyses import ANALYSIS_NAMES
 from fairgui.audit.plan import Plan, load_plan
 from fairgui.audit.presets import PRESETS
+from fairgui.audit.probes_plan import Amount
+from fairgui.audit.templates import load_template
 from fairgui.audit.training_plan import Training
 from fairgui.core.errors import UserError, quoted
 from fairgui.data.join import file_for
 from fairgui.data.kinds import KIND_NAMES
+from fairgui.data.numbers import typed_number
 from fairgui.data.options import (
+    MEDIAN,
     Attribute,
     Choice,
     ColumnKind,
@@ -22,6 +27,8 @@ from fairgui.data.options import (
     Preparation,
     Scores,
 )
+from fairgui.data.scores import evident_order
+from fairgui.data.table import Table
 from fairgui.data.text import keys_of
 from fairgui.mitigation.catalogue import METHODS, method_of
 
@@ -30,14 +37,16 @@ Chosen = TypeVar("Chosen", bound=Choice)
 
 def plan_from(given: argparse.Namespace) -> Plan:
     """Columns are still as the user typed them. `settled` checks them against the file."""
-    if not (given.plan or given.positive_is):
+    is_only_an_amount = not (given.decision or given.score or given.train or given.preset)
+    positive_is: Any = given.positive_is or (given.higher_is if is_only_an_amount else None)
+    if not (given.plan or positive_is):
         raise UserError(
             "FairGUI never guesses whether a positive decision is good or bad for the person.",
             "Give --positive-is favourable or --positive-is adverse.",
         )
-    plan = (
-        load_plan(given.plan) if given.plan else Plan(positive_is=given.positive_is, protected=())
-    )
+    plan = load_plan(given.plan) if given.plan else Plan(positive_is=positive_is, protected=())
+    if given.template:
+        plan = load_template(given.template).applied_to(plan)
     reading = _changed(
         plan.reading,
         sheet=given.sheet,
@@ -57,7 +66,16 @@ def plan_from(given: argparse.Namespace) -> Plan:
         outcome=_labels(
             plan.outcome, given.outcome, given.outcome_positive, given.outcome_negative, "outcome"
         ),
-        score=_scores(plan.score, given.score, given.cutoff),
+        score=_scores(plan, given),
+        amount=_amount(plan.amount, given),
+        probes=_changed(
+            plan.probes,
+            strata=given.strata,
+            controls=given.control,
+            date=given.date,
+            period=given.period,
+            finds_subgroups=given.subgroups,
+        ),
         protected=_protected(plan, given),
         rules=_changed(plan.rules, all_pairs=given.all_pairs),
         training=_training(plan.training, given),
@@ -116,14 +134,49 @@ def _labels(
     return None
 
 
-def _scores(saved: Scores | None, column: str | None, cutoff: float | None) -> Scores | None:
+def _scores(plan: Plan, given: argparse.Namespace) -> Scores | None:
+    saved, column, cutoff = plan.score, given.score, given.cutoff
+    if cutoff and not np.isnan(number := typed_number(cutoff)):
+        cutoff = number
+    changes = {"order": given.score_order, "low_is_positive": given.low_is_positive}
     if saved and column in (None, saved.column):
-        return _changed(saved, cutoff=cutoff)
+        return _changed(saved, cutoff=cutoff, **changes)
+    if cutoff is None and column and plan.framing.tables == "local_law_144":
+        cutoff = MEDIAN
     if column and cutoff is not None:
-        return Scores(column, cutoff)
-    if column or cutoff is not None:
+        return _changed(Scores(column, cutoff), **changes)
+    if column or cutoff is not None or any(changes.values()):
         raise UserError("--score and --cutoff go together.", "Give both.")
     return None
+
+
+def _amount(saved: Amount | None, given: argparse.Namespace) -> Amount | None:
+    if saved and given.amount in (None, saved.column):
+        return _changed(saved, higher_is=given.higher_is)
+    if bool(given.amount) != bool(given.higher_is):
+        raise UserError("--amount and --higher-is go together.", "Give both.")
+    return Amount(given.amount, given.higher_is) if given.amount else None
+
+
+def fitted_to(table: Table, plan: Plan, given: argparse.Namespace) -> Plan:
+    """With what can be filled in only once the file is known."""
+    if plan.score and not plan.score.order and isinstance(plan.score.cutoff, str):
+        plan = replace(
+            plan, score=replace(plan.score, order=evident_order(table[plan.score.column]))
+        )
+    if not given.template:
+        return plan
+    template = load_template(given.template)
+    if not (plan.decision or plan.score or plan.training.models or plan.amount):
+        plan = replace(plan, decision=template.decision_in(table), amount=template.amount_in(table))
+        if plan.decision and template.positive_is not in (None, plan.positive_is):
+            raise UserError(
+                f"In this template, the positive decision in “{plan.decision.column}” is "
+                f"{template.positive_is}.",
+                "Correct --positive-is, or name the decisions with --decision and --positive.",
+            )
+    chosen = [template.completed(attribute, table) for attribute in plan.protected]
+    return replace(plan, protected=tuple(chosen or template.attributes_in(table)))
 
 
 def _pairs(option: str, texts: list[str] | None) -> list[tuple[str, str]]:

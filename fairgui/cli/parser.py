@@ -7,10 +7,17 @@ from typing import Any, get_args
 from fairgui.audit.analyses import ANALYSIS_NAMES
 from fairgui.audit.mitigation_plan import GapKey
 from fairgui.audit.presets import PRESETS
+from fairgui.audit.templates import BUILT_IN
 from fairgui.data.kinds import KIND_NAMES
 from fairgui.mitigation.catalogue import METHODS
 from fairgui.models.catalogue import MODELS
 from fairgui.models.oversampling import Resampling
+from fairgui.probes.trends import MONTHS_IN
+
+_EFFECT = {
+    "type": lambda text: text.lower().replace("favorable", "favourable"),
+    "choices": ["favourable", "adverse"],
+}
 
 
 def parser() -> argparse.ArgumentParser:
@@ -34,11 +41,25 @@ def parser() -> argparse.ArgumentParser:
     repeatable("--positive", "VALUE", "a positive decision")
     repeatable("--negative", "VALUE", "a negative one; any others are then set aside")
     add("--score", metavar="COL", help="a column of recorded scores")
-    add("--cutoff", metavar="X", type=float, help="this score and above is positive")
+    add("--cutoff", metavar="X", help="this score and above is positive; or “median”")
+    add(
+        "--score-order",
+        metavar="LIST",
+        type=_items,
+        help="scores in words, such as Low,Medium,High",
+    )
+    add(
+        "--low-is-positive",
+        action="store_true",
+        default=None,
+        help="the cut-off and below is positive",
+    )
+    add("--amount", metavar="COL", help="a decision that is a number, such as pay")
+    add("--higher-is", **_EFFECT, help="whether a higher amount is good or bad for the person")
+    add("--template", metavar="KEY", help=f"{', '.join(BUILT_IN)}, or a template's file")
     add(
         "--positive-is",
-        type=lambda text: text.lower().replace("favorable", "favourable"),
-        choices=["favourable", "adverse"],
+        **_EFFECT,
         help="whether a positive decision is good or bad for the person (required)",
     )
     add("--outcome", metavar="COL", help="the true outcome, and the target when training")
@@ -49,6 +70,13 @@ def parser() -> argparse.ArgumentParser:
     repeatable("--protected", "COL", "a protected attribute")
     repeatable("--reference", "COL=VALUE", "a reference group")
     add("--all-pairs", action="store_true", default=None, help="compare every pair of groups")
+
+    add = command.add_argument_group("further analyses").add_argument
+    repeatable("--strata", "COL", "compare like with like within this column")
+    repeatable("--control", "COL", "control for this column")
+    add("--date", metavar="COL", help="follow the gaps over the dates in this column")
+    add("--period", type=str.lower, choices=list(MONTHS_IN), help="default: to suit the dates")
+    add("--subgroups", action="store_true", default=None, help="search for hidden subgroups")
 
     add = command.add_argument_group("models").add_argument
     add("--train", metavar="KEYS", type=_keys, help=", ".join(kind.key for kind in MODELS))
@@ -99,8 +127,12 @@ def parser() -> argparse.ArgumentParser:
     return command
 
 
+def _items(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
 def _keys(text: str) -> list[str]:
-    return [key.strip().lower() for key in text.split(",") if key.strip()]
+    return _items(text.lower())
 
 
 def _row_number(text: str) -> int:

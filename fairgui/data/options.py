@@ -8,6 +8,7 @@ from fairgui.data.dates import DateOrder
 from fairgui.data.numbers import DecimalMark
 
 Kind = Literal["number", "category", "ordered", "date", "identifier"]
+MEDIAN = "median"
 
 
 class Choice(Struct, frozen=True, forbid_unknown_fields=True):
@@ -90,10 +91,14 @@ class Labels(Choice, frozen=True):
 
 
 class Scores(Choice, frozen=True):
-    """A column of scores. The cut-off and everything above it is positive."""
+    """A column of scores. The cut-off and everything beyond it is positive."""
 
     column: str
-    cutoff: float
+    # A number, one of `order`, or MEDIAN. People at the median itself are not positive.
+    cutoff: float | str
+    # For scores that are words, lowest first.
+    order: tuple[str, ...] = ()
+    low_is_positive: bool = False
 
 
 class Attribute(Choice, frozen=True):

@@ -7,8 +7,8 @@ import numpy as np
 from fairgui.core.arrays import Bools, Floats, Ints
 from fairgui.core.errors import UserError, quoted
 from fairgui.data.column import Column
-from fairgui.data.numbers import plain_number
-from fairgui.data.options import Labels, Scores
+from fairgui.data.options import Labels
+from fairgui.data.scale import Scale
 from fairgui.data.text import keys_of
 
 NEGATIVE, POSITIVE, NEITHER = 0, 1, 2
@@ -24,6 +24,10 @@ class Sides:
     positive_labels: tuple[str, ...] = ()
     negative_labels: tuple[str, ...] = ()
     scores: Floats | None = None
+    scale: Scale = Scale()
+    # None where decisions do not come from one cut-off. `median` is set if the cut-off is past it.
+    cutoff: float | None = None
+    median: float | None = None
 
 
 def sides_by_label(column: Column, choice: Labels, *, role: str) -> Sides:
@@ -57,7 +61,7 @@ def sides_by_label(column: Column, choice: Labels, *, role: str) -> Sides:
     for level in np.flatnonzero(others):
         neither[f"The {role} is “{levels.labels[level]}”"] = int(levels.counts[level])
     return Sides(
-        of_row=column.per_row(_sides(positive, negative)),
+        of_row=column.per_row(side_codes(positive, negative)),
         neither={reason: count for reason, count in neither.items() if count},
         positive_labels=tuple(sorted(levels.commonest(positive))),
         negative_labels=tuple(sorted(levels.commonest(negative))),
@@ -79,41 +83,7 @@ def refuse_unless_labels(column: Column, *, role: str) -> None:
         )
 
 
-def sides_by_cutoff(column: Column, choice: Scores) -> Sides:
-    levels, numbers = column.levels, column.numbers
-    scored = ~np.isnan(numbers)
-    if not scored.any():
-        raise UserError(
-            f"Column “{column.name}” holds no numbers.",
-            "Choose a column of scores, or audit this one as decisions.",
-        )
-    words = levels.commonest(~scored & ~levels.missing)
-    # Setting aside "10+" would quietly remove the people with the highest scores.
-    if nearly_numbers := [word for word in words if any(map(str.isdigit, word))]:
-        raise UserError(
-            f"Column “{column.name}” holds {quoted(nearly_numbers, 3)}, which is not a number.",
-            "Replace it with a number, or leave the cell empty.",
-        )
-    lowest, highest = numbers[scored].min(), numbers[scored].max()
-    if not lowest < choice.cutoff <= highest:
-        raise UserError(
-            f"The scores in “{column.name}” run from {plain_number(lowest)} to "
-            f"{plain_number(highest)}, so a cut-off of {plain_number(choice.cutoff)} gives "
-            "everyone the same decision.",
-            "Choose a cut-off within that range.",
-        )
-    neither = {
-        "No score recorded": int(levels.counts[levels.missing].sum()),
-        "The score is not a number": int(levels.counts[~scored & ~levels.missing].sum()),
-    }
-    return Sides(
-        of_row=column.per_row(_sides(numbers >= choice.cutoff, numbers < choice.cutoff)),
-        neither={reason: count for reason, count in neither.items() if count},
-        scores=column.per_row(numbers),
-    )
-
-
-def _sides(positive: Bools, negative: Bools) -> Ints:
+def side_codes(positive: Bools, negative: Bools) -> Ints:
     return np.select([positive, negative], [POSITIVE, NEGATIVE], NEITHER).astype(np.int8)
 
 

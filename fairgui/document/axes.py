@@ -21,6 +21,7 @@ def number_axis(
     *,
     most_ticks: int = 6,
     margin: float = 0.04,
+    whole: bool = False,
 ) -> Axis:
     """An axis that covers every finite value, with ticks at round numbers."""
     finite = [value for value in values if math.isfinite(value)] or [0.0]
@@ -29,9 +30,8 @@ def number_axis(
         low, high = low - 0.5, high + 0.5
     low, high = low - margin * (high - low), high + margin * (high - low)
     power = 10.0 ** math.floor(math.log10((high - low) / most_ticks))
-    step = next(
-        s * power for s in (1, 2, 2.5, 5, 10, 20) if (high - low) / (s * power) < most_ticks
-    )
+    steps = (s * power for s in (1, 2, 2.5, 5, 10, 20, 50, 100) if not (whole and s * power % 1))
+    step = next((step for step in steps if (high - low) / step < most_ticks), 1)
     multiples = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
     return Axis(low, high, [(m * step, label(m * step)) for m in multiples], title, grid=True)
 

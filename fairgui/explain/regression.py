@@ -15,23 +15,27 @@ class Fit:
     weights: Floats
     errors: Floats
     deviance: float
+    # Where the fit stopped, with the constant first. Predictions are sound even under separation.
+    reached: Floats
+    covariance: Floats
 
 
-def logit(x: Floats, y: Ints, progress: Progress) -> Fit:
-    scale = x.std(axis=0)
-    terms = np.column_stack([np.ones(len(x)), (x - x.mean(axis=0)) / scale])
+def logit(x: Floats, y: Ints | Floats, progress: Progress, sizes: Ints | int = 1) -> Fit:
+    """Each row stands for `sizes` people, of whom `y` are positive."""
+    centre, scale = x.mean(axis=0), x.std(axis=0)
+    terms = np.column_stack([np.ones(len(x)), (x - centre) / scale])
     weights = np.zeros(terms.shape[1])
 
     def loss(candidate: Floats) -> float:
         log_odds = terms @ candidate
-        return float((np.logaddexp(0, log_odds) - y * log_odds).sum())
+        return float((sizes * np.logaddexp(0, log_odds) - y * log_odds).sum())
 
     for _ in range(100):
         progress.check()
         fitted = probability(terms @ weights)
-        information = (terms.T * (fitted * (1 - fitted))) @ terms
+        information = (terms.T * (sizes * fitted * (1 - fitted))) @ terms
         covariance = np.linalg.inv(information + 1e-12 * np.eye(len(weights)))
-        step = covariance @ (terms.T @ (y - fitted))
+        step = covariance @ (terms.T @ (y - sizes * fitted))
         before = loss(weights)
         while (after := loss(weights + step)) > before + 1e-9:
             step /= 2
@@ -41,7 +45,10 @@ def logit(x: Floats, y: Ints, progress: Progress) -> Fit:
     errors = np.sqrt(np.abs(np.diag(covariance)))[1:] / scale
     # Under separation the likelihood levels off while a weight, and its error, keep growing.
     settled = (errors * np.ptp(x, axis=0) < 100) | (np.abs(step[1:]) < 1e-4)
-    return Fit(np.where(settled, weights[1:] / scale, np.nan), errors, 2 * after)
+    to_own_units = np.diag(np.append(1, 1 / scale))
+    to_own_units[0, 1:] = -centre / scale
+    reached, covariance = to_own_units @ weights, to_own_units @ covariance @ to_own_units.T
+    return Fit(np.where(settled, reached[1:], np.nan), errors, 2 * after, reached, covariance)
 
 
 def independent(x: Floats) -> Bools:

@@ -4,11 +4,12 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from fairgui.document import blocks
 
 Value = str | int | float | None
+Rows = Iterator[list[Value]]
 
 
 def as_text(text: str) -> str:

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from fairgui.audit.results import MEASURES, Results
-from fairgui.export.spreadsheet import Value, csv_bytes
+from fairgui.export import probe_tables
+from fairgui.export.spreadsheet import Rows, Value, csv_bytes
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.measures import widest_gap
-from fairgui.fairness.results import Estimate, Gap
+from fairgui.fairness.results import Gap
 from fairgui.mitigation.catalogue import method_of, setting_of
-
-Rows = Iterator[list[Value]]
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ def _rates(results: Results) -> Rows:
                 for metric, rates in part.rates.items():
                     rate = rates[position]
                     counts = rate.numerator, rate.denominator
-                    yield [system.key, part.name, group, metric, *counts, *_figures(rate)]
+                    yield [system.key, part.name, group, metric, *counts, *rate.figures]
 
 
 def _each_gap(results: Results) -> Iterator[tuple[list[Value], Gap]]:
@@ -46,8 +45,8 @@ def _gaps(results: Results) -> Rows:
     for names, gap in _each_gap(results):
         yield [
             *names,
-            *_figures(gap.difference),
-            *_figures(gap.ratio),
+            *gap.difference.figures,
+            *gap.ratio.figures,
             gap.evidence.p,
             gap.evidence.p_adjusted,
             "yes" if gap.beyond_tolerance else "no",
@@ -107,11 +106,8 @@ def _mitigation(results: Results) -> Rows:
         ]
 
 
-def _figures(estimate: Estimate) -> tuple[float, float, float]:
-    return estimate.value, estimate.low, estimate.high
-
-
-_GAP = "system attribute group reference metric"
+_PAIR = "system attribute group reference"
+_GAP = f"{_PAIR} metric"
 _MEASURES = " ".join(MEASURES)
 
 TABLES = (
@@ -138,6 +134,35 @@ TABLES = (
         "mitigation.csv",
         "system method setting accuracy auc sdp dp_gap tpr_gap fpr_gap",
         _mitigation,
+    ),
+    CsvTable("strata.csv", f"{_PAIR} pooled_ratio adjusted_ratio low high p", probe_tables.strata),
+    CsvTable(
+        "controlled.csv",
+        f"{_PAIR} raw_difference difference low high log_odds standard_error p p_adjusted state",
+        probe_tables.controlled,
+    ),
+    CsvTable(
+        "periods.csv",
+        f"{_PAIR} period favourable people reference_favourable reference_people "
+        "trend trend_low trend_high trend_p_adjusted",
+        probe_tables.periods,
+    ),
+    CsvTable(
+        "subgroups.csv",
+        "system conditions among adverse people others_adverse others p_adjusted confirmed",
+        probe_tables.subgroups,
+    ),
+    CsvTable(
+        "amounts.csv",
+        "attribute group reference controlled people mean_difference mean_low mean_high "
+        "median_difference median_low median_high standardised standardised_low "
+        "standardised_high p_adjusted",
+        probe_tables.amounts,
+    ),
+    CsvTable(
+        "impact_ratios.csv",
+        "system attribute category people selected rate impact_ratio unknown",
+        probe_tables.impact_ratios,
     ),
 )
 

@@ -11,7 +11,7 @@ from fairgui.core.arrays import Ints
 from fairgui.core.jobs import Progress
 from fairgui.fairness import resampling
 from fairgui.fairness.counts import Counts, GroupCounts
-from fairgui.fairness.intervals import koopman, newcombe, share, wilson
+from fairgui.fairness.intervals import koopman, newcombe, rates, share
 from fairgui.fairness.metrics import Metric, PositiveIs, is_one_sided, metrics
 from fairgui.fairness.references import pairs, pick_reference
 from fairgui.fairness.results import Breakdown, Estimate, Evidence, Fairness, Gap, Rate
@@ -27,6 +27,12 @@ class Criteria:
     rules: Rules
     has_outcomes: bool
     seed: int = 0
+
+    @property
+    def highest(self) -> Metric | None:
+        """The rate that picks the reference, if one does."""
+        is_picked = self.rules.highest_rate_is_reference
+        return metrics(self.positive_is)["favourable_rate"] if is_picked else None
 
 
 def assess(
@@ -51,16 +57,10 @@ def assess(
     combined = family(intersections, {single.name: single.reference for single in singles})
     return Fairness(
         breakdowns={breakdown.name: breakdown for breakdown in singles + combined},
-        overall={metric.key: _rates(metric, everyone[None])[0] for metric in measured},
+        overall={metric.key: rates(*metric.of(everyone[None]))[0] for metric in measured},
         has_outcomes=criteria.has_outcomes,
         one_sided=criteria.has_outcomes and is_one_sided(everyone),
     )
-
-
-def _rates(metric: Metric, people: Ints) -> list[Rate]:
-    k, n = metric.of(people)
-    columns = (share(k, n), *wilson(k, n), k, n)
-    return [Rate(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
 
 def _breakdown(
@@ -72,10 +72,15 @@ def _breakdown(
 ) -> Breakdown:
     """Rates and gaps, with states and adjusted p left until the whole family is known."""
     groups = counts.groups
-    reference = pick_reference(counts, references)
-    compared = pairs(counts, reference, all_pairs=criteria.rules.all_pairs)
-    rates = {metric.key: _rates(metric, counts.people) for metric in measured}
-    tested = [metric for metric in measured if metric.test]
+    reference = pick_reference(counts, references, criteria.highest)
+    rules = criteria.rules
+    compared = pairs(
+        counts, reference, all_pairs=rules.compares_all_pairs, highest=criteria.highest
+    )
+    of_groups = {metric.key: rates(*metric.of(counts.people)) for metric in measured}
+    tested = [
+        m for m in measured if m.test and (rules.judges_adverse_rate or m.key != "adverse_rate")
+    ]
 
     def unassessed(metric: Metric, group: int, other: int | None) -> Gap:
         return Gap(
@@ -83,8 +88,9 @@ def _breakdown(
             group=groups[group],
             reference=None if other is None else groups[other],
             metric=metric,
-            rate=rates[metric.key][group],
-            reference_rate=Rate() if other is None else rates[metric.key][other],
+            rate=of_groups[metric.key][group],
+            reference_rate=Rate() if other is None else of_groups[metric.key][other],
+            is_secondary=rules.highest_rate_is_reference and other != reference,
         )
 
     @lru_cache(maxsize=256)
@@ -117,7 +123,9 @@ def _breakdown(
             gaps.append(gap)
     if not compared:
         gaps = [unassessed(m, group, None) for group in range(len(groups)) for m in tested]
-    return Breakdown(counts, None if reference is None else groups[reference], rates, tuple(gaps))
+    return Breakdown(
+        counts, None if reference is None else groups[reference], of_groups, tuple(gaps)
+    )
 
 
 def _estimates(people: Ints, tested: list[Metric]) -> list[list[list[float]]]:

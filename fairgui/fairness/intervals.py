@@ -3,13 +3,23 @@
 `k` of `n` is the group and `k0` of `n0` the reference. Every figure is NaN where it is undefined.
 """
 
+import math
 from statistics import NormalDist
 
 import numpy as np
 
 from fairgui.core.arrays import Floats, Ints
+from fairgui.fairness.results import Estimate, Rate
 
 Z = NormalDist().inv_cdf(0.975)
+
+
+def normal_range(value: float, error: float) -> tuple[float, float, float]:
+    return value, value - Z * error, value + Z * error
+
+
+def normal_p(value: float, error: float) -> float:
+    return math.erfc(abs(value / error) / math.sqrt(2)) if error else math.nan
 
 
 def share(k: Ints | Floats, n: Ints | Floats) -> Floats:
@@ -32,6 +42,16 @@ def newcombe(k: Ints, n: Ints, k0: Ints, n0: Ints) -> tuple[Floats, Floats]:
         rate - rate0 - np.hypot(rate - low, high0 - rate0),
         rate - rate0 + np.hypot(high - rate, rate0 - low0),
     )
+
+
+def rates(k: Ints, n: Ints) -> list[Rate]:
+    columns = (share(k, n), *wilson(k, n), k, n)
+    return [Rate(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+def differences(k: Ints, n: Ints, k0: Ints, n0: Ints) -> list[Estimate]:
+    columns = (share(k, n) - share(k0, n0), *newcombe(k, n, k0, n0))
+    return [Estimate(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
 
 def koopman(k: Ints, n: Ints, k0: Ints, n0: Ints) -> tuple[Floats, Floats]:

@@ -90,7 +90,8 @@ def people_to_settle(gap: Gap, rules: Rules) -> int | None:
     else:
         lowest, highest = math.log(lowest), math.log(highest)
         # One decision rate is enough for a disparity, but both must be within tolerance.
-        pairs = [(rate, rate0)] if gap.beyond_tolerance else [(rate, rate0), (1 - rate, 1 - rate0)]
+        needs_both = rules.judges_adverse_rate and not gap.beyond_tolerance
+        pairs = [(rate, rate0), (1 - rate, 1 - rate0)][: 1 + needs_both]
         if not all(a and b for a, b in pairs):
             return None
         scales = [(math.log(a / b), (1 - a) / a + (1 - b) / b) for a, b in pairs]

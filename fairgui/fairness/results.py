@@ -24,6 +24,10 @@ class Estimate:
         return not math.isnan(self.value)
 
     @property
+    def figures(self) -> tuple[float, float, float]:
+        return self.value, self.low, self.high
+
+    @property
     def may_be_zero(self) -> bool:
         return self.low <= 0 <= self.high
 
@@ -61,6 +65,8 @@ class Gap:
     evidence: Evidence = Evidence()
     beyond_tolerance: bool = False
     state: State = State.NOT_ASSESSABLE
+    # Where the highest rate is the reference, the other pairs are listed after its own.
+    is_secondary: bool = False
 
     @property
     def table(self) -> tuple[int, int, int, int]:
@@ -143,7 +149,8 @@ class Fairness:
 
 def worst_first(gaps: list[Gap]) -> list[Gap]:
     return sorted(
-        gaps, key=lambda gap: (_RANK[gap.state], -gap.shortfall if gap.difference.defined else 0)
+        gaps,
+        key=lambda g: (_RANK[g.state], g.is_secondary, -g.shortfall if g.difference.defined else 0),
     )
 
 

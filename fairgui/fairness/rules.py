@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from fairgui.data.options import Choice
 
@@ -29,6 +29,17 @@ class Rules(Choice, frozen=True):
     alpha: Annotated[float, Meta(ge=0.0001, le=0.5)] = 0.05
     draws: Annotated[int, Meta(ge=0, le=100_000)] = 1000
     all_pairs: bool = False
+    # The data then pick the reference, so every pair is tested.
+    highest_rate_is_reference: bool = False
+    judges_adverse_rate: bool = True
+
+    @property
+    def compares_all_pairs(self) -> bool:
+        return self.all_pairs or self.highest_rate_is_reference
+
+    def for_comparing_systems(self) -> "Rules":
+        """No draws, and only gaps from references that are the same for every system."""
+        return structs.replace(self, draws=0, all_pairs=False, highest_rate_is_reference=False)
 
     def bounds(self, *, by_ratio: bool) -> tuple[float, float]:
         if by_ratio:
@@ -45,6 +56,12 @@ class Rules(Choice, frozen=True):
         return (
             gap * low.denominator < low.numerator * unit
             or gap * high.denominator > high.numerator * unit
+        )
+
+    def decides_beyond(self, k: int, n: int, k0: int, n0: int) -> bool:
+        """From the counts of favourable decisions: whether any rate that is judged is beyond."""
+        return self.is_beyond(k, n, k0, n0, by_ratio=True) or (
+            self.judges_adverse_rate and self.is_beyond(n - k, n, n0 - k0, n0, by_ratio=True)
         )
 
 

@@ -6,11 +6,12 @@ import sys
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from fairgui.gui import theme
 from fairgui.gui.dialogs import show_error
+from fairgui.gui.places import own_folder
 from fairgui.gui.window import MainWindow
 
 
@@ -44,9 +45,7 @@ def _collect_garbage() -> None:
 
 
 def _log_to_file() -> None:
-    folder = Path(
-        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
-    )
+    folder = own_folder()
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:

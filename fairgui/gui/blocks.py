@@ -1,6 +1,7 @@
 """A widget for each kind of block in a view."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -41,6 +42,28 @@ def block_widget(
         case blocks.Figure():
             keys = [legend(block.legend)] if block.legend else []
             return _titled(block.title, [FigureWidget(block, on_action), *keys], block.note)
+
+
+def redraw(widget: QWidget, old: blocks.Block, new: blocks.Block) -> bool:
+    """Change a chart's marks or a table's figures in place, if nothing else differs."""
+
+    def frame(figure: blocks.Figure) -> blocks.Figure:
+        return replace(figure, charts=[replace(chart, marks=()) for chart in figure.charts])
+
+    def outline(grid: blocks.Grid) -> blocks.Grid:
+        rows = [[row[0], *(str(str(cell).count("\n")) for cell in row)] for row in grid.rows]
+        return replace(grid, rows=rows)
+
+    if isinstance(old, blocks.Figure) and isinstance(new, blocks.Figure):
+        if frame(old) == frame(new) and (chart := widget.findChild(FigureWidget)):
+            chart.show_marks(new)
+            return True
+    elif isinstance(old, blocks.Grid) and isinstance(new, blocks.Grid):
+        table = widget.findChild(GridView)
+        if table and outline(old) == outline(new):
+            table.show_cells(new)
+            return True
+    return False
 
 
 def _text(text: str, look: str = "") -> QLabel:

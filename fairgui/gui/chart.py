@@ -74,6 +74,11 @@ class FigureWidget(pg.GraphicsLayoutWidget):
         self.setFixedHeight(round(6 + above + SCALE * figure.height + below))
         self.setMaximumWidth(round(total))
 
+    def show_marks(self, figure: Figure) -> None:
+        """For a figure that differs only in its marks."""
+        for marks, chart in zip(self._marks, figure.charts, strict=True):
+            marks.show_chart(chart)
+
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
             place = self.mapToScene(event.pos())
@@ -138,6 +143,10 @@ class _Marks(pg.GraphicsObject):
     def __init__(self, chart: Chart) -> None:
         super().__init__()
         self._chart = chart
+
+    def show_chart(self, chart: Chart) -> None:
+        self._chart = chart
+        self.update()
 
     def boundingRect(self) -> QRectF:
         x, y = self._chart.x, self._chart.y

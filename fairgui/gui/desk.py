@@ -7,9 +7,10 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from fairgui.audit.examples import Example
-from fairgui.audit.plan import Plan, load_plan, plan_json, settled
+from fairgui.audit.plan import Plan, load_plan, settled
 from fairgui.audit.results import Results
 from fairgui.audit.runner import Audit
+from fairgui.audit.stored import json_of
 from fairgui.core.errors import UserError
 from fairgui.core.files import write_files
 from fairgui.core.jobs import Progress
@@ -19,6 +20,7 @@ from fairgui.gui.background import Background, Task
 from fairgui.gui.counts_dialog import CountsDialog
 from fairgui.gui.loading import cleaned, load_table
 from fairgui.gui.session import Session
+from fairgui.gui.templates import save_as_template
 from fairgui.gui.wizard.wizard import Wizard
 from fairgui.gui.workspace import Workspace
 
@@ -69,9 +71,13 @@ class Desk:
             self._window, "Save the plan", "plan.json", dialogs.PLAN_FILES
         ):
             write_files(
-                path.parent, {path.name: plan_json(session.plan)}, protect=session.table.files
+                path.parent, {path.name: json_of(session.plan)}, protect=session.table.files
             )
             session.saved_plan = session.plan
+
+    def save_template(self) -> None:
+        assert self.workspace is not None
+        save_as_template(self._window, self.workspace.session)
 
     def close_audit(self) -> bool:
         if not self._may_discard():

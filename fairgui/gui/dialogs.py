@@ -16,6 +16,7 @@ DATA_FILES = (
     "*.zsav *.por *.dta *.sas7bdat *.xpt);;All files (*)"
 )
 PLAN_FILES = "FairGUI plans (*.json)"
+TEMPLATE_FILES = "FairGUI templates (*.json)"
 PDF_FILES = "PDF files (*.pdf)"
 
 _log = logging.getLogger("fairgui")

@@ -58,6 +58,10 @@ def edit_rules(parent: QWidget, session: Session) -> None:
     draws = field("Bootstrap and permutation draws", rules.draws, (0, 100_000), 1000, 0)
     all_pairs = QCheckBox("Compare every pair of groups, not only each with the reference")
     all_pairs.setChecked(rules.all_pairs)
+    to_highest = QCheckBox("The default reference is the group with the highest favourable rate")
+    to_highest.setChecked(rules.highest_rate_is_reference)
+    adverse = QCheckBox("Judge the adverse rate as well as the favourable one")
+    adverse.setChecked(rules.judges_adverse_rate)
 
     def accept() -> None:
         edited = Rules(
@@ -67,6 +71,8 @@ def edit_rules(parent: QWidget, session: Session) -> None:
             alpha=round(alpha.value(), 4),
             draws=round(draws.value()),
             all_pairs=all_pairs.isChecked(),
+            highest_rate_is_reference=to_highest.isChecked(),
+            judges_adverse_rate=adverse.isChecked(),
         )
         session.set_plan(replace(session.plan, rules=edited))
 
@@ -75,7 +81,7 @@ def edit_rules(parent: QWidget, session: Session) -> None:
         "these settings, so choose them before you look at the results.",
         "muted",
     )
-    opened(parent, "Tolerance and tests", [about, form, all_pairs], accept)
+    opened(parent, "Tolerance and tests", [about, form, all_pairs, to_highest, adverse], accept)
 
 
 def edit_population(parent: QWidget, session: Session, attribute: str) -> None:

@@ -85,7 +85,7 @@ class GridView(QTableView):
     def __init__(self, grid: Grid, *, fits_rows: bool = True) -> None:
         super().__init__()
         self.grid, self._fits_rows = grid, fits_rows
-        model = GridModel(grid, self)
+        model = self._model = GridModel(grid, self)
         self.setModel(model)
         self.setItemDelegate(_Cells(model))
         self.setAccessibleName(grid.title)
@@ -112,6 +112,11 @@ class GridView(QTableView):
             others = {line for row in sample for line in row[column][1:]}
             widths = [*map(large.horizontalAdvance, firsts), *map(small.horizontalAdvance, others)]
             self._needs.append(min(max(widths, default=0), 420) + 2 * _PADDING + 2)
+
+    def show_cells(self, grid: Grid) -> None:
+        """For a table of the same shape."""
+        self.grid = self._model.grid = grid
+        self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -4,25 +4,24 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from fairgui.audit.plan import Plan, ViewChoice
-from fairgui.document.blocks import Block, Bullets, Grid, View
+from fairgui.document.blocks import View
 from fairgui.export.folder import save_view
 from fairgui.export.spreadsheet import view_text
 from fairgui.gui import dialogs
 from fairgui.gui.background import Task
-from fairgui.gui.blocks import block_widget
 from fairgui.gui.session import Session
+from fairgui.gui.view_content import ViewContent
 from fairgui.gui.widgets import (
     STRETCH,
-    Fold,
     Picker,
+    Slider,
     button,
     column,
-    empty,
     holder,
     label,
     row,
@@ -50,13 +49,16 @@ class ViewPane(QWidget):
         self._asked: object = None
         self._picks: tuple[str, ...] = ()
         self.shown: Shown | None = None
-        self._waiting: list[Block] = []
+        self._has_moved_on = False
         self._extras = extras
 
     def _furnish(self) -> None:
         """Left until the pane is first shown, since furnishing them all would stall the window."""
         session, kind = self._session, self._kind
-        self._pickers = [Picker(name, self._picked) for name in kind.pickers]
+        self._pickers = [
+            Slider(name, self._slid) if name == kind.slider else Picker(name, self._picked)
+            for name in kind.pickers
+        ]
         named = zip(kind.pickers, self._pickers, strict=True)
         self._picker_row = holder(
             row(*(w for name, picker in named for w in (label(name, "muted", wrap=False), picker)))
@@ -69,15 +71,12 @@ class ViewPane(QWidget):
         toolbar = row(self._picker_row, *self._extras, STRETCH, self._actions)
         toolbar.setContentsMargins(24, 10, 24, 6)
 
-        self._content = column(spacing=16)
+        self._content = ViewContent(self._remedy)
         self._page = column(self._content, STRETCH)
         self._scroll = scrolling(self._page)
         self._scroll.setAccessibleName(kind.tab)
         self.setLayout(column(toolbar, self._scroll, spacing=0))
 
-        # One block is added for each turn of the event loop, so a long view never stalls it.
-        self._adding = QTimer(self, interval=0)
-        self._adding.timeout.connect(self._add_next_block)
         self._overdue = QTimer(self, interval=_PATIENCE_MS, singleShot=True)
         self._overdue.timeout.connect(self._clear)
         session.changed.connect(self.refresh)
@@ -86,7 +85,7 @@ class ViewPane(QWidget):
 
     @property
     def is_settled(self) -> bool:
-        return bool(self.shown) and not (self._building.progress or self._adding.isActive())
+        return bool(self.shown) and self._content.is_complete and not self._building.progress
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self.layout():
@@ -101,10 +100,6 @@ class ViewPane(QWidget):
     def _limit_width(self) -> None:
         # Lines longer than this are hard to read.
         self._page.setContentsMargins(24, 8, max(16, self.width() - _WIDEST), 24)
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and self.shown:
-            self._draw(self.shown.view)
 
     def pick(self, *picks: str) -> None:
         self._picks = picks
@@ -131,18 +126,26 @@ class ViewPane(QWidget):
         self._building.cancel()
 
     def _picked(self) -> None:
-        self.pick(*(picker.value for picker in self._pickers))
+        self.pick(*(p.picked if isinstance(p, Slider) else p.value for p in self._pickers))
+
+    def _slid(self) -> None:
+        # Restarting for each step of a fast drag would let no view arrive until it stopped.
+        self._has_moved_on = bool(self._building.progress)
+        if not self._has_moved_on:
+            self._picked()
 
     def _clear(self) -> None:
         self.shown = None
-        self._adding.stop()
-        empty(self._content)
-        self._content.addWidget(label("Working…", "muted"))
+        self._content.clear()
 
     def _arrived(self, shown: Shown) -> None:
         self._overdue.stop()
-        is_new = self.shown is None or self.shown.view != shown.view
         self.shown = shown
+        self._content.draw(shown.view)
+        if self._has_moved_on:
+            self._slid()
+            if self._building.progress:
+                return
         self._picker_row.setVisible(bool(shown.options))
         for picker, options, pick in zip(
             self._pickers, shown.options, shown.choice.picks, strict=False
@@ -150,29 +153,6 @@ class ViewPane(QWidget):
             picker.offer(options, pick)
         self._actions.setEnabled(shown.view.applies)
         self._update_actions()
-        if is_new:
-            self._draw(shown.view)
-
-    def _draw(self, view: View) -> None:
-        empty(self._content)
-        blocks = (*view.blocks, *view.details)
-        self._waiting = [block for block in blocks if not isinstance(block, Grid) or block.rows]
-        opening = column(block_widget(self._waiting.pop(0)), spacing=2)
-        if view.how_to_read:
-            advice = block_widget(Bullets(view.how_to_read))
-            opening.addWidget(Fold("How to read this", column(advice)))
-        self._content.addWidget(holder(opening))
-        self._adding.start()
-
-    def _add_next_block(self) -> None:
-        if self._waiting:
-            widget = block_widget(self._waiting.pop(0), self._remedy)
-            self._content.addWidget(widget)
-            # Growing the page at once keeps what is already on it from being squeezed for a frame.
-            widget.show()
-            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        else:
-            self._adding.stop()
 
     def _remedy(self, plan: object) -> None:
         assert isinstance(plan, Plan)

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QListWidget,
     QPushButton,
     QScrollArea,
+    QSlider,
     QVBoxLayout,
     QWidget,
 )
@@ -101,6 +102,28 @@ class Picker(QComboBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
         # Scrolling the page past a list must not change the audit.
         event.ignore()
+
+
+class Slider(QSlider):
+    """Works as a Picker does, for values that are numbers written as text."""
+
+    def __init__(self, name: str, on_pick: Callable[[], object]) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setAccessibleName(name)
+        self.setMinimumWidth(300)
+        self._stops: list[str] = []
+        self.valueChanged.connect(lambda _: on_pick())
+
+    @property
+    def picked(self) -> str:
+        return self._stops[self.value()]
+
+    def offer(self, options: Mapping[str, str], chosen: str) -> None:
+        self._stops = sorted(options, key=float)
+        with QSignalBlocker(self):
+            self.setMaximum(len(options) - 1)
+            self.setPageStep(max(len(options) // 10, 1))
+            self.setValue(self._stops.index(chosen))
 
 
 class StepList(QListWidget):

@@ -59,6 +59,9 @@ class MainWindow(QMainWindow):
                 partial(self._with_desk, lambda desk: desk.save_plan()),
             ),
             menu.addAction(
+                "Save as a &template…", partial(self._with_desk, lambda desk: desk.save_template())
+            ),
+            menu.addAction(
                 "&Close audit",
                 QKeySequence(keys.Close),
                 partial(self._with_desk, lambda desk: desk.close_audit()),

@@ -9,9 +9,11 @@ from fairgui.audit.plan import ViewChoice
 from fairgui.data.limits import MOST_ROWS
 from fairgui.document.blocks import Finding
 from fairgui.gui.background import Task
+from fairgui.gui.disclosure import DisclosureControls
 from fairgui.gui.mitigate_page import MitigatePage
 from fairgui.gui.model_dialogs import edit_terms
 from fairgui.gui.models_page import ModelsPage
+from fairgui.gui.probe_controls import like_for_like_controls, subgroup_controls, time_controls
 from fairgui.gui.report_page import ReportPage
 from fairgui.gui.session import Session
 from fairgui.gui.settings_dialogs import choose_combination, edit_population, edit_rules
@@ -43,6 +45,7 @@ class Workspace(QWidget):
         self._title = label(look="title", wrap=False)
         self.panes: dict[str, ViewPane] = {}
         self._checking = Task(session.background)
+        self._disclosure = DisclosureControls(session, self)
 
         def to_wizard(text: str, page: str) -> QWidget:
             return button(text, partial(self.setup_wanted.emit, page))
@@ -54,13 +57,18 @@ class Workspace(QWidget):
             "case": self._row_box(),
             "groups": [to_wizard("Edit groups…", "Groups")],
             "intersections": [button("Combine…", self._combine)],
+            "impact": [holder(row(self._disclosure))],
+            "amounts": like_for_like_controls(self, session)[1:],
+            "like": like_for_like_controls(self, session),
+            "time": time_controls(session),
+            "subgroups": subgroup_controls(self, session),
         }
         for kind in VIEWS:
             self.panes[kind.key] = ViewPane(
                 session, kind, self._chosen_system, extras.get(kind.key, [])
             )
 
-        self._data_tabs = self._tabs("Data")
+        self._data_tabs, self._fairness_tabs = self._tabs("Data"), self._tabs("Fairness")
         buttons = [
             to_wizard("Join a second file…", "Second file"),
             to_wizard("Filter rows…", "Filter rows"),
@@ -70,7 +78,7 @@ class Workspace(QWidget):
         for page in (
             self._data_tabs,
             ModelsPage(session, self._tabs("Models"), partial(self.setup_wanted.emit, "Inputs")),
-            self._tabs("Fairness"),
+            self._fairness_tabs,
             self._tabs("Explain"),
             MitigatePage(session, self._tabs("Mitigate")),
             ReportPage(session),
@@ -91,7 +99,9 @@ class Workspace(QWidget):
         self.setLayout(row(self._steps, column(top, self._pages, spacing=0), spacing=0))
         session.changed.connect(self._offer_systems)
         session.changed.connect(self._run_checks)
+        session.changed.connect(self._offer_tabs)
         self._offer_systems()
+        self._offer_tabs()
         self._run_checks()
         self.go_to("Fairness" if session.plan.decision or session.plan.score else "Models")
 
@@ -111,6 +121,12 @@ class Workspace(QWidget):
             if kind.step == step:
                 tabs.addTab(self.panes[kind.key], kind.tab)
         return tabs
+
+    def _offer_tabs(self) -> None:
+        plan, tabs = self.session.plan, self._fairness_tabs
+        for kind in (kind for kind in VIEWS if kind.step == "Fairness"):
+            tabs.setTabVisible(tabs.indexOf(self.panes[kind.key]), bool(kind.is_offered(plan)))
+        self._disclosure.setHidden(plan.framing.tables != "local_law_144")
 
     def _row_box(self) -> list[QWidget]:
         box = QSpinBox(minimum=0, maximum=MOST_ROWS)

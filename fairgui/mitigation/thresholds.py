@@ -4,6 +4,7 @@ import numpy as np
 
 from fairgui.core.arrays import Floats, Ints
 from fairgui.core.errors import UserError, in_words, quoted
+from fairgui.data.scale import Scale
 from fairgui.data.sides import NEGATIVE, POSITIVE
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.trial import TOO_SMALL, Alternative, Trial, Verdicts
@@ -18,7 +19,7 @@ _RATES_TRIED = np.linspace(0, 1, 201)
 def move_cutoffs(trial: Trial, setting: Alternative) -> Verdicts:
     judged = trial.judged
     if setting.aim == COMMON:
-        return Verdicts(judged.scores, judged.scores >= setting.strength)
+        return Verdicts(judged.scores, judged.scores >= trial.scale.sign * setting.strength)
     known, among, labels = trial.known, AMONG[setting.aim], trial.target.labels
     groups = trial.groups_among(known.rows, needing=among if len(among) == 1 else ())
     own = group_cutoffs(
@@ -26,10 +27,7 @@ def move_cutoffs(trial: Trial, setting: Alternative) -> Verdicts:
     )
     cutoffs = np.array([own.get(group, trial.cutoff) for group in range(len(labels))])
     to_judge = trial.target.of(judged.rows)
-    listed = (
-        f"{labels[at]} {'above every score' if c == np.inf else f'{c:,.6g}'}"
-        for at, c in own.items()
-    )
+    listed = (f"{labels[at]} {_written(cutoff, trial.scale)}" for at, cutoff in own.items())
     remarks = [f"The cut-offs are: {in_words(listed)}."]
     if others := [labels[at] for at in np.unique(to_judge) if at not in own]:
         remarks.append(
@@ -37,6 +35,12 @@ def move_cutoffs(trial: Trial, setting: Alternative) -> Verdicts:
             "another from."
         )
     return Verdicts(judged.scores, judged.scores >= cutoffs[to_judge], remarks=tuple(remarks))
+
+
+def _written(cutoff: float, scale: Scale) -> str:
+    if cutoff == np.inf:
+        return "beyond every score"
+    return scale.written(float(f"{scale.sign * cutoff:.6g}"))
 
 
 def group_cutoffs(

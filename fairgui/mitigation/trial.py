@@ -12,6 +12,7 @@ from fairgui.core.errors import UserError, quoted
 from fairgui.core.jobs import Progress
 from fairgui.data.groups import Grouping
 from fairgui.data.options import Choice
+from fairgui.data.scale import Scale
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.metrics import PositiveIs
 from fairgui.fairness.rules import SMALL_GROUP
@@ -82,6 +83,7 @@ class Trial:
     known: Scored
     judged: Scored
     cutoff: float
+    scale: Scale
     # For every row of the table.
     outcomes: Ints
     target: Groups

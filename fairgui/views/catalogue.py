@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from fairgui.audit.plan import ViewChoice
+from fairgui.audit.plan import Plan, ViewChoice
 from fairgui.audit.results import Results
+from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import Notice, View
 from fairgui.views import (
@@ -15,15 +16,22 @@ from fairgui.views import (
     distributions,
     effects,
     frontier,
+    impact,
     intersections,
     judges,
+    like_for_like,
+    over_time,
+    scores,
+    subgroups,
     theta,
 )
 from fairgui.views.ablation import ablation
+from fairgui.views.amounts import amounts
 from fairgui.views.checks import checks
 from fairgui.views.data import scope_and_data
 from fairgui.views.dependence import dependence, second_choices
 from fairgui.views.findings import STAND_IN
+from fairgui.views.firmness import firmness
 from fairgui.views.flips import flips
 from fairgui.views.groups import groups
 from fairgui.views.importance import importance, shap_summary
@@ -55,10 +63,15 @@ class ViewKind:
 
     # Such a view takes a row number as it is typed, and stays out of reports.
     shows_a_person: bool = False
+    # A picker whose values are numbers, and which is worked as a slider.
+    slider: str = ""
+    # Tabs for one kind of audit stay out of the way of the others.
+    is_offered: Callable[[Plan], object] = lambda _: True
+    ignores_systems: bool = False
 
     @property
     def is_about_one_system(self) -> bool:
-        return self.step in ("Fairness", "Explain")
+        return self.step in ("Fairness", "Explain") and not self.ignores_systems
 
 
 @dataclass(frozen=True)
@@ -68,6 +81,9 @@ class Shown:
     view: View
     choice: ViewChoice
     options: tuple[Options, ...] = ()
+
+    def has(self, picks: tuple[str, ...]) -> bool:
+        return self.choice.picks[: len(picks)] == picks
 
     def named(self, results: Results) -> View:
         """The view with its system in its title, for where it stands alone."""
@@ -113,6 +129,23 @@ VIEWS = (
     ),
     ViewKind("strongest", "Ten strongest inputs", "Models", strongest),
     ViewKind("summary", "Summary", "Fairness", summary),
+    ViewKind(
+        "impact",
+        "Impact ratios",
+        "Fairness",
+        impact.impact_ratios,
+        {"Result": impact.classification_choices},
+        is_offered=lambda plan: plan.framing.tables != "none",
+    ),
+    ViewKind(
+        "amounts",
+        "Amounts",
+        "Fairness",
+        amounts,
+        {"Attribute": _attributes},
+        is_offered=lambda plan: plan.amount,
+        ignores_systems=True,
+    ),
     ViewKind("groups", "Groups", "Fairness", groups, {"Attribute": _attributes}),
     ViewKind(
         "intersections",
@@ -121,8 +154,38 @@ VIEWS = (
         intersections.intersections,
         {"Attributes": intersections.intersection_choices, "Rate": intersections.metric_choices},
     ),
-    ViewKind("ablation", "Ablation", "Fairness", ablation),
+    ViewKind("ablation", "Ablation", "Fairness", ablation, is_offered=lambda plan: plan.outcome),
     ViewKind("significance", "Significance", "Fairness", significance, {"Attribute": _breakdowns}),
+    ViewKind(
+        "scores",
+        "Scores",
+        "Fairness",
+        scores.scores,
+        {"Attribute": _attributes, "Cut-off": scores.cutoff_choices},
+        slider="Cut-off",
+    ),
+    ViewKind(
+        "like",
+        "Like for like",
+        "Fairness",
+        like_for_like.like_for_like,
+        {"Gap": like_for_like.gap_choices},
+    ),
+    ViewKind(
+        "time",
+        "Over time",
+        "Fairness",
+        over_time.over_time,
+        {"Attribute": _attributes, "Rate": over_time.rate_choices},
+    ),
+    ViewKind(
+        "subgroups",
+        "Subgroups",
+        "Fairness",
+        subgroups.subgroups,
+        {"Rate": subgroups.rate_choices, "Against": subgroups.against_choices},
+    ),
+    ViewKind("firmness", "How firm?", "Fairness", firmness),
     ViewKind("importance", "Importance", "Explain", importance),
     ViewKind("odds", "Odds ratios", "Explain", odds_ratios),
     ViewKind("tree", "Tree", "Explain", tree_diagram, {"Questions": level_choices}),
@@ -215,6 +278,6 @@ def show(results: Results, choice: ViewChoice, progress: Progress) -> Shown:
         if kind.step == "Explain" and any(each.is_recorded for each in results.systems):
             view = replace(view, blocks=[view.blocks[0], Notice(STAND_IN), *view.blocks[1:]])
         return Shown(view, choice, options)
-    except CannotApply as reason:
+    except (CannotApply, UserError) as reason:
         title = kind.tab if kind else choice.view
         return Shown(View(title, [Notice(str(reason))], applies=False), choice, options)

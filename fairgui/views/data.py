@@ -5,14 +5,13 @@ import numpy as np
 from fairgui.audit.results import Results
 from fairgui.core.errors import in_words, quoted
 from fairgui.data.groups import Grouping, merge_suggestions
-from fairgui.data.numbers import plain_number
 from fairgui.document.blocks import Block, Facts, Grid, Lead, Notice, Paragraph, View
 from fairgui.models.encoding import RARER_VALUES, positions_by
 from fairgui.models.inputs import Input
 from fairgui.views.account import join_account, row_account
 from fairgui.views.figures import counted, people, percent
 from fairgui.views.findings import marked, small_note
-from fairgui.views.phrases import echo, outcome_phrases, phrases_for
+from fairgui.views.phrases import echo, outcome_phrases, phrases_for, score_sides
 from fairgui.views.subject import Dataset
 
 _MOST_LISTED = 10
@@ -52,8 +51,10 @@ def _roles(results: Results) -> list[tuple[str, str]]:
             phrases = phrases_for(plan, system.origin, system.sides, results.outcome)
             said = echo(system.sides, phrases.positive_decision, is_good=phrases.positive_is_good)
             rule = f"{quoted(system.sides.positive_labels)} is positive"
-            if system.origin == "score" and plan.score:
-                rule = f"{plain_number(plan.score.cutoff)} and above is positive"
+            if system.origin == "score":
+                rule = f"{score_sides(system.sides)[0]} is positive"
+                if order := system.sides.scale.labels:
+                    rule += f", in the order {quoted(order, 30)}"
             pairs.append(
                 (f"Recorded {system.origin}s", f"Column “{system.name}”, where {rule}. {said}")
             )
@@ -63,6 +64,12 @@ def _roles(results: Results) -> list[tuple[str, str]]:
         pairs.append(("True outcomes", f"Column “{plan.outcome.column}”, where {rule}. {said}"))
     else:
         pairs.append(("True outcomes", "None, so only decision rates are audited."))
+    if plan.amount:
+        effect = "good" if plan.amount.higher_is == "favourable" else "bad"
+        pairs.append(("Amounts", f"Column “{plan.amount.column}”, where higher is {effect}."))
+    if plan.framing.dated:
+        framing = plan.framing
+        pairs.append(("Template", f"{framing.name}, as of {framing.dated}. {framing.basis}"))
     if results.models:
         trained = in_words(system.name for system, _ in results.models)
         effect = "good" if plan.positive_is == "favourable" else "bad"

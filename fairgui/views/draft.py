@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from fairgui.audit.plan import ViewChoice
-from fairgui.audit.results import Results
+from fairgui.audit.results import Results, System
 from fairgui.core.errors import in_words
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import Block, Grid, Heading, Notice, Paragraph, View
-from fairgui.views.catalogue import show
+from fairgui.views.catalogue import Options, Shown, show
 from fairgui.views.subject import Subject
 
 
@@ -18,20 +18,42 @@ class Draft:
     progress: Progress
     # Blocks under their headings.
     appendix: dict[str, list[Block]] = field(default_factory=dict)
+    _built: dict[ViewChoice, Shown] = field(default_factory=dict)
 
     @property
     def subjects(self) -> list[Subject]:
         return [Subject(self.results, self.progress, system) for system in self.results.systems]
 
+    @property
+    def leading_model(self) -> System | None:
+        """The one that did best in cross-validation."""
+        ranked = sorted(self.results.models, key=lambda pair: -pair[1].trained.cross_validated_auc)
+        return ranked[0][0] if ranked else None
+
     def view(
-        self, key: str, subject: Subject | None = None, *picks: str, exactly: bool = False
+        self,
+        key: str,
+        subject: Subject | None = None,
+        *picks: str,
+        exactly: bool = False,
+        or_why_not: bool = False,
     ) -> View:
         """A view has no blocks here if it does not apply, or cannot `exactly` have these picks."""
+        shown = self._shown(key, subject, picks)
+        is_wanted = shown.view.applies or or_why_not
+        is_another = exactly and not shown.has(picks)
+        return shown.view if is_wanted and not is_another else View(shown.view.title, [])
+
+    def options(self, key: str, subject: Subject) -> Options:
+        """What a view's first picker offers."""
+        return next(iter(self._shown(key, subject, ()).options), {})
+
+    def _shown(self, key: str, subject: Subject | None, picks: tuple[str, ...]) -> Shown:
         self.progress.check()
         choice = ViewChoice(key, subject.system.key if subject else "", picks)
-        shown = show(self.results, choice, self.progress)
-        is_another = exactly and shown.choice.picks[: len(picks)] != picks
-        return shown.view if shown.view.applies and not is_another else View(shown.view.title, [])
+        if choice not in self._built:
+            self._built[choice] = show(self.results, choice, self.progress)
+        return self._built[choice]
 
     def add_tables(self, title: str, blocks: Iterable[Block]) -> None:
         if tables := [block for block in blocks if isinstance(block, Grid) and block.rows]:
@@ -41,10 +63,7 @@ class Draft:
         self, topic: str, build: Callable[[Subject], Iterable[Block]]
     ) -> Iterator[Block]:
         """The body stays short by showing one model. The others go to the appendix."""
-        models = self.results.models
-        ranked = sorted(models, key=lambda pair: -pair[1].trained.cross_validated_auc)
-        leading = ranked[0][0] if ranked else None
-        moved = []
+        models, leading, moved = self.results.models, self.leading_model, []
         for subject in self.subjects:
             system = subject.system
             # Its place is taken first, so that it comes before the tables that building it adds.

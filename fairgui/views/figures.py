@@ -38,7 +38,13 @@ def ratio(value: float, bounds: Iterable[float] = ()) -> str:
     return decimal(value, 2, apart_from=(0, *bounds))
 
 
+def standardised(value: float) -> str:
+    return decimal(value, 2, signed=True)
+
+
 def p_value(p: float, alpha: float) -> str:
+    if math.isnan(p):
+        return "no test"
     if p < 0.001 <= alpha:
         return "< 0.001"
     return "< 0.00001" if p < 0.00001 else decimal(p, 3 if p >= 0.001 else 5, apart_from=[alpha])
@@ -57,6 +63,12 @@ def with_interval(estimate: Estimate, write: Callable[[float], str]) -> str:
     return (
         f"{write(estimate.value)}\n{interval(estimate, write)}" if estimate.defined else UNDEFINED
     )
+
+
+def rate_and_gap(rate: Rate, gap: Estimate, *, is_reference: bool) -> str:
+    """A table cell of three lines."""
+    told = f"{points(gap.value)} ({interval(gap, points)})" if gap.defined else "–"
+    return f"{percent(rate.value)}\n{'reference' if is_reference else told}\n{fraction(rate)}"
 
 
 def fraction(rate: Rate) -> str:

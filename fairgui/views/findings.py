@@ -58,9 +58,10 @@ def group_name(group: str | None) -> str:
 
 
 def tolerance(rules: Rules) -> str:
+    rates = "decision rates" if rules.judges_adverse_rate else "the favourable rate"
     return (
-        f"a ratio of {plain(rules.lowest_ratio)} to {plain(rules.highest_ratio)} for decision "
-        f"rates, and {plain(100 * rules.largest_difference)} points for other rates"
+        f"a ratio of {plain(rules.lowest_ratio)} to {plain(rules.highest_ratio)} for {rates}, "
+        f"and {plain(100 * rules.largest_difference)} points for other rates"
     )
 
 

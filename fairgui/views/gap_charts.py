@@ -125,10 +125,12 @@ def dot_with_interval(
     tip: str = "",
 ) -> list[Mark]:
     """What lies off the scale ends in an arrowhead, so that it cannot be read as ending there."""
+    if not estimate.defined:
+        return []
     inset = 0.025 * (x.high - x.low)
     ends = [place(value) for value in (estimate.low, estimate.value, estimate.high)]
     low, value, high = (min(max(end, x.low + inset), x.high - inset) for end in ends)
-    marks: list[Mark] = [Line([low, high], [y, y], colour, 1.4)]
+    marks: list[Mark] = [] if math.isnan(low) else [Line([low, high], [y, y], colour, 1.4)]
     if ends[0] < x.low + inset:
         marks.append(Points([low], [y], colour, 2.6, "left", tip))
     if ends[2] > x.high - inset:

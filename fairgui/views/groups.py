@@ -47,7 +47,8 @@ def groups(subject: Subject, attribute: str) -> View:
     details: list[Block] = [rates_grid(subject, breakdown, tested, f"Rates by {attribute}")]
     if breakdown.gaps[0].reference is not None:
         against = f"against the {findings.group_name(breakdown.reference)}"
-        blocks.append(gaps_figure(subject, breakdown, _DECISION_RATES, f"Decision rates {against}"))
+        judged = _DECISION_RATES[: 1 + subject.rules.judges_adverse_rate]
+        blocks.append(gaps_figure(subject, breakdown, judged, f"Decision rates {against}"))
         if errors:
             blocks.append(gaps_figure(subject, breakdown, errors, f"Error rates {against}"))
         blocks.append(_parity_grid(subject, breakdown, with_errors=has_confusion))

@@ -16,7 +16,7 @@ from fairgui.document.blocks import Block, Bullets, Facts, Heading, Listing, Par
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.mitigation.catalogue import method_of
 from fairgui.models.design import CROSS_FIT_ROUNDS
-from fairgui.views import findings
+from fairgui.views import findings, report_probes
 from fairgui.views.cautions import cautions
 from fairgui.views.figures import counted, people, percent
 from fairgui.views.subject import Subject
@@ -74,15 +74,22 @@ def limits(subjects: Sequence[Subject]) -> Iterator[Block]:
 
 def method(results: Results) -> Iterator[Block]:
     plan, rules = results.plan, results.plan.rules
-    pairs = " Every other pair of groups is compared too." if rules.all_pairs else ""
-    yield Paragraph(
-        "Each group is compared with a reference: the one that the auditor chose or, failing that, "
-        "the largest recorded group. An intersection's reference combines its attributes' "
-        f"references, or is its largest group where that has under {SMALL_GROUP} people.{pairs}"
+    pairs = " Every other pair of groups is compared too." if rules.compares_all_pairs else ""
+    default = (
+        f"the group of at least {SMALL_GROUP} people with the highest favourable rate (for models, "
+        "in the recorded decisions or else the outcomes). An intersection's reference is its own "
+        "such group"
+        if rules.highest_rate_is_reference
+        else "the largest recorded group. An intersection's reference combines its attributes' "
+        f"references, or is its largest group where that has under {SMALL_GROUP} people"
     )
     yield Paragraph(
-        f"The tolerance is {findings.tolerance(rules)}. A value on a bound is within it. Both the "
-        f"favourable and the adverse rate are judged. "
+        "Each group is compared with a reference: the one that the auditor chose or, failing that, "
+        f"{default}.{pairs}"
+    )
+    both = " Both the favourable and the adverse rate are judged." * rules.judges_adverse_rate
+    yield Paragraph(
+        f"The tolerance is {findings.tolerance(rules)}. A value on a bound is within it.{both} "
         f"The significance level is {plain(rules.alpha)}."
     )
     yield Bullets(STATES_EXPLAINED)
@@ -122,7 +129,7 @@ def method(results: Results) -> Iterator[Block]:
                 "group, and a permutation test among the people whom the rate is about.",
             )
         )
-    yield Facts(facts)
+    yield Facts([*facts, *report_probes.methods(plan, has_scores=results.has_scores)])
     if results.models:
         yield Paragraph(_training_method(plan.training))
 

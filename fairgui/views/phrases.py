@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from fairgui.audit.plan import Plan
 from fairgui.audit.results import Origin
 from fairgui.core.errors import in_words
-from fairgui.data.numbers import plain_number
 from fairgui.data.sides import NEITHER, POSITIVE, Sides
 from fairgui.views.figures import people, percent
 
@@ -48,9 +47,15 @@ def phrases_for(plan: Plan, origin: Origin, decisions: Sides, outcome: Sides | N
     if origin in ("model", "alternative"):
         verb = "accepted" if good else "flagged"
         decided = f"were {verb} by the {origin}", f"were not {verb} by the {origin}"
-    elif origin == "score" and plan.score:
-        cutoff = plain_number(plan.score.cutoff)
-        decided = f"scored {cutoff} or more", f"scored under {cutoff}"
+    elif origin == "score":
+        scored = f"had {plan.amount.column}" if plan.amount and plan.splits_the_amount else "scored"
+        positive, negative = score_sides(decisions)
+        decided = f"{scored} {positive}", f"{scored} {negative}"
+        if (words := plan.framing.score_words) and not plan.splits_the_amount:
+            words = words if good else words[::-1]
+            decided = f"{words[0]} ({positive})", f"{words[1]} ({negative})"
+    elif words := plan.framing.decision_words:
+        decided = words if good else words[::-1]
     else:
         decided = (
             f"got the decision {_either(decisions.positive_labels)}",
@@ -61,6 +66,17 @@ def phrases_for(plan: Plan, origin: Origin, decisions: Sides, outcome: Sides | N
     if origin == ("decision" if plan.decision else "score"):
         decided = wording.positive_decision or decided[0], wording.negative_decision or decided[1]
     return Phrases(*decided, *outcome_phrases(plan, outcome), positive_is_good=good)
+
+
+def score_sides(scores: Sides) -> tuple[str, str]:
+    """Such as "5 or more" and "under 5"."""
+    assert scores.cutoff is not None
+    scale = scores.scale
+    if scores.median is None or scale.labels:
+        return scale.sides(scores.cutoff)
+    median = f"the median ({scale.written(round(scale.sign * scores.median, 10))})"
+    beyond, short = ("below", "above") if scale.low_is_positive else ("above", "below")
+    return f"{beyond} {median}", f"at or {short} {median}"
 
 
 def outcome_phrases(plan: Plan, outcome: Sides | None) -> tuple[str, str]:

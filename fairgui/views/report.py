@@ -24,7 +24,7 @@ from fairgui.document.blocks import (
 )
 from fairgui.fairness.results import Gap, findings_in
 from fairgui.fairness.rules import State
-from fairgui.views import findings, papers, significance
+from fairgui.views import findings, papers, report_probes, significance
 from fairgui.views.catalogue import described, may_be_reported, show
 from fairgui.views.cautions import cautions
 from fairgui.views.contributions import comparisons
@@ -33,6 +33,7 @@ from fairgui.views.effects import input_choices
 from fairgui.views.groups import meanings
 from fairgui.views.overview import side_by_side, states_by_system, states_grid
 from fairgui.views.report_mitigation import mitigation, mitigation_findings
+from fairgui.views.second_looks import second_looks
 from fairgui.views.subject import Subject
 from fairgui.views.summary import all_findings, scope
 
@@ -60,7 +61,11 @@ def _findings(draft: Draft) -> Iterator[Block]:
             # Real decisions come before what stand-ins would do.
             is_quiet = found[0].state != State.DISPARITY
             room = (0 if is_quiet else 1) if subject.system.model else _ON_THE_FIRST_PAGE // 2
-        yield from (findings.finding(subject, gap) for gap in found[:room])
+        looks = list(second_looks(subject, 2 if subject.system.is_recorded else 1)) if room else []
+        yield from (
+            findings.finding(subject, gap) for gap in found[: max(room - len(looks), min(room, 2))]
+        )
+        yield from looks
     if len(subjects) == 1:
         yield states_grid(subjects[0])
     if tabled:
@@ -203,7 +208,7 @@ def _explanations(draft: Draft) -> Iterator[Block]:
 def _added_views(draft: Draft) -> Iterator[Block]:
     for choice in filter(may_be_reported, draft.results.plan.report.added_views):
         shown = show(draft.results, choice, draft.progress)
-        if shown.view.applies and shown.choice.picks[: len(choice.picks)] == choice.picks:
+        if shown.view.applies and shown.has(choice.picks):
             yield Heading(shown.named(draft.results).title)
             yield from (*shown.view.blocks, *shown.view.details)
         else:
@@ -229,7 +234,6 @@ def _appendix(draft: Draft) -> Iterator[Block]:
 class SectionKind:
     key: str
     title: str
-    # Yields nothing where the section does not apply.
     build: Callable[[Draft], Iterator[Block]]
     starts_page: bool = False
     applies: Callable[[Results], object] = lambda _: True
@@ -239,11 +243,33 @@ SECTIONS = (
     SectionKind("findings", "Findings", _findings, starts_page=True),
     SectionKind("scope", "Scope and data", _scope, starts_page=True),
     SectionKind("checks", "Data checks", _checks),
+    SectionKind(
+        "impact",
+        "Impact ratios",
+        report_probes.impact_ratios,
+        applies=lambda r: r.plan.framing.tables != "none",
+    ),
+    SectionKind("amounts", "Amounts", report_probes.amounts, applies=lambda r: r.plan.amount),
     SectionKind("groups", "Group results", _groups),
     SectionKind(
         "intersections", "Intersections", _intersections, applies=lambda r: r.plan.intersections
     ),
     SectionKind("significance", "Significance", _significance),
+    SectionKind("firmness", "How firm the findings are", report_probes.firmness),
+    SectionKind(
+        "like",
+        "Like for like",
+        report_probes.like_for_like,
+        applies=lambda r: r.plan.probes.strata or r.plan.probes.controls,
+    ),
+    SectionKind("time", "Over time", report_probes.over_time, applies=lambda r: r.plan.probes.date),
+    SectionKind(
+        "subgroups",
+        "Hidden subgroups",
+        report_probes.subgroups,
+        applies=lambda r: r.plan.probes.finds_subgroups,
+    ),
+    SectionKind("scores", "Scores", report_probes.scores, applies=lambda r: r.has_scores),
     SectionKind("performance", "Performance", _performance, applies=lambda r: r.outcome),
     SectionKind("ablation", "Ablation", _ablation, applies=lambda r: r.models),
     SectionKind("explanations", "Explanations", _explanations, applies=lambda r: r.models),
@@ -269,7 +295,8 @@ def report(results: Results, progress: Progress, today: datetime.date) -> Docume
     sections = []
     for position, kind in enumerate(SECTIONS):
         progress.report("Writing the report", position / len(SECTIONS))
-        if kind.key not in options.left_out and (blocks := list(kind.build(draft))):
+        is_wanted = kind.key not in options.left_out and kind.applies(results)
+        if is_wanted and (blocks := list(kind.build(draft))):
             sections.append(Section(kind.title, blocks, kind.starts_page, kind.key == "appendix"))
     cover = (
         ("Client", options.client),

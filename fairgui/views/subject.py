@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from fairgui.audit.plan import Plan
+from fairgui.audit.probing import Probing
 from fairgui.audit.results import Model, Results, System
 from fairgui.checks.suite import Checks
 from fairgui.core.jobs import Progress
@@ -62,6 +63,10 @@ class Subject(Dataset):
     @cached_property
     def phrases(self) -> Phrases:
         return phrases_for(self.plan, self.system.origin, self.system.sides, self.results.outcome)
+
+    @cached_property
+    def probing(self) -> Probing:
+        return Probing(self.results, self.system, self.progress)
 
     @property
     def model(self) -> Model:

@@ -7,6 +7,7 @@ from fairgui.views.cautions import cautions
 from fairgui.views.figures import people
 from fairgui.views.overview import states_grid
 from fairgui.views.phrases import echo
+from fairgui.views.second_looks import second_looks
 from fairgui.views.subject import Subject
 
 _IN_SENTENCES = 10
@@ -30,6 +31,7 @@ def summary(subject: Subject) -> View:
         Lead(findings.tally(found)),
         Paragraph(scope(subject)),
         *map(Notice, cautions(subject)),
+        *second_looks(subject),
         *(findings.finding(subject, gap) for gap in found[:_IN_SENTENCES]),
     ]
     rest = found[_IN_SENTENCES:]

@@ -4,8 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from fairgui.audit.examples import EXAMPLES
-from fairgui.audit.plan import load_plan, plan_json, settled
+from fairgui.audit.plan import load_plan, settled
 from fairgui.audit.runner import Audit
+from fairgui.audit.stored import json_of
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute
@@ -19,7 +20,7 @@ def test_a_plan_comes_back_from_its_file_unchanged(tmp_path):
     plan = replace(
         training_plan(resampling="smote"), protected=(attribute,), rules=Rules(alpha=0.01)
     )
-    (tmp_path / "plan.json").write_bytes(plan_json(plan))
+    (tmp_path / "plan.json").write_bytes(json_of(plan))
     assert load_plan(tmp_path / "plan.json") == plan
 
 
@@ -33,7 +34,7 @@ def test_a_plan_comes_back_from_its_file_unchanged(tmp_path):
     ],
 )
 def test_a_damaged_plan_names_its_fault(tmp_path, old, new, cause):
-    (tmp_path / "plan.json").write_bytes(plan_json(decision_plan()).replace(old, new))
+    (tmp_path / "plan.json").write_bytes(json_of(decision_plan()).replace(old, new))
     with pytest.raises(UserError, match=cause):
         load_plan(tmp_path / "plan.json")
 

@@ -88,6 +88,8 @@ def test_the_report_has_its_outline_contents_and_page_numbers(trained):
         "Group results",
         "Intersections",
         "Significance",
+        "How firm the findings are",
+        "Scores",
         "Performance",
         "Ablation",
         "Explanations",

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
+from fairgui.gui import places
 from fairgui.gui.application import configure
 from fairgui.gui.window import MainWindow
 from tests.gui.driver import Driver
@@ -17,8 +18,10 @@ def application(qapp):
 
 
 @pytest.fixture
-def user(application, qtbot):
+def user(application, qtbot, tmp_path_factory, monkeypatch):
     """A fresh window. A test fails if it leaves a message unread, or a thread running."""
+    own = str(tmp_path_factory.mktemp("own"))
+    monkeypatch.setattr(places.QStandardPaths, "writableLocation", lambda _: own)
     window = MainWindow()
     window.show()
     driver = Driver(window)

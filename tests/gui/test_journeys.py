@@ -31,15 +31,16 @@ def test_from_the_start_page_through_training_and_every_tab_to_a_pdf(user, tmp_p
     assert "Majority baseline" in user.view()
     assert "from 5 inputs. The checks left out “case”" in user.text()
 
-    on_screen = {}
+    on_screen, wordy = {}, ("summary", "tree", "like", "time", "subgroups", "firmness")
     for system, absent in (("Logistic", "interactions"), ("XGBoost", "odds")):
-        for kind in (kind for kind in VIEWS if kind.is_about_one_system):
+        offered = (kind for kind in VIEWS if kind.is_offered(user.session.plan))
+        for kind in (kind for kind in offered if kind.is_about_one_system):
             user.step(kind.step)
             user.pick("System", system)
             user.tab(kind.tab)
             on_screen[kind.key] = user.view()
             has_chart = bool(user.visible(FigureWidget))
-            assert has_chart == (kind.key not in ("summary", "tree", absent)), kind.key
+            assert has_chart == (kind.key not in (*wordy, absent)), kind.key
     user.tab("Partial dependence")
     user.pick("Input", "income")
     assert "Partial dependence on income" in user.view()

@@ -19,6 +19,7 @@ from tests.helpers import (
     run_audit,
     selections,
     subject_of,
+    text_of,
     training_plan,
     wide_cases,
 )
@@ -27,10 +28,6 @@ from tests.helpers import (
 def said(data, plan, group="Beta", metric="favourable_rate"):
     results = run_audit(data, plan)
     return sentence(subject_of(results), gap_of(results, group, metric))
-
-
-def text_of(results, view, system="decision", *picks):
-    return view_text(show(results, ViewChoice(view, system, picks), Progress()).view)
 
 
 def test_a_disparity_gives_counts_interval_side_and_shortfall():
@@ -105,6 +102,8 @@ def test_every_view_of_every_model_and_pick_is_in_plain_words(trained, kind, req
         trained = run_audit(wide_cases(), training_plan(("logistic",)))
     if kind.step == "Mitigate":
         trained = request.getfixturevalue("searched")
+    if kind.key in ("impact", "amounts", "like", "time", "subgroups"):
+        trained = request.getfixturevalue("probed")
     applied = 0
     for system in trained.systems:
         first = show(trained, ViewChoice(kind.key, system.key), Progress())

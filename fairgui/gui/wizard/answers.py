@@ -8,10 +8,13 @@ from msgspec.structs import replace
 
 from fairgui.audit.plan import Plan, Wording, settled
 from fairgui.audit.presets import DEFAULT_MODELS
+from fairgui.audit.probes_plan import Amount
 from fairgui.audit.runner import Audit
+from fairgui.audit.templates import Template, load_template
 from fairgui.core.errors import UserError
 from fairgui.data import suggestions
-from fairgui.data.options import Attribute, Labels, Preparation, Scores
+from fairgui.data.options import MEDIAN, Attribute, Labels, Preparation, Scores
+from fairgui.data.scores import level_numbers
 from fairgui.data.sides import (
     MOST_LABELS,
     NEGATIVE,
@@ -23,6 +26,7 @@ from fairgui.data.sides import (
 from fairgui.data.table import Table
 from fairgui.data.text import keys_of, reading_order
 from fairgui.fairness.metrics import PositiveIs
+from fairgui.gui.templates import offered_templates
 
 # For each role that is in use, its column; "" until one is chosen.
 Roles = dict[str, str]
@@ -48,7 +52,11 @@ class Answers:
     train: bool = False
     # For each decision or outcome column, the side of each value that has been given one.
     sides: dict[str, dict[str, int]] = field(default_factory=dict)
-    cutoff: float | None = None
+    cutoff: float | str | None = None
+    score_order: tuple[str, ...] = ()
+    low_is_positive: bool = False
+    higher_is: PositiveIs | None = None
+    template: Template = field(default_factory=lambda: load_template("general"))
     positive_is: PositiveIs | None = None
     wording: Wording = field(default_factory=Wording)
     protected: dict[str, Attribute] = field(default_factory=dict)
@@ -77,7 +85,13 @@ class Answers:
 
     @classmethod
     def from_plan(cls, audit: Audit, table: Table, plan: Plan) -> "Answers":
-        given = {"decision": plan.decision, "score": plan.score, "outcome": plan.outcome}
+        score = None if plan.splits_the_amount else plan.score
+        given = {
+            "decision": plan.decision,
+            "score": score,
+            "outcome": plan.outcome,
+            "amount": plan.amount,
+        }
         answers = cls(
             audit,
             table,
@@ -86,7 +100,14 @@ class Answers:
             plan.preparation,
             roles={role: choice.column for role, choice in given.items() if choice},
             train=bool(plan.training.models),
-            cutoff=plan.score.cutoff if plan.score else None,
+            cutoff=score.cutoff if score else None,
+            score_order=score.order if score else (),
+            low_is_positive=bool(score and score.low_is_positive),
+            higher_is=plan.amount.higher_is if plan.amount else None,
+            template=next(
+                (each for each in offered_templates() if each.framing == plan.framing),
+                Template(framing=plan.framing),
+            ),
             positive_is=plan.positive_is,
             wording=plan.wording,
             protected={attribute.column: attribute for attribute in plan.protected},
@@ -95,12 +116,7 @@ class Answers:
         )
         for role, choice in given.items():
             if isinstance(choice, Labels):
-                sides = sides_by_label(table[choice.column], choice, role=role)
-                answers.sides[choice.column] = (
-                    dict.fromkeys(answers.values_of(choice.column), NEITHER)
-                    | dict.fromkeys(sides.positive_labels, POSITIVE)
-                    | dict.fromkeys(sides.negative_labels, NEGATIVE)
-                )
+                answers._take_sides(choice, role)
         return answers
 
     def fits(self, table: Table) -> bool:
@@ -154,6 +170,10 @@ class Answers:
         self.roles.pop(role, None)
         if column is not None:
             self.roles[role] = column
+        self.protected.pop(column or "", None)
+        if role == "amount":
+            self.higher_is = None
+            return
         if role == "outcome":
             self.wording = replace(self.wording, positive_outcome="", negative_outcome="")
         else:
@@ -161,8 +181,46 @@ class Answers:
         if role != "outcome" or set(self.roles) <= {"outcome"}:
             self.positive_is = None
         if role == "score":
-            self.cutoff = None
-        self.protected.pop(column or "", None)
+            self.cutoff, self.score_order, self.low_is_positive = self._usual_cutoff, (), False
+
+    @property
+    def _usual_cutoff(self) -> str | None:
+        return MEDIAN if self.base.framing.tables == "local_law_144" else None
+
+    @property
+    def is_only_an_amount(self) -> bool:
+        return "amount" in self.roles and not (
+            self.train or {"decision", "score"} & set(self.roles)
+        )
+
+    def turn_scores_round(self) -> None:
+        """What was said of one end of the scores would be false of the other."""
+        self.low_is_positive = not self.low_is_positive
+        if "decision" not in self.roles:
+            self.positive_is = None
+            self.wording = replace(self.wording, positive_decision="", negative_decision="")
+
+    def use(self, template: Template) -> None:
+        self.template, self.base, table = template, template.applied_to(self.base), self.table
+        if decision := template.decision_in(table):
+            self.roles = {role: name for role, name in self.roles.items() if name}
+            self.set_role("decision", decision.column)
+            self._take_sides(decision, "decision")
+            self.suggested.setdefault("sides", []).append(decision.column)
+        if amount := template.amount_in(table):
+            self.set_role("amount", amount.column)
+        known = template.attributes_in(table)
+        chosen = known or [template.completed(each, table) for each in self.protected.values()]
+        self.protected = {a.column: a for a in chosen if a.column not in self.roles.values()}
+        self.cutoff = self._usual_cutoff if self.cutoff is None else self.cutoff
+
+    def _take_sides(self, choice: Labels, role: str) -> None:
+        sides = sides_by_label(self.table[choice.column], choice, role=role)
+        self.sides[choice.column] = (
+            dict.fromkeys(self.values_of(choice.column), NEITHER)
+            | dict.fromkeys(sides.positive_labels, POSITIVE)
+            | dict.fromkeys(sides.negative_labels, NEGATIVE)
+        )
 
     def values_of(self, column: str) -> dict[str, int]:
         """A decision or outcome column's values, and how many rows have each."""
@@ -182,7 +240,7 @@ class Answers:
         return self.sides[column]
 
     def check_roles(self) -> None:
-        if not (self.train or {"decision", "score"} & set(self.roles)):
+        if not (self.train or set(self.roles) - {"outcome"}):
             raise Unanswered("Tick something to audit.")
         if self.train and "outcome" not in self.roles:
             raise Unanswered("Training needs true outcomes. Tick them, and choose their column.")
@@ -191,7 +249,9 @@ class Answers:
                 raise Unanswered(f"Choose the column of {role}s.")
             if list(self.roles.values()).count(column) > 1:
                 raise UserError(f"“{column}” is chosen twice.", "Give each role its own column.")
-            if role != "score":
+            if role == "amount":
+                level_numbers(self.table[column])
+            elif role != "score":
                 refuse_unless_labels(self.table[column], role=role)
 
     def labels(self, role: str) -> Labels | None:
@@ -226,12 +286,18 @@ class Answers:
             return None
         if self.cutoff is None:
             raise Unanswered("Enter the cut-off.")
-        return Scores(column, self.cutoff)
+        return Scores(column, self.cutoff, self.score_order, self.low_is_positive)
 
     def meaning(self) -> Plan:
         """A plan with the decisions and outcomes filled in, and nothing else changed."""
         decision, score, outcome = self.labels("decision"), self.scores(), self.labels("outcome")
-        if self.positive_is is None:
+        amount = None
+        if column := self.roles.get("amount"):
+            if self.higher_is is None:
+                raise Unanswered("Say whether a higher amount is good or bad for the person.")
+            amount = Amount(column, self.higher_is)
+        positive_is = self.higher_is if self.is_only_an_amount else self.positive_is
+        if positive_is is None:
             raise Unanswered("Say whether a positive decision is good or bad for the person.")
         return replace(
             self.base,
@@ -239,7 +305,8 @@ class Answers:
             decision=decision,
             score=score,
             outcome=outcome,
-            positive_is=self.positive_is,
+            amount=amount,
+            positive_is=positive_is,
             wording=self.wording,
         )
 
@@ -247,8 +314,10 @@ class Answers:
         self.check_roles()
         training, names = self.base.training, self.table.names
         models = training.models or DEFAULT_MODELS
+        decided = self.roles.get("decision"), self.roles.get("amount")
         plan = replace(
             self.meaning(),
+            probes=self.base.probes.among([name for name in names if name not in decided]),
             protected=tuple(self.protected.values()),
             population=tuple(p for p in self.base.population if p[0] in self.protected),
             combinations=tuple(c for c in self.base.combinations if set(c) <= set(self.protected)),

@@ -27,6 +27,7 @@ _VALUE, _PEOPLE, _GROUP = range(3)
 
 class GroupEditor(QWidget):
     edited = Signal(object)
+    picks_highest = False
 
     def __init__(self) -> None:
         super().__init__()
@@ -107,7 +108,8 @@ class GroupEditor(QWidget):
                 for position, text in enumerate((part.label, f"{part.people:,}", part.group)):
                     self._cell(place, position).setText(text)
         groups = [group for group in grouping.groups if group != NOT_RECORDED] if grouping else []
-        options = {None: "The largest group"} | {group: group for group in groups}
+        default = "The group with the highest rate" if self.picks_highest else "The largest group"
+        options = {None: default} | {group: group for group in groups}
         self._reference.offer(options, grouping and grouping.reference)
         suggested = merge_suggestions(grouping) if grouping else []
         self._suggestion.setVisible(bool(suggested))

@@ -60,7 +60,8 @@ class GroupsPage(Page):
     def _ticked(self, item: QListWidgetItem) -> None:
         name = self._names[self._list.row(item)]
         if item.checkState() == Qt.CheckState.Checked:
-            chosen = self.answers.protected | {name: self._unticked.get(name, Attribute(name))}
+            new = self.answers.template.completed(Attribute(name), self.answers.table)
+            chosen = self.answers.protected | {name: self._unticked.get(name, new)}
             self.answers.protected = {name: chosen[name] for name in self._names if name in chosen}
         elif name in self.answers.protected:
             self._unticked[name] = self.answers.protected.pop(name)
@@ -77,6 +78,7 @@ class GroupsPage(Page):
         self._editor.setVisible(attribute is not None)
         self._hint.setVisible(attribute is None)
         if attribute:
+            self._editor.picks_highest = self.answers.base.rules.highest_rate_is_reference
             self._editor.show_attribute(self.answers.table[attribute.column], attribute)
 
     def _edited(self, attribute: Attribute) -> None:

@@ -1,9 +1,7 @@
 """Which decisions and outcomes are positive, and whether positive is good for the person."""
 
-from contextlib import suppress
 from functools import partial
 
-import numpy as np
 from msgspec.structs import replace
 from PySide6.QtWidgets import (
     QButtonGroup,
@@ -16,8 +14,8 @@ from PySide6.QtWidgets import (
 
 from fairgui.audit.results import Origin
 from fairgui.core.errors import UserError
-from fairgui.data.numbers import plain_number, typed_number
-from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE, Sides, sides_by_cutoff, sides_by_label
+from fairgui.data.scores import sides_by_cutoff
+from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE, Sides, sides_by_label
 from fairgui.fairness.metrics import PositiveIs
 from fairgui.gui.widgets import (
     STRETCH,
@@ -32,15 +30,22 @@ from fairgui.gui.widgets import (
     scrolling,
 )
 from fairgui.gui.wizard.answers import Answers
+from fairgui.gui.wizard.cutoff_question import CutoffQuestion
 from fairgui.gui.wizard.page import Page
 from fairgui.models.design import check_trainable
 from fairgui.views.figures import people
 from fairgui.views.phrases import echo, outcome_phrases, phrases_for
 
 _SIDES = {POSITIVE: "Positive", NEGATIVE: "Negative", NEITHER: "Set aside"}
-_EFFECTS: dict[PositiveIs, str] = {
-    "favourable": "Good for them, like a loan or a job",
-    "adverse": "Bad for them, like a refusal or a high-risk rating",
+_EFFECTS: dict[str, dict[PositiveIs, str]] = {
+    "positive_is": {
+        "favourable": "Good for them, like a loan or a job",
+        "adverse": "Bad for them, like a refusal or a high-risk rating",
+    },
+    "higher_is": {
+        "favourable": "Good for them, like pay",
+        "adverse": "Bad for them, like an interest rate or a sentence",
+    },
 }
 _PHRASES = {
     "positive_decision": ("Positive decision", "were rated high risk"),
@@ -59,6 +64,7 @@ class MeaningPage(Page):
         self._questions = column(spacing=16)
         self._echo = label(look="echo")
         self._radios: dict[tuple[str, str], QButtonGroup] = {}
+        self._effects: dict[str, QButtonGroup] = {}
         self.setLayout(column(scrolling(column(self._questions, STRETCH)), self._echo))
 
     def enter(self, answers: Answers) -> None:
@@ -72,9 +78,14 @@ class MeaningPage(Page):
             about = "Positive is the one that the process grants or flags. It need not be good."
             parts.append(self._values("decision", question, about))
         if "score" in roles:
-            parts.append(self._cutoff(roles["score"]))
+            question = f"What is the cut-off for “{roles['score']}”?"
+            parts.append(_question(question, CutoffQuestion(answers, self._cutoff_edited)))
         if is_recorded:
             parts.append(self._effect("For the person, a positive decision is…"))
+        if "amount" in roles:
+            parts.append(
+                self._effect(f"For the person, a higher “{roles['amount']}” is…", "higher_is")
+            )
         if "outcome" in roles:
             asked = (
                 "does a positive decision predict" if is_recorded else "should the models predict"
@@ -83,7 +94,7 @@ class MeaningPage(Page):
             parts.append(
                 self._values("outcome", f"Which outcome in “{roles['outcome']}” {asked}?", about)
             )
-        if not is_recorded:
+        if not (is_recorded or answers.is_only_an_amount):
             parts.append(
                 self._effect("For the person, being predicted to have the positive outcome is…")
             )
@@ -140,37 +151,25 @@ class MeaningPage(Page):
             self.answers.positive_is = None
         self.enter(self.answers)
 
-    def _cutoff(self, name: str) -> QFrame:
-        field = QLineEdit("" if self.answers.cutoff is None else plain_number(self.answers.cutoff))
-        field.setAccessibleName("Cut-off")
-        field.setFixedWidth(110)
-        field.textEdited.connect(self._cutoff_typed)
-        about = "or more is a positive decision."
-        with suppress(UserError):
-            numbers = self.answers.table[name].numbers
-            if not np.isnan(numbers).all():
-                lowest, highest = (
-                    plain_number(float(end(numbers))) for end in (np.nanmin, np.nanmax)
-                )
-                about += f" The scores run from {lowest} to {highest}."
-        parts = row(label("A score of", wrap=False), field, label(about, wrap=False), STRETCH)
-        return _question(f"What is the cut-off for “{name}”?", parts)
+    def _effect(self, question: str, field: str = "positive_is") -> QFrame:
+        def clicked(effect: PositiveIs) -> None:
+            setattr(self.answers, field, effect)
+            self._edited()
 
-    def _cutoff_typed(self, text: str) -> None:
-        number = typed_number(text)
-        self.answers.cutoff = None if np.isnan(number) else number
-        self._edited()
+        group = self._effects[field] = QButtonGroup(self)
+        for effect, text in _EFFECTS[field].items():
+            radio = QRadioButton(text)
+            radio.setChecked(getattr(self.answers, field) == effect)
+            radio.clicked.connect(lambda _=False, effect=effect: clicked(effect))
+            group.addButton(radio)
+        return _question(question, row(*group.buttons(), STRETCH, spacing=22))
 
-    def _effect(self, question: str) -> QFrame:
-        radios = []
-        for effect, text in _EFFECTS.items():
-            radios.append(QRadioButton(text))
-            radios[-1].setChecked(self.answers.positive_is == effect)
-            radios[-1].clicked.connect(lambda _=False, effect=effect: self._effect_clicked(effect))
-        return _question(question, row(*radios, STRETCH, spacing=22))
-
-    def _effect_clicked(self, effect: PositiveIs) -> None:
-        self.answers.positive_is = effect
+    def _cutoff_edited(self) -> None:
+        group = self._effects["positive_is"]
+        if self.answers.positive_is is None and (radio := group.checkedButton()):
+            group.setExclusive(False)
+            radio.setChecked(False)
+            group.setExclusive(True)
         self._edited()
 
     def _wording(self, is_recorded: bool) -> Fold:
@@ -233,6 +232,11 @@ def echoes(answers: Answers) -> list[str]:
         echo(sides, phrases_for(plan, origin, sides, outcome).positive_decision, is_good=is_good)
         for origin, sides in recorded.items()
     ]
+    if plan.amount:
+        effect = "good" if plan.amount.higher_is == "favourable" else "bad"
+        lines.append(f"A higher “{plan.amount.column}” is {effect} for the person.")
+    if answers.is_only_an_amount:
+        lines.append("The views of decisions will compare who is above its median.")
     if outcome:
         lines.append(echo(outcome, outcome_phrases(plan, outcome)[0]))
         if answers.train:

@@ -5,14 +5,18 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
+from fairgui.audit.templates import load_template
 from fairgui.core.errors import UserError, quoted
-from fairgui.gui.widgets import STRETCH, Picker, column, label, tick_box
+from fairgui.gui import dialogs
+from fairgui.gui.templates import offered_templates
+from fairgui.gui.widgets import STRETCH, Picker, column, label, row, scrolling, tick_box
 from fairgui.gui.wizard.answers import Answers
 from fairgui.gui.wizard.page import Page
 
 _ROLES = {
     "decision": ("Recorded decisions", "A column such as approved or refused."),
-    "score": ("Recorded scores", "A column of numbers, which a cut-off turns into decisions."),
+    "score": ("Recorded scores", "Numbers or grades, which a cut-off turns into decisions."),
+    "amount": ("Recorded amounts", "A decision that is a number, such as pay or an interest rate."),
     "outcome": (
         "True outcomes",
         "What really happened, such as repaid or reoffended. They unlock error rates and training.",
@@ -39,26 +43,30 @@ class RolesPage(Page):
             grid.addWidget(self._pickers[role], 3 * place, 1)
             grid.addWidget(label(about, "muted"), 3 * place + 1, 0)
             grid.addWidget(self._hints[role], 3 * place + 1, 1, 1, 2, Qt.AlignmentFlag.AlignTop)
-            grid.setRowMinimumHeight(3 * place + 2, 22)
+            grid.setRowMinimumHeight(3 * place + 2, 10)
         self._train = tick_box(
             "Train models on the true outcomes, and audit those", self._train_ticked
         )
-        grid.addWidget(self._train, 9, 0, 1, 2)
+        grid.addWidget(self._train, 12, 0, 1, 2)
         about = "Shows what a model built on this data would do, and what drives it."
-        grid.addWidget(label(about, "muted"), 10, 0, 1, 2)
+        grid.addWidget(label(about, "muted"), 13, 0, 1, 2)
         self._count = Picker("Column of counts", lambda: self.prepare(count=self._count.value))
         self._count_hint = label(look="problem")
-        grid.setRowMinimumHeight(11, 22)
-        grid.addWidget(label("Each row stands for"), 12, 0)
-        grid.addWidget(self._count, 12, 1)
-        grid.addWidget(self._count_hint, 13, 1, 1, 2)
+        grid.setRowMinimumHeight(14, 10)
+        grid.addWidget(label("Each row stands for"), 15, 0)
+        grid.addWidget(self._count, 15, 1)
+        grid.addWidget(self._count_hint, 16, 1, 1, 2)
         grid.setColumnMinimumWidth(0, 380)
         grid.setColumnStretch(2, 1)
-        self.setLayout(column(grid, STRETCH))
+        self._template = Picker("Template", self._template_picked)
+        kind = row(label("Kind of audit", "heading", wrap=False), self._template, STRETCH)
+        self.setLayout(column(scrolling(column(kind, grid, STRETCH, spacing=14))))
 
     def enter(self, answers: Answers) -> None:
         super().enter(answers)
         self._train.setChecked(answers.train)
+        templates = {each: each.framing.name for each in (*offered_templates(), answers.template)}
+        self._template.offer({**templates, None: "From a file…"}, answers.template)
         count = answers.preparation.count
         numeric = [name for name, c in answers.whole.columns.items() if c.kind == "number"]
         numeric += [count] if count else []
@@ -88,6 +96,19 @@ class RolesPage(Page):
 
     def check(self, answers: Answers) -> None:
         answers.check_roles()
+
+    def _template_picked(self) -> None:
+        template = self._template.value
+        try:
+            if template is None:
+                path = dialogs.file_to_open(self, "Choose a template", dialogs.TEMPLATE_FILES)
+                template = path and load_template(path)
+            if template and template != self.answers.template:
+                self.answers.use(template)
+        except UserError as error:
+            dialogs.show_error(self, error)
+        self.enter(self.answers)
+        self.changed.emit()
 
     def _picked(self, role: str) -> None:
         self._ticks[role].setChecked(True)

@@ -32,7 +32,8 @@ class SummaryPage(Page):
         pairs.append(("Meaning", "\n".join(echoes(answers))))
         for attribute in plan.protected:
             grouping = group_by(table[attribute.column], attribute)
-            reference = f"“{grouping.reference}”" if grouping.reference else "the largest"
+            default = "the highest rate" if plan.rules.highest_rate_is_reference else "the largest"
+            reference = f"“{grouping.reference}”" if grouping.reference else default
             pairs.append(
                 (
                     f"Groups by {attribute.column}",
@@ -45,6 +46,7 @@ class SummaryPage(Page):
             left_out = f"Identifiers and inputs that give the outcome away{unticked}."
             pairs += [("Models", f"{names}."), ("Left out of them", left_out)]
             pairs += [("Put back", quoted(plan.training.include))] if plan.training.include else []
+        pairs += [("Template", f"{plan.framing.name}.")] * bool(plan.framing.dated)
         pairs.append(("Tolerance", f"Gaps are measured against {tolerance(plan.rules)}."))
         pairs.append(
             ("Later", "Every choice can be changed with Change set-up, without starting again.")

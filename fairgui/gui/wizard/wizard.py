@@ -17,7 +17,7 @@ from fairgui.gui import theme
 from fairgui.gui.background import Background, Task
 from fairgui.gui.dialogs import show_error
 from fairgui.gui.loading import cleaned
-from fairgui.gui.widgets import StepList, button, column, label, row
+from fairgui.gui.widgets import StepList, button, column, label, row, say
 from fairgui.gui.wizard.answers import Answers, Unanswered
 from fairgui.gui.wizard.file_page import FilePage
 from fairgui.gui.wizard.filter_page import FilterPage
@@ -82,7 +82,7 @@ class Wizard(QWidget):
                 self._steps.item(at).setText(f"+ {page.name}")
                 self._steps.item(at).setFont(theme.font(13))
         self._steps.currentRowChanged.connect(self._go_to)
-        self._question = label(look="title")
+        self._question, self._advice = label(look="title"), label(look="muted")
         self._reason = label(look="problem")
         self._reason.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._back = button("Back", partial(self._move, -1))
@@ -96,7 +96,9 @@ class Wizard(QWidget):
             self._finish,
         )
         footer.setStretch(1, 1)
-        body = column(self._question, self._stack, footer, spacing=12)
+        body = column(
+            column(self._question, self._advice, spacing=0), self._stack, footer, spacing=12
+        )
         body.setContentsMargins(28, 14, 28, 14)
         self.setLayout(row(self._steps, body, spacing=0))
 
@@ -191,12 +193,18 @@ class Wizard(QWidget):
         if self._answers:
             self._pages[at].enter(self._answers)
         self._stack.setCurrentIndex(at)
-        self._question.setText(self._pages[at].question)
         self._update()
+
+    def _ask(self, page: Page) -> None:
+        asked = self._answers.template.questions if self._answers else ()
+        _, question, advice = next((q for q in asked if q[0] == page.name), ("", page.question, ""))
+        self._question.setText(question)
+        say(self._advice, advice)
 
     def _update(self) -> None:
         self._running.cancel()
         at, last = self._stack.currentIndex(), len(self._pages) - 1
+        self._ask(self._pages[at])
         blocked_at, problem = self._first_problem()
         reachable = Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEnabled
         with QSignalBlocker(self._steps):

@@ -1,0 +1,77 @@
+"""Saying what becomes of a gap once other factors are allowed for."""
+
+import math
+from dataclasses import dataclass
+
+from fairgui.fairness.results import Gap
+from fairgui.fairness.rules import State
+from fairgui.probes.controlled import Controlled
+from fairgui.probes.like_for_like import Within, are_within
+from fairgui.views import figures
+from fairgui.views.findings import group_name
+from fairgui.views.subject import Subject
+
+
+@dataclass(frozen=True)
+class Story:
+    text: str
+    # Whether it would change what a reader of the unadjusted finding believes.
+    is_news: bool = False
+
+
+def ratio_words(subject: Subject, adjusted: Within | Controlled) -> str:
+    def write(value: float) -> str:
+        return figures.ratio(value, subject.rules.bounds(by_ratio=True))
+
+    name, ratio = "favourable", adjusted.ratio
+    lowest, highest = subject.rules.bounds(by_ratio=True)
+    if adjusted.state == State.DISPARITY and (
+        lowest <= ratio.value <= highest or not ratio.defined
+    ):
+        name, ratio = "adverse", adjusted.adverse_ratio
+    return (
+        f"the ratio of {name} rates is {write(ratio.value)} "
+        f"(95% interval {figures.interval(ratio, write)})"
+    )
+
+
+def story(
+    subject: Subject, raw: Gap, adjusted: Within | Controlled, where: str, size: str
+) -> Story:
+    """`where` is such as "within “Branch”", and `size` gives the adjusted gap."""
+    part, alpha = subject.system.fairness.breakdowns[raw.attribute], subject.rules.alpha
+    was_disparity = any(g.state == State.DISPARITY for g in part.findings if g.test == raw.test)
+    before, after = group_name(raw.worse_off), group_name(adjusted.worse_off)
+    opening, has_turned = where[0].upper() + where[1:], adjusted.worse_off != raw.worse_off
+    if has_turned and raw.evidence.p_adjusted < alpha and adjusted.p_adjusted < alpha:
+        text = f"Pooling reverses the gap. Overall the {before} is worse off, but {where} it is"
+        return Story(f"{text} the {after}: {size}.", True)
+    if math.isnan(adjusted.p_adjusted):
+        return Story(f"{opening}, there are too few people to test the gap, but {size}.")
+    is_beyond = not are_within(
+        subject.rules, [adjusted.ratio.value], [adjusted.adverse_ratio.value]
+    )
+    if adjusted.state == State.DISPARITY:
+        if was_disparity:
+            return Story(f"The disparity against the {after} remains {where}: {size}.")
+        if subject.rules.decides_beyond(*raw.table) and not has_turned:
+            return Story(f"{opening}, the gap against the {after} is significant: {size}.")
+        return Story(
+            f"Pooling hides a disparity. {opening}, the {after} is worse off: {size}.", True
+        )
+    if was_disparity and is_beyond and not has_turned:
+        text = f"{opening}, the gap against the {after} is still beyond the tolerance"
+        return Story(f"{text}, but is no longer significant: {size}.")
+    pair = f"the gap between the {group_name(raw.group)} and the {group_name(raw.reference)}"
+    if not was_disparity:
+        state = (
+            "within the tolerance" if adjusted.state == State.WITHIN_TOLERANCE else "inconclusive"
+        )
+        return Story(f"{opening}, {pair} is {state}: {size}.")
+    if adjusted.state != State.WITHIN_TOLERANCE:
+        text = f"{opening}, the gap against the {before} is inconclusive, and no longer a disparity"
+    elif has_turned:
+        text = f"No overall gap against the {before} remains {where}"
+    else:
+        text = f"{opening}, the gap against the {before} shrinks to within the tolerance"
+    return Story(f"{text}: {size}.", True)

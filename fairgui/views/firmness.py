@@ -1,0 +1,160 @@
+"""How firm each finding is."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from fairgui.data.groups import NOT_RECORDED
+from fairgui.document.blocks import Badge, Cell, Finding, Grid, Lead, View
+from fairgui.fairness.results import Gap, findings_in
+from fairgui.fairness.rules import State
+from fairgui.probes import firmness as probe
+from fairgui.views import figures, findings
+from fairgui.views.findings import group_name
+from fairgui.views.subject import CannotApply, Subject
+
+_MOST_LISTED, _MOST_WATCHED = 200, 3
+_FRAGILE = 2
+
+
+class _Firmness:
+    def __init__(self, subject: Subject) -> None:
+        self.rules, self.parts = subject.rules, subject.system.fairness.breakdowns
+        self.families = probe.Families(subject.system.fairness, subject.rules)
+        self.gaps = [g for g in findings_in(list(self.parts.values())) if g.difference.defined]
+
+    def undoing(self, gap: Gap) -> probe.Undoing | None:
+        level = self.families.level_for(gap)
+        return probe.undoing(gap, self.parts[gap.attribute], level, self.rules)
+
+    def scenarios(self, gap: Gap) -> list[probe.Table]:
+        return probe.with_unrecorded(gap, self.parts[gap.attribute])
+
+    def could_change(self, gap: Gap) -> bool:
+        """Whether the people not recorded could move the gap across 0 or the tolerance."""
+
+        def place(table: probe.Table) -> int:
+            k, n, k0, n0 = table
+            return probe.is_beyond(table, gap, self.rules) * (1 if k * n0 > k0 * n else -1)
+
+        return any(place(table) != place(gap.table) for table in self.scenarios(gap))
+
+    def span(self, gap: Gap) -> str:
+        """The judged figure's range, which takes in the figure as it stands."""
+        by_ratio, values = gap.metric.is_decision_rate, []
+        for k, n, k0, n0 in (gap.table, *self.scenarios(gap)):
+            values.append(
+                k / n - k0 / n0 if not by_ratio else k * n0 / (k0 * n) if k0 else math.nan
+            )
+        if any(map(math.isnan, values)):
+            return figures.UNDEFINED
+        write = figures.ratio if by_ratio else figures.points
+        written = partial(write, bounds=self.rules.bounds(by_ratio=by_ratio))
+        return f"{written(min(values))} to {written(max(values))}"
+
+
+def firmness(subject: Subject) -> View:
+    firm = _Firmness(subject)
+    if not firm.gaps:
+        raise CannotApply("No gap could be assessed.")
+    by_state = {state: [gap for gap in firm.gaps if gap.state == state] for state in State}
+    disparities, inconclusive = by_state[State.DISPARITY], by_state[State.INCONCLUSIVE]
+    lead = "There is no disparity to undo."
+    if disparities:
+        worst = disparities[0]
+        lead = (
+            f"The largest disparity, in the {worst.metric.name.lower()} of the "
+            f"{group_name(worst.group)}, amounts to {figures.people(worst.shortfall)}. "
+            f"{_undone(firm.undoing(worst))}"
+        )
+
+    def undo(gap: Gap) -> str:
+        subject.progress.check()
+        if (found := firm.undoing(gap)) is None:
+            return "not in one group"
+        how = "within tolerance" if found.is_within_tolerance else "not significant"
+        return f"{found.decisions:,}\nin {found.group}\nthen {how}"
+
+    def detectable(gap: Gap) -> str:
+        smallest = probe.smallest_detectable(gap, firm.families.level_for(gap))
+        return "none at this size" if math.isnan(smallest) else f"{figures.points(smallest)} points"
+
+    others = [gap for gap in by_state[State.WITHIN_TOLERANCE] if firm.scenarios(gap)]
+    return View(
+        "How firm is it?",
+        [
+            Lead(lead),
+            _grid(firm, "Disparities", disparities, {"Changed decisions to undo it": undo}),
+            _grid(firm, "Inconclusive", inconclusive, {"Smallest gap it could detect": detectable}),
+        ],
+        [_grid(firm, "Within tolerance", others, {})],
+        [
+            "The shortfall is how many people in the group would have had another result at the "
+            "reference's rate.",
+            "A disparity is undone when it falls within the tolerance or stops being significant. "
+            "The changes are of one kind, in one of the two groups, with other tests as they are.",
+            f"“{NOT_RECORDED}” gives the gap's range if all such people belonged to the group, or "
+            "all to the reference. If the favoured went one way and the rest the other, it would "
+            "be wider.",
+            "The smallest gap is the true difference that groups of these sizes would show as "
+            "significant four times in five.",
+        ],
+    )
+
+
+def _undone(found: probe.Undoing | None) -> str:
+    if found is None:
+        return "No change in one group alone would undo it."
+    result = (
+        "bring it within the tolerance" if found.is_within_tolerance else "end its significance"
+    )
+    return (
+        f"Changing {figures.counted(found.decisions, 'decision')} in the "
+        f"{group_name(found.group)} would {result}."
+    )
+
+
+def _grid(
+    firm: _Firmness, title: str, gaps: Sequence[Gap], further: dict[str, Callable[[Gap], str]]
+) -> Grid:
+    listed = gaps[:_MOST_LISTED]
+    if any(map(firm.scenarios, listed)):
+        further = further | {
+            f"With “{NOT_RECORDED}”": lambda gap: (
+                firm.span(gap) + "\ncrosses the tolerance" * firm.could_change(gap)
+                if firm.scenarios(gap)
+                else "–"
+            )
+        }
+    rows: list[list[Cell]] = [
+        [
+            findings.compared(gap),
+            f"{gap.metric.name}\nby {gap.attribute}",
+            findings.judged_cell(gap, firm.rules),
+            figures.decimal(gap.shortfall, 0 if gap.shortfall >= 10 else 1),
+            *(cell(gap) for cell in further.values()),
+        ]
+        for gap in listed
+    ]
+    note = "A gap is a ratio for decision rates, and otherwise a difference in points."
+    note += f" These are the first {len(listed)} of {len(gaps):,}." * (len(listed) < len(gaps))
+    header = ["Group", "Rate", "Gap", "Shortfall", *further]
+    return Grid(title, header, rows, findings.small_note(rows, note), word_columns=2)
+
+
+def fragile_findings(subject: Subject) -> Iterator[Finding]:
+    """Of the leading disparities, those that very little would undo."""
+    firm = _Firmness(subject)
+    for gap in firm.gaps[:_MOST_WATCHED]:
+        if gap.state != State.DISPARITY:
+            return
+        found = firm.undoing(gap)
+        said = [_undone(found)] if found and found.decisions <= _FRAGILE else []
+        if firm.could_change(gap):
+            said.append(
+                f"If everyone “{NOT_RECORDED}” belonged to one of the two groups, the gap could be "
+                f"anywhere from {firm.span(gap)}, which crosses the tolerance."
+            )
+        if said:
+            title = f"{gap.metric.name} of {gap.group} against {gap.reference}"
+            yield Finding(Badge("Fragile", "inconclusive"), title, " ".join(said))

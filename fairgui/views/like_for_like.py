@@ -1,0 +1,95 @@
+"""One gap, among people who are alike in other ways."""
+
+from collections.abc import Iterator
+
+from fairgui.document.blocks import Badge, Block, Finding, Lead, Notice, Paragraph, View
+from fairgui.fairness.results import Gap
+from fairgui.views.adjusting import Story
+from fairgui.views.controlled import (
+    controlled_grid,
+    controlled_story,
+    proxy_cautions,
+    separation_notices,
+)
+from fairgui.views.findings import comparison
+from fairgui.views.strata import each_stratum_grid, strata_figure, strata_story, summary_grids
+from fairgui.views.subject import CannotApply, Subject
+
+
+def label_of(gap: Gap) -> str:
+    return f"{gap.attribute}: {gap.group} against {gap.reference}"
+
+
+def stories(subject: Subject) -> dict[str, list[Story]]:
+    """For each gap that can be adjusted. Those with news come first, then those of most people."""
+    probing, told = subject.probing, []
+    told += [(each.pooled, strata_story(subject, each)) for each in probing.within_strata()]
+    told += [(each.raw, controlled_story(subject, each)) for each in probing.controlled()]
+    by_gap: dict[str, list[Story]] = {}
+    for gap, story in sorted(told, key=lambda pair: (not pair[1].is_news, -pair[0].shortfall)):
+        by_gap.setdefault(label_of(gap), []).append(story)
+    return by_gap
+
+
+def gap_choices(subject: Subject) -> dict[str, str]:
+    probes = subject.plan.probes
+    if not (probes.strata or probes.controls):
+        raise CannotApply(
+            "Do the groups differ in other ways? Click “Compare within” to choose strata, such as "
+            "job or branch, or “Control for” to choose factors, such as income."
+        )
+    if not (labels := stories(subject)):
+        raise CannotApply("No gap is left to compare. Choose a column other than the attribute.")
+    return {label: label for label in labels}
+
+
+def like_for_like(subject: Subject, label: str) -> View:
+    probing, probes = subject.probing, subject.plan.probes
+    within = next(
+        (each for each in probing.within_strata() if label_of(each.pooled) == label), None
+    )
+    controlled = next((each for each in probing.controlled() if label_of(each.raw) == label), None)
+    gap = within.pooled if within else controlled.raw if controlled else None
+    assert gap is not None
+    first, *others = stories(subject)[label]
+    blocks: list[Block] = [
+        Lead(first.text),
+        *(Notice(each.text) if each.is_news else Paragraph(each.text) for each in others),
+        Paragraph(f"All together, {comparison(subject, gap)}"),
+        *proxy_cautions(
+            subject, tuple(dict.fromkeys(probes.strata + probes.controls)), gap.attribute
+        ),
+        *(separation_notices(controlled) if controlled else ()),
+    ]
+    details = list(overview(subject))
+    if within and len(within.strata):
+        blocks.append(strata_figure(subject, within))
+        details.append(each_stratum_grid(subject, within))
+    return View(
+        f"Like for like, by {label}",
+        blocks,
+        details,
+        [
+            "Comparing within strata sets each person beside others with the same value. "
+            "Controlling uses a logistic regression, and assumes that each factor works alike in "
+            "every group.",
+            "A gap that goes away is accounted for by those columns. That does not show that it "
+            "was right to use them, or that people reached their stratum on equal terms.",
+            "A gap that remains may still be due to something that the file does not hold.",
+            "Allow only for what was known before the decision.",
+        ],
+    )
+
+
+def overview(subject: Subject) -> Iterator[Block]:
+    if within := subject.probing.within_strata():
+        yield from summary_grids(subject, within)
+    if controlled := subject.probing.controlled():
+        yield controlled_grid(subject, controlled)
+
+
+def like_for_like_findings(subject: Subject) -> Iterator[Finding]:
+    for label, told in stories(subject).items():
+        if told[0].is_news:
+            text = " ".join(story.text for story in told)
+            yield Finding(Badge("Like for like", "accent"), label, text)

@@ -1,0 +1,24 @@
+"""What the further analyses have to say, where it changes the story that the findings tell."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from fairgui.core.errors import UserError
+from fairgui.document.blocks import Finding, Notice
+from fairgui.views.amounts import amount_findings
+from fairgui.views.firmness import fragile_findings
+from fairgui.views.like_for_like import like_for_like_findings
+from fairgui.views.over_time import trend_findings
+from fairgui.views.subgroups import subgroup_findings
+from fairgui.views.subject import Subject
+
+
+def second_looks(subject: Subject, most: int = 3) -> Iterator[Finding | Notice]:
+    """At most so many of each kind."""
+    sources = [like_for_like_findings, trend_findings, subgroup_findings, fragile_findings]
+    is_first = subject.system is subject.results.systems[0]
+    for source in [amount_findings] * is_first + sources:
+        try:
+            yield from islice(source(subject), most)
+        except UserError as error:
+            yield Notice(f"A further analysis could not run. {error}")

@@ -1,0 +1,157 @@
+"""Gaps within strata: their summary, whether the strata agree, and each stratum."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from fairgui.core.errors import quoted
+from fairgui.document.axes import row_axis, rows_height, zero_line
+from fairgui.document.blocks import Cell, Figure, Grid
+from fairgui.document.charts import Chart, Mark
+from fairgui.fairness.intervals import differences, rates
+from fairgui.fairness.rules import State
+from fairgui.probes.like_for_like import Within
+from fairgui.probes.stratified import FEWEST_EXPECTED
+from fairgui.views import figures, findings
+from fairgui.views.adjusting import Story, ratio_words, story
+from fairgui.views.findings import group_name, marked, small_note
+from fairgui.views.gap_charts import dot_with_interval, largest, points_axis
+from fairgui.views.subject import Subject
+
+_MOST_NAMED, _MOST_LISTED = 3, 200
+
+
+def strata_story(subject: Subject, within: Within) -> Story:
+    pooled, name = within.pooled, subject.probing.strata().name
+    if within.state == State.NOT_ASSESSABLE:
+        return Story(
+            f"No value of “{name}” has people of both the {group_name(pooled.group)} and the "
+            f"{group_name(pooled.reference)}, so they cannot be compared like for like."
+        )
+    told = story(subject, pooled, within, f"within “{name}”", ratio_words(subject, within))
+    compared = float(within.tables[1].sum()) / pooled.rate.denominator
+    text = told.text + (compared < 0.9) * (
+        f" Only {figures.percent(compared)} of the {group_name(pooled.group)} share a stratum "
+        "with the reference."
+    )
+    if not within.disagreement_p_adjusted < subject.rules.alpha:
+        return Story(text, told.is_news)
+    p = figures.p_value(within.disagreement_p_adjusted, subject.rules.alpha)
+    text += f" The gap differs from one {name} to another (adjusted p {p})."
+    return Story(" ".join([text, *_standing_out(subject, within)]), True)
+
+
+def _standing_out(subject: Subject, within: Within) -> list[str]:
+    """The strongest few, with one that runs against the others if there is one."""
+    strata, pooled, p = subject.probing.strata(), within.pooled, within.stratum_p
+    significant = [at for at in np.argsort(p).tolist() if p[at] < subject.rules.alpha]
+    k, n, k0, n0 = within.tables.astype(int)
+    is_ahead = k * n0 > k0 * n
+    contrary = [at for at in significant if is_ahead[at] != is_ahead[significant[0]]]
+    said = []
+    for at in list(dict.fromkeys([*significant[:1], *contrary[:1], *significant]))[:_MOST_NAMED]:
+        sides = rates(np.array([k[at], k0[at]]), np.array([n[at], n0[at]]))
+        ahead, behind = (
+            f"{figures.percent(rate.value)} ({figures.fraction(rate)})"
+            for rate in sides[:: 1 if is_ahead[at] else -1]
+        )
+        said.append(
+            f"{strata.name} “{strata.labels[within.strata[at]]}” favours the "
+            f"{group_name(pooled.group if is_ahead[at] else pooled.reference)}: {ahead} "
+            f"{subject.phrases.of_metric('favourable_rate')[1]}, against {behind}."
+        )
+    return said
+
+
+def strata_figure(subject: Subject, within: Within) -> Figure:
+    strata, pooled = subject.probing.strata(), within.pooled
+    shown = largest((within.tables[1] + within.tables[3]).tolist())
+    k, n, k0, n0 = within.tables[:, shown].astype(int)
+    gaps = [pooled.difference, *differences(k, n, k0, n0)]
+    labels = map(marked, (strata.labels[at] for at in within.strata[shown]), np.minimum(n, n0))
+    y = row_axis(["All together", *labels])
+    x = points_axis([0, *(end for gap in gaps for end in (gap.low, gap.high))])
+    marks: list[Mark] = [zero_line(y)]
+    for row, gap in enumerate(gaps):
+        tip = f"{figures.points(gap.value)} points ({figures.interval(gap, figures.points)})"
+        colour = "series0" if row else "ink"
+        marks += dot_with_interval(gap, x, -row, float, colour, "circle" if row else "diamond", tip)
+    note = small_note([[label for _, label in y.ticks]], "Lines are 95% intervals.")
+    if len(shown) < len(within.strata):
+        note += f" The chart shows the {len(shown)} largest of {len(within.strata):,} strata."
+    title = f"Favourable rate of {pooled.group} less that of {pooled.reference}, by {strata.name}"
+    return Figure(title, [Chart(x, y, marks)], rows_height(y), note=note, widest=420)
+
+
+def each_stratum_grid(subject: Subject, within: Within) -> Grid:
+    strata, pooled = subject.probing.strata(), within.pooled
+    shown = largest((within.tables[1] + within.tables[3]).tolist(), _MOST_LISTED)
+    k, n, k0, n0 = within.tables[:, shown].astype(int)
+    rows = [
+        [
+            marked(strata.labels[within.strata[at]], min(own.denominator, other.denominator)),
+            *(f"{figures.percent(r.value)}\n{figures.fraction(r)}" for r in (own, other)),
+            figures.with_interval(gap, figures.points),
+            figures.p_value(within.stratum_p[at], subject.rules.alpha),
+        ]
+        for at, own, other, gap in zip(
+            shown, rates(k, n), rates(k0, n0), differences(k, n, k0, n0), strict=True
+        )
+    ]
+    note = "Only strata with people of both groups are listed. p is adjusted for their number."
+    note += f" These are the largest of {len(within.strata):,}." * (len(shown) < len(within.strata))
+    header = [strata.name, pooled.group, str(pooled.reference), "Difference", "Adjusted p"]
+    title = f"Favourable rates by {strata.name}: {pooled.group} against {pooled.reference}"
+    return Grid(title, header, rows, small_note(rows, note))
+
+
+def summary_grids(subject: Subject, found: Sequence[Within]) -> list[Grid]:
+    ratio = partial(figures.ratio, bounds=subject.rules.bounds(by_ratio=True))
+    p = partial(figures.p_value, alpha=subject.rules.alpha)
+    name = quoted([subject.probing.strata().name])
+
+    def grid(title: str, header: list[str], cells: list[list[Cell]], note: str) -> Grid:
+        rows = [
+            [findings.compared(each.pooled), each.pooled.attribute, *row]
+            for each, row in zip(found, cells, strict=True)
+        ]
+        return Grid(title, ["Group", "By", *header], rows, small_note(rows, note), word_columns=2)
+
+    summaries: list[list[Cell]] = [
+        [
+            figures.with_interval(each.pooled.ratio, ratio),
+            figures.with_interval(each.ratio, ratio),
+            figures.with_interval(each.odds_ratio, figures.ratio),
+            f"{p(each.p_adjusted)}\nχ² {figures.decimal(each.association.value, 2)}",
+            findings.badge(each.state),
+        ]
+        for each in found
+    ]
+    further: list[list[Cell]] = [
+        [
+            f"{p(each.disagreement_p_adjusted)}\nχ² {each.disagreement.value:.2f} in "
+            f"{each.disagreement.freedom + 1:,} strata"
+            if each.disagreement.freedom
+            else "too few people",
+            figures.points(each.disparity),
+            figures.points(each.conditional_disparity),
+        ]
+        for each in found
+    ]
+    return [
+        grid(
+            f"Ratios of favourable rates, pooled and within {name}",
+            ["Pooled", "Within strata", "Odds ratio", "Adjusted p", "State"],
+            summaries,
+            "Mantel and Haenszel's summaries, with 95% intervals, and their test.",
+        ),
+        grid(
+            "Whether the strata agree, and demographic disparity",
+            ["Strata differ: adjusted p", "Demographic disparity", "Conditional on strata"],
+            further,
+            f"Breslow and Day's test uses strata with every expected count at least "
+            f"{FEWEST_EXPECTED}. Demographic disparity is the group's share of all adverse "
+            "decisions less its share of all favourable ones, in points.",
+        ),
+    ]

@@ -1,0 +1,105 @@
+"""The further analyses and the templates, by clicking."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from fairgui.gui.chart import FigureWidget
+from tests.helpers import applications, pdf_text
+
+GOOD = "Good for them, like a loan or a job"
+
+
+def opened(user, tmp_path, job="Audit decisions", **columns):
+    applications().assign(**columns).drop(columns="outcome").to_excel(
+        tmp_path / "a.xlsx", index=False
+    )
+    user.open_file(job, tmp_path / "a.xlsx")
+    user.click("Next")
+
+
+def test_a_local_law_144_summary_from_a_spreadsheet(user, tmp_path):
+    opened(user, tmp_path, "Audit scores", sex=lambda d: d.sex.replace("", "Prefer not to say"))
+    user.pick("Template", "Hiring: NYC")
+    assert "Does the tool select people, or score them?" in user.text()
+    user.click("Next", GOOD, "Next", "Next", "Run the audit")
+    user.view()
+    user.tab("Impact ratios")
+    assert "still lacks these details" in user.view()
+    user.click("Export public summary…")
+    for name in ("The tool", "Date of the audit", "In use here since"):
+        user.type(name, "Entered")
+    user.type("Source and explanation of the data", "Our own applicants")
+    user.type("Reason to exclude small categories", "Too few to compare")
+    user.with_file(tmp_path / "summary.pdf", lambda: user.click("OK"))
+    user.wait_for("Saved to")
+    text, data = pdf_text((tmp_path / "summary.pdf").read_bytes()), applications()
+    women = data[data.sex == "Female"]
+    above = (women.score > data.score.median()).sum()
+    assert f"Female {len(women):,} {above:,} {above / len(women):.1%}" in text
+    assert f"{(data.sex == '').sum()} fall in an unknown category" in text
+    assert "Our own applicants" in text and "Too few to compare" in text
+
+
+def test_strata_controls_dates_subgroups_and_amounts(user, tmp_path):
+    opened(user, tmp_path)
+    user.pick("Column of amounts", "pay")
+    user.click("Next", GOOD, "Good for them, like pay", "Next", "Next", "Run the audit")
+    assert "Mean pay is" in user.view()
+    user.tab("Like for like")
+    for control, name in (("Compare within…", "job"), ("Control for…", "grade")):
+        user.click(control)
+        user.click_row("Columns", name, on_tick=True)
+        user.click("OK")
+        user.wait_for(f"“{name}”")
+    assert "ithin “job”" in user.view()
+    user.tab("Amounts")
+    assert "After controlling for “grade”" in user.view()
+    user.tab("Over time")
+    user.pick("Dates", "day")
+    user.wait_for("Q1 2022")
+    user.pick("Period", "By month")
+    user.wait_for("Feb 2023")
+    user.tab("Subgroups")
+    user.click("Find hidden subgroups")
+    user.wait_for("in one half of the rows")
+    user.tab("How firm?")
+    assert "The largest disparity" in user.view()
+    user.tab("Summary")
+    assert "Like for like  ·  sex: Female against Male" in user.view()
+
+
+def test_the_slider_moves_the_rates_without_rebuilding_the_charts(user, tmp_path):
+    grades = np.array(["C", "B", "A"])
+    opened(user, tmp_path, "Audit scores", band=lambda d: grades[np.digitize(d.score, [45, 55])])
+    user.pick("Column of scores", "band")
+    user.click("Next", GOOD)
+    user.pick("Cut-off", "B")
+    user.pick("Positive end", "or lower")
+    assert "Say whether a positive decision is good or bad" in user.text()
+    user.click(GOOD, "Next", "Next", "Run the audit")
+    user.view()
+    user.tab("Scores")
+    scores = applications().score
+    assert f"That is {(scores >= 45).sum():,} of 4,000" in user.view()
+    charts = user.visible(FigureWidget)
+    QTest.keyClick(user.find("Cut-off"), Qt.Key.Key_Left)
+    user.wait_for(f"That is {(scores >= 55).sum():,} of 4,000")
+    assert user.visible(FigureWidget) == charts
+    user.click("A score of “A” or lower is positive: Audit at this cut-off")
+    user.wait_for("As audited")
+    assert user.session.plan.score.cutoff == "A"
+
+
+def test_a_firm_saves_its_own_template_and_the_wizard_offers_it(user):
+    user.click("Hiring")
+    user.view()
+    user.click("Tolerance and tests…")
+    user.type("Lowest ratio of decision rates", "0.9")
+    user.click("OK")
+    user.menu("Save as a &template…")
+    user.type("Template name", "Our review")
+    user.click("OK", "Change set-up…")
+    for template, ratio in (("Lending", 0.8), ("Our review", 0.9)):
+        user.pick("Template", template)
+        assert user.window.desk.wizard.answers.plan().rules.lowest_ratio == ratio

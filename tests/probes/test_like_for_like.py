@@ -1,0 +1,167 @@
+"""Strata and controls, against published answers and statsmodels."""
+
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from hypothesis import given
+from hypothesis import strategies as st
+from statsmodels.stats.contingency_tables import StratifiedTable
+
+from fairgui.audit.plan import Plan
+from fairgui.audit.probes_plan import Probes
+from fairgui.core.errors import UserError
+from fairgui.data.options import Attribute, Scores
+from fairgui.export.tables import csv_files
+from fairgui.probes import stratified
+from tests.helpers import applications, decision_plan, probing_of, run_audit, selections, text_of
+
+BERKELEY = {
+    "Men": [(512, 825), (353, 560), (120, 325), (138, 417), (53, 191), (22, 373)],
+    "Women": [(89, 108), (17, 25), (202, 593), (131, 375), (94, 393), (24, 341)],
+}
+
+
+def by_department(counts, **probes):
+    parts = [
+        selections({group: pair}).assign(department=name)
+        for group, pairs in counts.items()
+        for name, pair in zip("ABCDEF", pairs, strict=False)
+    ]
+    probes = Probes(**probes or {"strata": ("department",)})
+    return run_audit(pd.concat(parts), decision_plan(next(iter(counts)), probes=probes))
+
+
+def test_berkeley():
+    results = by_department(BERKELEY)
+    [found] = probing_of(results).within_strata()
+    figures = found.pooled.ratio.value, found.ratio.value, *found.odds_ratio.figures
+    assert figures == pytest.approx((0.6818, 1.0583, 1.1053, 0.9431, 1.2955), abs=5e-5)
+    tests = found.association.value, found.disagreement.value
+    assert tests == pytest.approx((1.5246, 18.8255), abs=5e-5)
+    summary = text_of(results, "summary")
+    assert "No overall gap against the Women group remains within “department”" in summary
+    assert "The gap differs from one department to another (adjusted p 0.002)" in summary
+    assert "department “A” favours the Women group: 82.4% (89 of 108)" in summary
+    [row] = csv.DictReader(io.StringIO(csv_files(results)["strata.csv"].decode("utf-8-sig")))
+    assert list(row)[4:] == ["pooled_ratio", "adjusted_ratio", "low", "high", "p"]
+    assert float(row["adjusted_ratio"]) == found.ratio.value
+
+
+@given(st.integers(0, 10**6))
+def test_stratified_figures_match_statsmodels(seed):
+    rng = np.random.default_rng(seed)
+    n, n0 = rng.integers(60, 400, (2, 5))
+    k, k0 = rng.binomial([n, n0], rng.uniform(0.3, 0.7, (2, 5)))
+    theirs = StratifiedTable(np.array([[k, n - k], [k0, n0 - k0]]))
+    tables = np.array([k, n, k0, n0], dtype=float)
+    assert stratified.common_ratio(*tables).value == pytest.approx(theirs.riskratio_pooled)
+    assert stratified.common_odds_ratio(*tables).figures == pytest.approx(
+        (theirs.oddsratio_pooled, *theirs.oddsratio_pooled_confint())
+    )
+    assert stratified.association(*tables).p == pytest.approx(theirs.test_null_odds().pvalue)
+    assert stratified.disagreement(*tables).p == pytest.approx(
+        theirs.test_equal_odds().pvalue, abs=1e-9
+    )
+
+
+def test_with_sparse_strata_the_interval_covers_and_the_tests_keep_their_level():
+    rng, covered, differed = np.random.default_rng(0), 0, 0
+    for _ in range(400):
+        n, n0 = rng.integers(1, 6, (2, 150)) * np.where(np.arange(150) < 4, 30, 1)
+        rate = rng.uniform(0.2, 0.7, 150)
+        tables = np.array([rng.binomial(n, rate), n, rng.binomial(n0, rate), n0], dtype=float)
+        ratio = stratified.common_ratio(*tables)
+        covered += ratio.low <= 1 <= ratio.high
+        differed += stratified.disagreement(*tables).p < 0.05
+    assert 370 <= covered <= 392
+    assert differed <= 30
+
+
+def test_conditional_demographic_disparity_by_hand():
+    """A: 30 of 40 refusals less 10 of 60 approvals. B: 10 of 20 less 90 of 180."""
+    counts = {"Men": [(50, 60), (90, 100)], "Women": [(10, 40), (90, 100)]}
+    [found] = probing_of(by_department(counts)).within_strata()
+    assert found.conditional_disparity == pytest.approx((30 / 40 - 10 / 60) * 100 / 300)
+    assert found.disparity == pytest.approx(40 / 60 - 100 / 240)
+
+
+@pytest.mark.parametrize(
+    ("men", "women", "words"),
+    [
+        ([(540, 900), (10, 100)], [(80, 100), (270, 900)], "Pooling reverses the gap"),
+        ([(160, 200), (240, 800)], [(360, 800), (30, 200)], "Pooling hides a disparity"),
+    ],
+)
+@pytest.mark.parametrize("probe", ["strata", "controls"])
+def test_the_summary_says_when_pooling_misleads(men, women, words, probe):
+    results = by_department({"Men": men, "Women": women}, **{probe: ("department",)})
+    assert words in text_of(results, "summary")
+
+
+def test_the_summary_is_quiet_when_the_story_stands():
+    results = by_department({"Men": [(300, 500), (200, 500)], "Women": [(200, 500), (120, 500)]})
+    assert "department" not in text_of(results, "summary")
+    assert "The disparity against the Women group remains" in text_of(results, "like")
+
+
+def test_a_handful_of_people_get_no_large_sample_test():
+    results = by_department({"Men": [(700, 1000), (600, 1000)], "Women": [(1, 5), (1, 5)]})
+    assert "too few people to test" in text_of(results, "like")
+
+
+def test_the_compas_regression(public_data):
+    controls = "sex", "age_cat", "priors_count", "c_charge_degree", "two_year_recid"
+    plan = Plan(
+        score=Scores("score_text", "Medium", ("Low", "Medium", "High")),
+        positive_is="adverse",
+        protected=(Attribute("race", reference="Caucasian"),),
+        probes=Probes(controls=controls),
+    )
+    found = probing_of(run_audit(public_data("compas_6172.csv.gz"), plan)).controlled()[0]
+    assert found.raw.group == "African-American"
+    assert (found.log_odds, found.error) == pytest.approx((0.47721, 0.06935), abs=5e-6)
+
+
+def test_the_controlled_difference_is_statsmodels_marginal_effect():
+
+    data = applications().query("sex != ''")
+    plan = decision_plan(protected=(Attribute("sex"),), probes=Probes(controls=("grade", "job")))
+    [found] = probing_of(run_audit(data, plan)).controlled()
+    data = data.assign(y=1 * (data.decision == "yes"), woman=1 * (data.sex == "Female"))
+    theirs = smf.logit("y ~ job + grade + woman", data).fit(disp=False).get_margeff(dummy=True)
+    expected = theirs.margeff[-1], *theirs.conf_int()[-1]
+    assert found.difference.figures == pytest.approx(expected, abs=1e-6)
+
+
+def controlled_text(counts):
+    return text_of(by_department(counts, controls=("department",)), "like")
+
+
+def test_separation_and_perfect_proxies_get_plain_messages():
+    text = controlled_text({"Men": [(60, 100), (50, 100)], "Women": [(0, 100), (0, 100)]})
+    assert "has no estimate" in text and "separation" in text
+    text = controlled_text({"Men": [(60, 100), (0, 0)], "Women": [(0, 0), (30, 100)]})
+    assert "tell exactly who is in one of the groups" in text and "is a proxy for group" in text
+    text = controlled_text({"Men": [(60, 100), (0, 100)], "Women": [(30, 100), (0, 100)]})
+    assert "everyone got the same decision" in text and "to −15.0 points" in text
+
+
+def test_a_control_that_marks_the_reference_spoils_every_comparison():
+    counts = {"Men": [(60, 100), (0, 0)], "Women": [(0, 0), (30, 99)], "Other": [(0, 0), (9, 50)]}
+    found = probing_of(by_department(counts, controls=("department",))).controlled()
+    assert [each.obstacle for each in found] == ["aliased", "aliased"]
+
+
+def test_the_decision_cannot_be_its_own_stratum():
+    with pytest.raises(UserError, match="is what is being audited"):
+        by_department(BERKELEY, strata=("decision",))
+
+
+def test_numbered_branches_stay_apart():
+    data = selections({"A": (300, 600), "B": (200, 600)}).assign(branch=np.arange(1200) % 90 + 1)
+    plan = decision_plan(probes=Probes(("branch",)))
+    assert len(probing_of(run_audit(data, plan)).strata().labels) == 90
