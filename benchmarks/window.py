@@ -3,6 +3,7 @@
 python -m benchmarks.window DATA_FOLDER
 """
 
+import datetime
 import subprocess
 import sys
 import tempfile
@@ -33,8 +34,9 @@ def script(window: MainWindow, data: Path, scratch: Path) -> Script:
 
     from msgspec.structs import replace
 
-    from fairgui.export.folder import save_report
+    from fairgui.export.formats import PDF
     from fairgui.mitigation.catalogue import METHODS
+    from fairgui.views.assembly import report
     from fairgui.views.catalogue import VIEWS
 
     start = time.perf_counter()
@@ -51,7 +53,9 @@ def script(window: MainWindow, data: Path, scratch: Path) -> Script:
             tabs.setCurrentIndex(tabs.indexOf(workspace.panes[kind.key]))
         yield "training, while going through the views", after(0.5)
     export = window.background.runner.start(
-        lambda progress: save_report(session.results, scratch / "report.pdf", progress)
+        lambda progress: PDF.write(
+            report(session.results, progress, datetime.date.today()), progress
+        )
     )
     yield "exporting", export.future.done
     export.future.result()

@@ -7,8 +7,9 @@ from fairgui import __version__
 
 USAGE = """\
 usage: fairgui                           open the window
-       fairgui FILE                      open a data file in the import wizard
-       fairgui audit DATA --out DIR ...  run an audit with no window (see fairgui audit --help)"""
+       fairgui FILE                      open a project, or a data file in the import wizard
+       fairgui audit DATA --out DIR ...  run an audit with no window (see fairgui audit --help)
+       fairgui verify PROJECT            run a project again, and compare its figures"""
 
 
 def main() -> int:
@@ -17,6 +18,10 @@ def main() -> int:
             from fairgui.cli.command import main as audit
 
             return audit(arguments)
+        case ["verify", *arguments]:
+            from fairgui.cli.verify import main as verify
+
+            return verify(arguments)
         case ["--version"]:
             print(f"FairGUI {__version__}")
             return 0

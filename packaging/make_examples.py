@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from fairgui.audit.examples import EXAMPLES
-from fairgui.audit.plan import Plan, ReportOptions, Wording
+from fairgui.audit.plan import Plan, Wording
+from fairgui.audit.report_plan import ReportOptions
 from fairgui.audit.stored import json_of
 from fairgui.audit.training_plan import Training
 from fairgui.data.options import Attribute, Labels, Scores

@@ -1,5 +1,6 @@
 """Makes the README's pictures from the parole example. The report's page needs pdftoppm."""
 
+import datetime
 import subprocess
 import tempfile
 import time
@@ -9,10 +10,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication, QPushButton, QTabWidget
 
 from fairgui.core.jobs import Progress
-from fairgui.export.folder import save_report
+from fairgui.export.formats import PDF
 from fairgui.gui.application import configure
 from fairgui.gui.widgets import Picker
 from fairgui.gui.window import MainWindow
+from fairgui.views.assembly import report
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 
@@ -47,7 +49,8 @@ def main() -> None:
         window.grab().save(str(IMAGES / f"{view}.png"))
     with tempfile.TemporaryDirectory() as scratch:
         assert workspace.session.results
-        save_report(workspace.session.results, Path(scratch, "report.pdf"), Progress())
+        document = report(workspace.session.results, Progress(), datetime.date.today())
+        PDF.save(document, Path(scratch, "report.pdf"), (), Progress())
         page = ["-f", "3", "-l", "3", "-r", "80", "-png", "-singlefile"]
         subprocess.run(["pdftoppm", *page, f"{scratch}/report.pdf", IMAGES / "report"], check=True)
     window.close()

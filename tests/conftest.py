@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from fairgui.audit.mitigation_plan import Mitigation
 from fairgui.mitigation.catalogue import METHODS
 from fairgui.models.catalogue import MODELS
-from tests.helpers import CHOSEN, applications, cases, probing_plan, run_audit, training_plan
+from tests.helpers import CHOSEN, applications, cases, finished_audit, probing_plan, training_plan
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -36,10 +36,11 @@ def public_data():
 
 
 @pytest.fixture(scope="session")
-def trained():
-    """Results with every model and every analysis, on generated cases."""
-    return run_audit(
-        cases(),
+def trained_audit(tmp_path_factory):
+    """With every model and every analysis, on generated cases."""
+    cases().to_csv(data := tmp_path_factory.mktemp("trained") / "data.csv", index=False)
+    return finished_audit(
+        data,
         replace(
             training_plan(tuple(kind.key for kind in MODELS), slow_interactions=True),
             population=(("sex", "Female", 0.5),),
@@ -48,13 +49,30 @@ def trained():
 
 
 @pytest.fixture(scope="session")
-def probed():
+def probed_audit(tmp_path_factory):
     """Recorded decisions, scores and amounts, with every further analysis."""
-    return run_audit(applications(), probing_plan())
+    applications().to_csv(data := tmp_path_factory.mktemp("probed") / "data.csv", index=False)
+    return finished_audit(data, probing_plan())
 
 
 @pytest.fixture(scope="session")
-def searched():
-    """Results with every mitigation method tried, and one alternative of each sort chosen."""
+def searched_audit(tmp_path_factory):
+    """With every mitigation method tried, and one alternative of each sort chosen."""
     wanted = Mitigation(tuple(method.key for method in METHODS), chosen=CHOSEN)
-    return run_audit(cases(2500), replace(training_plan(("logistic",)), mitigation=wanted))
+    cases(2500).to_csv(data := tmp_path_factory.mktemp("searched") / "data.csv", index=False)
+    return finished_audit(data, replace(training_plan(("logistic",)), mitigation=wanted))
+
+
+@pytest.fixture(scope="session")
+def trained(trained_audit):
+    return trained_audit[1]
+
+
+@pytest.fixture(scope="session")
+def probed(probed_audit):
+    return probed_audit[1]
+
+
+@pytest.fixture(scope="session")
+def searched(searched_audit):
+    return searched_audit[1]

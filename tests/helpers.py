@@ -1,5 +1,6 @@
 """Building small audits, for the tests."""
 
+import datetime
 import io
 import tempfile
 from pathlib import Path
@@ -10,16 +11,20 @@ from pypdf import PdfReader
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from fairgui.audit.plan import Plan, ViewChoice, settled
+from fairgui.audit.plan import Plan, settled
 from fairgui.audit.probes_plan import Amount, Probes
+from fairgui.audit.report_plan import ViewChoice
 from fairgui.audit.runner import Audit
 from fairgui.audit.templates import load_template
 from fairgui.audit.training_plan import Training
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute, Labels, ReadOptions, Scores
 from fairgui.data.reading import read_table
+from fairgui.data.source import Data
+from fairgui.export.pdf import pdf_bytes
 from fairgui.export.spreadsheet import view_text
 from fairgui.mitigation.trial import Alternative
+from fairgui.views.assembly import report
 from fairgui.views.catalogue import show
 from fairgui.views.subject import Subject
 
@@ -39,16 +44,15 @@ def cells_of(table):
 
 
 def run_audit(data, plan):
-    table = read_table(data, plan.reading, Progress()) if isinstance(data, Path) else table_of(data)
+    return finished_audit(data, plan)[1]
+
+
+def finished_audit(data, plan):
+    table = read_table(data, plan.reading, Progress()) if isinstance(data, Data) else table_of(data)
     audit = Audit(table)
     plan = settled(plan, audit.table(plan.preparation, Progress()).names)
-    for key in plan.training.models:
-        audit.models.train(plan, key, Progress())
-    if plan.mitigable:
-        lab = audit.lab(plan, Progress())
-        lab.search(Progress())
-        lab.build(Progress())
-    return audit.results(plan, Progress())
+    audit.finish(plan, Progress())
+    return audit, audit.results(plan, Progress())
 
 
 def selections(groups):
@@ -188,6 +192,14 @@ def as_scikit_learn(trained):
     else:
         model = RandomForestClassifier(max_depth=12, max_features="sqrt", **shared)
     return model.fit(final.x_train, final.y_train)
+
+
+def report_of(results):
+    return report(results, Progress(), datetime.date(2027, 1, 2))
+
+
+def report_pdf(results, progress):
+    return pdf_bytes(report_of(results), progress)
 
 
 def pdf_pages(content):

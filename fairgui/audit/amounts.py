@@ -8,6 +8,7 @@ import numpy as np
 from fairgui.audit.results import Results
 from fairgui.core.jobs import Progress
 from fairgui.data.scores import level_numbers
+from fairgui.data.sides import NEITHER
 from fairgui.probes.amounts import (
     Contrast,
     Spread,
@@ -34,7 +35,7 @@ class AmountGap:
 
 
 def amount_gaps(results: Results, progress: Progress) -> list[AmountGap]:
-    """Among everyone who has an amount, whatever their decision."""
+    """Among everyone who has an amount, unless their decision is one that is set aside."""
     plan, table = results.plan, results.table
     if plan.amount is None:
         return []
@@ -42,6 +43,10 @@ def amount_gaps(results: Results, progress: Progress) -> list[AmountGap]:
 
     def compared() -> list[AmountGap]:
         values, found = column.per_row(level_numbers(column)), []
+        if plan.decision:
+            decisions = table[plan.decision.column]
+            is_neither = results.systems[0].sides.of_row == NEITHER
+            values[is_neither & ~decisions.per_row(decisions.levels.missing)] = np.nan
         for grouping in (each for each in results.pinned if each.reference):
             names, reference = grouping.groups, grouping.groups.index(str(grouping.reference))
             spreads = list(map(spread, by_group(values, grouping.of_row, len(names))))
@@ -73,4 +78,6 @@ def amount_gaps(results: Results, progress: Progress) -> list[AmountGap]:
             for gap, p, q in zip(found, raw, net, strict=True)
         ]
 
-    return results.cache.get("amounts", (column, controls, results.pinned), compared, progress)
+    return results.cache.get(
+        "amounts", (column, controls, results.pinned, plan.decision), compared, progress
+    )

@@ -23,6 +23,9 @@ class Cache:
     def peek(self, slot: Hashable, key: Hashable) -> Any:
         return self._slots[slot].get(key)
 
+    def put(self, slot: Hashable, key: Hashable, value: object) -> None:
+        self.get(slot, key, lambda: value, Progress())
+
     def get(
         self, slot: Hashable, key: Hashable, make: Callable[[], Value], progress: Progress
     ) -> Value:

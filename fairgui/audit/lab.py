@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
 from msgspec import structs
@@ -30,6 +31,8 @@ from fairgui.models.predictors import Predictor
 from fairgui.models.roc import roc
 from fairgui.models.terms import Terms
 from fairgui.models.training import Recipe, Trained
+
+Stage = Literal["searched", "chosen"]
 
 _MODEL_CUTOFFS = (0.3, 0.4, 0.5, 0.6, 0.7)
 
@@ -102,22 +105,44 @@ class Lab:
         found = {a: self.cache.peek(*self._place("chosen", a)) for a in self.plan.mitigation.chosen}
         return {alternative: tried for alternative, tried in found.items() if tried}
 
+    def searched(self, progress: Progress) -> dict[Alternative, Tried | str]:
+        """Those that have been tried."""
+        # Looking last at the unchanged systems means that no point comes without its start.
+        planned = self._planned(progress)
+        found = {a: self.cache.peek(*self._place("searched", a)) for a in reversed(planned)}
+        return {alternative: found[alternative] for alternative in planned if found[alternative]}
+
+    def adopt(self, stage: Stage, alternative: Alternative, tried: Tried | str) -> None:
+        """Take what was found earlier for this plan and these rows."""
+        self.cache.put(*self._place(stage, alternative), tried)
+
+    def as_models(
+        self, alternative: Alternative, predictors: Sequence[Predictor], tried: Tried
+    ) -> Rounds:
+        """A chosen alternative's rounds, from the models that were fitted for it earlier."""
+        trials = self._trials(alternative.base, Start.final_trials, Progress())
+        assert not isinstance(trials, str)
+        scores = np.split(tried.scores, np.cumsum([len(t.judged.rows) for t in trials])[:-1])
+        name = name_of(self.plan, alternative)
+        return tuple(
+            _as_model(alternative, name, trial, Verdicts(own, own >= trial.cutoff, predictor))
+            for trial, own, predictor in zip(trials, scores, predictors, strict=True)
+        )
+
     def frontier(self, progress: Progress) -> Frontier:
         """As far as the search has got."""
-        planned = self._planned(progress)
-        # Looking last at the unchanged systems means that no point comes without its start.
-        found = {a: self.cache.peek(*self._place("searched", a)) for a in reversed(planned)}
+        found = self.searched(progress)
         points = [
             self.cache.get(
                 ("point", a), (tried, self.groupings), partial(self._point, a, tried), progress
             )
-            for a in planned
-            if isinstance(tried := found[a], Tried)
+            for a, tried in found.items()
+            if isinstance(tried, Tried)
         ]
-        refusals = [(a, why) for a in planned if isinstance(why := found[a], str)]
-        return Frontier(tuple(points), tuple(refusals), len(planned))
+        refusals = [(a, why) for a, why in found.items() if isinstance(why, str)]
+        return Frontier(tuple(points), tuple(refusals), len(self._planned(progress)))
 
-    def _place(self, stage: str, alternative: Alternative) -> tuple[Hashable, Hashable]:
+    def _place(self, stage: Stage, alternative: Alternative) -> tuple[Hashable, Hashable]:
         return (stage, alternative), search_key(self.plan, alternative.base)
 
     def _planned(self, progress: Progress) -> list[Alternative]:

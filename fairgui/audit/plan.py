@@ -10,8 +10,10 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
+from fairgui.audit.earlier import Earlier
 from fairgui.audit.mitigation_plan import Mitigation
 from fairgui.audit.probes_plan import Amount, Disclosure, Framing, Probes
+from fairgui.audit.report_plan import ReportOptions
 from fairgui.audit.stored import FORMAT_VERSION, converted, decoded, read_json
 from fairgui.audit.training_plan import Training
 from fairgui.core.errors import UserError, quoted
@@ -33,29 +35,6 @@ class Wording(Choice, frozen=True):
     negative_decision: str = ""
     positive_outcome: str = ""
     negative_outcome: str = ""
-
-
-class ViewChoice(Choice, frozen=True):
-    """One view of one system, with what was picked in its drop-down lists."""
-
-    view: str
-    system: str = ""
-    picks: tuple[str, ...] = ()
-
-
-class ReportOptions(Choice, frozen=True):
-    title: str = "Fairness audit"
-    client: str = ""
-    auditor: str = ""
-    conclusion: str = ""
-    # The SHA-256 of the data that the conclusion is about. A plan can be used on other data.
-    concluded_on: str = ""
-    draft: bool = False
-    left_out: tuple[str, ...] = ()
-    added_views: tuple[ViewChoice, ...] = ()
-
-    def is_about_other_data(self, sha256: str) -> bool:
-        return bool(self.conclusion.strip()) and self.concluded_on not in ("", sha256)
 
 
 class Plan(Choice, frozen=True, kw_only=True):
@@ -81,6 +60,7 @@ class Plan(Choice, frozen=True, kw_only=True):
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
     wording: Wording = Wording()
     report: ReportOptions = ReportOptions()
+    earlier: Earlier | None = None
 
     @property
     def attributes(self) -> tuple[str, ...]:

@@ -1,10 +1,11 @@
 """Everything that an audit has found so far. Views and exports read this and nothing else."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from fairgui.audit.amendments import Amendment, amendments
 from fairgui.audit.cache import Cache
 from fairgui.audit.frontier import Frontier
 from fairgui.audit.plan import Plan
@@ -88,6 +89,11 @@ class Model:
     flips: dict[str, Flips] | None = None
 
     @property
+    def analyses_done(self) -> int:
+        found = self.ablation, self.strongest, self.shap, self.interactions, self.flips
+        return sum(each is not None for each in found) + len(self.dependence)
+
+    @property
     def trained(self) -> Trained:
         """The model that is explained. With cross-fitting, it is the first round's."""
         return self.rounds[0]
@@ -113,6 +119,9 @@ class Results:
     frontier: Frontier
     # Why each chosen alternative that could not be built was not.
     refused: dict[Alternative, str]
+    # The versions behind any models that came from a project.
+    fitted_with: Mapping[str, str]
+    history: tuple[Amendment, ...] = ()
 
     @property
     def models(self) -> list[tuple[System, Model]]:
@@ -126,6 +135,12 @@ class Results:
     @property
     def has_scores(self) -> bool:
         return any(system.sides.scores is not None for system in self.systems)
+
+    def following(self, seen: "Results") -> "Results":
+        """With the record of changes carried on from the results that the user saw last."""
+        changes = amendments((seen.plan, seen.table), (self.plan, self.table))
+        was_seen = bool(seen.systems or seen.history)
+        return replace(self, history=seen.history + changes * was_seen)
 
     def grouping(self, attribute: str) -> Grouping:
         return self.groupings[self.plan.attributes.index(attribute)]

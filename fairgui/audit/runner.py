@@ -1,5 +1,6 @@
 """Running plans on one file. The window and the command line both go through this."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -20,11 +21,12 @@ from fairgui.data.preparation import prepare
 from fairgui.data.reading import read_table
 from fairgui.data.scores import sides_by_cutoff
 from fairgui.data.sides import Sides, sides_by_label
+from fairgui.data.source import Data
 from fairgui.data.table import Table
 from fairgui.fairness.counts import count
 from fairgui.fairness.engine import Criteria
 from fairgui.fairness.references import pick_reference
-from fairgui.models.design import Design, make_design
+from fairgui.models.design import Design, Division, divide, make_design
 from fairgui.models.inputs import Input, as_input
 
 
@@ -35,8 +37,12 @@ class Audit:
     must have passed `settled`. Any method may be called from any thread.
     """
 
-    def __init__(self, source: Table) -> None:
-        self.source = source
+    def __init__(
+        self, source: Table, second_files: Mapping[str, tuple[Data, str]] | None = None
+    ) -> None:
+        """`second_files` says where a file that a plan names is, and what it was called."""
+        self.source, self._second_files = source, second_files or {}
+        self.fitted_with: Mapping[str, str] = {}
         self._cache = Cache()
         self.models = Trainer(self._cache, self._design)
 
@@ -51,7 +57,12 @@ class Audit:
         return self._cache.get("table", steps, prepared, progress)
 
     def second_table(self, file: str, reading: ReadOptions, progress: Progress) -> Table:
-        read = partial(read_table, path_of(file, self.source), reading, progress)
+        found = self._second_files.get(file)
+
+        def read() -> Table:
+            table = read_table(found[0] if found else path_of(file, self.source), reading, progress)
+            return replace(table, known_as=found[1]) if found else table
+
         return self._cache.get("second file", (file, reading), read, progress)
 
     def results(self, plan: Plan, progress: Progress) -> Results:
@@ -89,7 +100,16 @@ class Audit:
             cache=self._cache,
             frontier=frontier,
             refused=refused,
+            fitted_with=self.fitted_with,
         )
+
+    def finish(self, plan: Plan, progress: Progress) -> None:
+        """Do whatever of the plan is not done, one thing after another."""
+        for key in plan.training.models:
+            self.models.train(plan, key, progress)
+        if plan.mitigable:
+            self.lab(plan, progress).search(progress)
+            self.lab(plan, progress).build(progress)
 
     def lab(self, plan: Plan, progress: Progress) -> Lab:
         """Only for a plan with something to mitigate."""
@@ -177,8 +197,10 @@ class Audit:
         if plan.score is None:
             return None
         column = self.table(plan.preparation, progress)[plan.score.column]
-        read = partial(sides_by_cutoff, column, plan.score)
-        return self._cache.get("score", (column, plan.score), read, progress)
+        read = partial(sides_by_cutoff, column, plan.score, must_divide=plan.splits_the_amount)
+        return self._cache.get(
+            "score", (column, plan.score, plan.splits_the_amount), read, progress
+        )
 
     def _outcome(self, plan: Plan, progress: Progress) -> Sides | None:
         if plan.outcome is None:
@@ -187,7 +209,7 @@ class Audit:
         read = partial(sides_by_label, column, plan.outcome, role="outcome")
         return self._cache.get("outcome", (column, plan.outcome), read, progress)
 
-    def _design(self, plan: Plan, round_number: int, progress: Progress) -> Design:
+    def _design(self, plan: Plan, part: int | Division, progress: Progress) -> Design:
         table, inputs = self.table(plan.preparation, progress), self._inputs(plan, progress)
         outcome, scheme = self._outcome(plan, progress), plan.training.scheme(plan.seed)
         assert outcome is not None
@@ -206,6 +228,6 @@ class Audit:
             protected,
             outcome.of_row,
             scheme,
-            round_number,
+            divide(outcome.of_row, scheme, part, progress) if isinstance(part, int) else part,
             progress,
         )

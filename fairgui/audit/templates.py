@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -28,6 +29,9 @@ class Template(Choice, frozen=True, kw_only=True):
     title: str = "Fairness audit"
     auditor: str = ""
     left_out: tuple[str, ...] = ()
+    order: tuple[str, ...] = ()
+    logo: bytes = b""
+    paper: Literal["a4", "letter"] | None = None
     # By the wizard's page: its question, and advice to show under it.
     questions: tuple[tuple[str, str, str], ...] = ()
     # Values of any protected attribute that mean "not recorded".
@@ -44,6 +48,9 @@ class Template(Choice, frozen=True, kw_only=True):
             title=self.title,
             auditor=plan.report.auditor or self.auditor,
             left_out=self.left_out,
+            order=self.order,
+            logo=plan.report.logo or self.logo,
+            paper=self.paper or plan.report.paper,
         )
         return replace(plan, framing=self.framing, rules=self.rules, report=report)
 
@@ -116,12 +123,19 @@ def load_template(name: str | Path) -> Template:
 
 def template_of(plan: Plan, name: str, dated: str) -> Template:
     """A firm's own template. It holds settings and the names of columns and values, and no text."""
+    built_in = map(load_template, BUILT_IN)
+    origin = next((t for t in built_in if t.framing.basis == plan.framing.basis), None)
     return Template(
+        unknown=origin.unknown if origin else (),
+        questions=origin.questions if origin else (),
         framing=replace(plan.framing, name=name, dated=dated),
         rules=plan.rules,
         title=plan.report.title,
         auditor=plan.report.auditor,
         left_out=plan.report.left_out,
+        order=plan.report.order,
+        logo=plan.report.logo,
+        paper=plan.report.paper,
         decision=plan.decision,
         positive_is=plan.positive_is,
         amount=plan.amount,

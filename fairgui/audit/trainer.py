@@ -10,7 +10,7 @@ from fairgui.audit.cache import Cache
 from fairgui.audit.plan import Plan
 from fairgui.core.jobs import Progress
 from fairgui.models.catalogue import model_kind
-from fairgui.models.design import Design
+from fairgui.models.design import Design, Division
 from fairgui.models.training import Trained, ensemble, resampled_folds, train
 
 
@@ -32,8 +32,8 @@ def model_key(plan: Plan, key: str) -> Hashable:
 @dataclass(frozen=True)
 class Trainer:
     cache: Cache
-    # Makes the design for a plan and a round.
-    make_design: Callable[[Plan, int, Progress], Design]
+    # Makes the design for a plan, and a round's number or its rows.
+    make_design: Callable[[Plan, int | Division, Progress], Design]
 
     def train(
         self, plan: Plan, key: str, progress: Progress, on_result: Callable[[], None] = lambda: None
@@ -69,8 +69,27 @@ class Trainer:
         return rounds, self.analysed(plan, rounds) if rounds else {}
 
     def is_finished(self, plan: Plan, key: str) -> bool:
-        rounds, done = self.finished(plan, key)
-        return bool(rounds) and len(done) == len(wanted_analyses(plan.training, model_kind(key)))
+        rounds, _ = self.finished(plan, key)
+        return rounds is not None and self.is_analysed(plan, rounds)
+
+    def is_analysed(self, plan: Plan, rounds: Rounds) -> bool:
+        return len(self.analysed(plan, rounds)) == len(
+            wanted_analyses(plan.training, rounds[0].kind)
+        )
+
+    def adopt_design(self, plan: Plan, number: int, rows: Division, progress: Progress) -> Design:
+        make = partial(self.make_design, plan, rows, progress)
+        return self.cache.get(("design", number), design_key(plan), make, progress)
+
+    def adopt(self, plan: Plan, rounds: Rounds) -> None:
+        """Take a model that was trained earlier for this plan and these rows."""
+        key = rounds[0].kind.key
+        for number, trained in enumerate(rounds):
+            self.cache.put(("round", key, number), model_key(plan, key), trained)
+        self.cache.put(("model", key), model_key(plan, key), rounds)
+
+    def adopt_analysis(self, rounds: Rounds, field: str, result: object) -> None:
+        self.cache.put((field, rounds[0].kind.key), rounds[0], result)
 
     def _trained(self, plan: Plan, key: str, number: int, progress: Progress) -> Trained:
         kind = model_kind(key)

@@ -1,27 +1,34 @@
 """Running an audit from options: findings to standard output, progress to standard error."""
 
 import argparse
-import io
 import sys
 from collections.abc import Sequence
-from concurrent.futures import FIRST_EXCEPTION, wait
 from contextlib import closing
+from dataclasses import replace as copy_with
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from fairgui.audit.plan import Plan, ViewChoice, settled
+from fairgui.audit.plan import Plan, settled
 from fairgui.audit.probing import check_probes
+from fairgui.audit.repeating import against
+from fairgui.audit.report_plan import ViewChoice
 from fairgui.audit.results import Results
 from fairgui.audit.runner import Audit
+from fairgui.cli.console import follow, reporting_errors
 from fairgui.cli.options import fitted_to, plan_from
 from fairgui.cli.parser import parser
-from fairgui.core.errors import UserError
+from fairgui.core.errors import UserError, quoted
 from fairgui.core.files import check_writable
-from fairgui.core.jobs import Job, JobRunner, Progress
+from fairgui.core.jobs import JobRunner, Progress
 from fairgui.data.reading import read_table
 from fairgui.document.blocks import Finding, Lead, Notice
-from fairgui.export.folder import save_everything
+from fairgui.export.formats import FORMATS, PDF
+from fairgui.project.folder import PROJECT, save_everything
+from fairgui.project.manifest import SUFFIX
+from fairgui.project.opening import Project
+from fairgui.project.saving import Keeping
 from fairgui.views import findings
 from fairgui.views.account import join_account
 from fairgui.views.catalogue import show
@@ -38,47 +45,75 @@ _LARGE_FILE = 100 << 20
 def main(arguments: Sequence[str]) -> int:
     """The exit status is 0 when the audit ran, whatever it found, and 2 for bad input."""
     given = parser().parse_args(arguments)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    try:
+
+    def run() -> int:
         _print_findings(_audit(given))
-    except UserError as error:
-        print(f"fairgui: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        print("fairgui: cancelled.", file=sys.stderr)
-        return 130
-    return 0
+        return 0
+
+    return reporting_errors(run)
 
 
 def _audit(given: argparse.Namespace) -> Results:
     plan, progress = plan_from(given), Progress()
+    known = {each.key: each for each in FORMATS}
+    if unknown := [key for key in given.formats or () if key not in known]:
+        raise UserError(
+            f"--formats does not know {quoted(unknown)}.", f"Choose from {quoted(known)}."
+        )
+    earlier = Project.read(given.compare).manifest.counts if given.compare else None
     check_writable(given.out)
+    _refuse_to_lose_words(plan, given.out / PROJECT)
     print(f"Reading {given.data.name}", file=sys.stderr)
     audit = Audit(read_table(given.data, plan.reading, progress, _columns_needed(plan, given)))
     table = audit.table(plan.preparation, progress)
     plan = settled(fitted_to(table, plan, given), table.names)
+    plan = against(plan, earlier) if earlier else plan
     # A mistake in the groups or decisions should not wait for training to be reported.
     check_probes(audit.results(plan, progress), progress)
     with closing(JobRunner()) as runner:
-        _follow(
+        follow(
             {
                 key: runner.start(partial(audit.models.train, plan, key))
                 for key in plan.training.models
             }
         )
         if plan.mitigation.methods:
-            _follow({"search": runner.start(audit.lab(plan, progress).search)})
+            follow({"search": runner.start(audit.lab(plan, progress).search)})
         if given.mitigate:
             best = audit.results(plan, progress).frontier.affordable(plan)[:1]
             chosen = tuple(point.alternative for point in best)
             plan = replace(plan, mitigation=replace(plan.mitigation, chosen=chosen))
         if plan.mitigation.chosen:
-            _follow({"alternatives": runner.start(audit.lab(plan, progress).build)})
-    results = audit.results(plan, progress)
+            follow({"alternatives": runner.start(audit.lab(plan, progress).build)})
+    results = _with_history(audit.results(plan, progress), given.plan)
     print(f"Writing to {given.out}", file=sys.stderr)
-    save_everything(results, given.out, progress)
+    formats = [known[key] for key in given.formats or [PDF.key]]
+    save_everything(audit, results, given.out, formats, Keeping(given.embed_data), progress)
+    return results
+
+
+def _refuse_to_lose_words(plan: Plan, path: Path) -> None:
+    """An earlier run's project may since have been written in, in the window."""
+    try:
+        old = Project.read(path).manifest.plan.report
+    except UserError:
+        return
+    words = [(each.conclusion, each.commentary, each.responses) for each in (old, plan.report)]
+    if any(words[0]) and words[0] != words[1]:
+        raise UserError(
+            f"“{path}” holds an auditor's own text, which this run would replace.",
+            "Choose another folder, move that project, or give it as --plan.",
+        )
+
+
+def _with_history(results: Results, plan_file: Path | None) -> Results:
+    """Running a project again on its own data carries on its record of changes."""
+    if plan_file and plan_file.suffix.lower() == SUFFIX:
+        manifest = Project.read(plan_file).manifest
+        if manifest.files[0].sha256 == results.table.sha256:
+            return results.following(
+                copy_with(results, plan=manifest.plan, history=manifest.history)
+            )
     return results
 
 
@@ -95,20 +130,6 @@ def _columns_needed(plan: Plan, given: argparse.Namespace) -> list[str] | None:
     named += [name for name, _ in steps.blanked]
     named += filter(None, (steps.count, steps.one_row_for_each))
     return [*plan.audited_columns, *plan.attributes, *probes.columns, *steps.filled_down, *named]
-
-
-def _follow(jobs: dict[str, Job[None]]) -> None:
-    """Print each job's stage as it changes, until all finish or one fails."""
-    stages: dict[str, str] = {}
-    while jobs:
-        wait([job.future for job in jobs.values()], 0.2, FIRST_EXCEPTION)
-        for key, job in list(jobs.items()):
-            if job.future.done():
-                jobs.pop(key).future.result()
-            stage = job.progress.stage if key in jobs else "Done"
-            if stages.get(key) != stage:
-                stages[key] = stage
-                print(f"{key}: {stage}", file=sys.stderr)
 
 
 def _print_findings(results: Results) -> None:

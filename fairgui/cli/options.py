@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fairgui.audit.analyses import ANALYSIS_NAMES
-from fairgui.audit.plan import Plan, load_plan
+from fairgui.audit.plan import Plan
 from fairgui.audit.presets import PRESETS
 from fairgui.audit.probes_plan import Amount
 from fairgui.audit.templates import load_template
@@ -31,6 +31,7 @@ from fairgui.data.scores import evident_order
 from fairgui.data.table import Table
 from fairgui.data.text import keys_of
 from fairgui.mitigation.catalogue import METHODS, method_of
+from fairgui.project.opening import plan_in
 
 Chosen = TypeVar("Chosen", bound=Choice)
 
@@ -44,7 +45,9 @@ def plan_from(given: argparse.Namespace) -> Plan:
             "FairGUI never guesses whether a positive decision is good or bad for the person.",
             "Give --positive-is favourable or --positive-is adverse.",
         )
-    plan = load_plan(given.plan) if given.plan else Plan(positive_is=positive_is, protected=())
+    plan = plan_in(given.plan) if given.plan else Plan(positive_is=positive_is, protected=())
+    if plan.splits_the_amount:
+        plan = replace(plan, score=None)
     if given.template:
         plan = load_template(given.template).applied_to(plan)
     reading = _changed(
@@ -55,6 +58,7 @@ def plan_from(given: argparse.Namespace) -> Plan:
         decimal=given.decimal,
         date_order=given.dates,
         short_rows_are_empty=given.short_rows,
+        renames=_pairs("--rename", given.rename) or None,
     )
     plan = _changed(
         plan,
@@ -62,6 +66,9 @@ def plan_from(given: argparse.Namespace) -> Plan:
         reading=reading,
         preparation=_preparation(plan.preparation, given),
         seed=given.seed,
+        report=_changed(
+            plan.report, layout=given.layout, paper=given.paper, smallest_cell=given.withhold_under
+        ),
         decision=_labels(plan.decision, given.decision, given.positive, given.negative, "decision"),
         outcome=_labels(
             plan.outcome, given.outcome, given.outcome_positive, given.outcome_negative, "outcome"

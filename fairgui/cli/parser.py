@@ -9,6 +9,7 @@ from fairgui.audit.mitigation_plan import GapKey
 from fairgui.audit.presets import PRESETS
 from fairgui.audit.templates import BUILT_IN
 from fairgui.data.kinds import KIND_NAMES
+from fairgui.export.formats import FORMATS
 from fairgui.mitigation.catalogue import METHODS
 from fairgui.models.catalogue import MODELS
 from fairgui.models.oversampling import Resampling
@@ -23,15 +24,17 @@ _EFFECT = {
 def parser() -> argparse.ArgumentParser:
     command = argparse.ArgumentParser(
         "fairgui audit",
-        description="Audit a file, and write report.pdf, plan.json and CSV tables. "
+        description="Audit a file, and write its report, project, plan and CSV tables. "
         "Options marked * may be repeated.",
         allow_abbrev=False,
     )
     command.add_argument("data", metavar="DATA", type=Path, help="the file to audit")
     command.add_argument("--out", metavar="DIR", type=Path, required=True, help="where to write")
     command.add_argument(
-        "--plan", metavar="FILE", type=Path, help="a plan.json; options override it"
+        "--plan", metavar="FILE", type=Path, help="a plan.json or a project; options override it"
     )
+    formats = ", ".join(each.key for each in FORMATS)
+    command.add_argument("--formats", metavar="KEYS", type=_keys, help=f"{formats}; default pdf")
 
     def repeatable(name: str, value: str, meaning: str) -> None:
         add(name, metavar=value, action="append", help=f"* {meaning}")
@@ -117,7 +120,15 @@ def parser() -> argparse.ArgumentParser:
     )
     add("--join-zeros", choices=["ignore", "keep"], help="whether leading zeros count in a key")
 
+    add = command.add_argument_group("the report and the project").add_argument
+    add("--layout", type=str.lower, choices=["full", "short"], help="default full")
+    add("--paper", type=str.lower, choices=["a4", "letter"], help="default a4")
+    add("--withhold-under", metavar="N", type=int, help="for publication: withhold counts under N")
+    add("--compare", metavar="PROJECT", type=Path, help="an earlier audit to compare with")
+    add("--embed-data", action="store_true", help="put a copy of the data in the project")
+
     add = command.add_argument_group("reading the file").add_argument
+    repeatable("--rename", "COL=NAME", "call one of the file's columns by the plan's name for it")
     add("--sheet", metavar="NAME", help="the sheet of a workbook, or the file in a zip")
     add("--encoding", metavar="NAME", help="the text encoding, such as cp1250")
     add("--header-row", metavar="N", type=_row_number, help="the row that names the columns")

@@ -1,12 +1,21 @@
 """Writing files so that a failure leaves what was there before."""
 
 import os
+import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from fairgui.core.errors import UserError
+
+# Bytes, or something that writes them.
+Content = bytes | Callable[[BinaryIO], None]
+
+_STAGING = ".fairgui-"
+_ABANDONED_AFTER = 600
 
 
 def check_writable(folder: Path) -> None:
@@ -20,7 +29,7 @@ def is_among(path: Path, files: Iterable[Path]) -> bool:
     return path.exists() and any(file.exists() and path.samefile(file) for file in files)
 
 
-def write_files(folder: Path, contents: Mapping[str, bytes], *, protect: Iterable[Path]) -> None:
+def write_files(folder: Path, contents: Mapping[str, Content], *, protect: Iterable[Path]) -> None:
     """Write every file in full before any replaces an earlier one. `protect` are the data files."""
     with _explained(folder):
         for target in (folder / name for name in contents):
@@ -33,14 +42,27 @@ def write_files(folder: Path, contents: Mapping[str, bytes], *, protect: Iterabl
                 # Fails on a folder, a read-only file, or one that Excel holds open.
                 target.open("ab").close()
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".fairgui-") as staging:
+        _sweep(folder)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=_STAGING) as staging:
             for name, content in contents.items():
                 with Path(staging, name).open("wb") as file:
-                    file.write(content)
+                    if isinstance(content, bytes):
+                        file.write(content)
+                    else:
+                        content(file)
                     file.flush()
                     os.fsync(file.fileno())
             for name in contents:
                 Path(staging, name).replace(folder / name)
+
+
+def _sweep(folder: Path) -> None:
+    """A process that was killed while writing leaves its hidden folder behind."""
+    for staging in folder.glob(f"{_STAGING}{'?' * 8}"):
+        with suppress(OSError):
+            newest = max(path.stat().st_mtime for path in (staging, *staging.iterdir()))
+            if time.time() - newest > _ABANDONED_AFTER:
+                shutil.rmtree(staging)
 
 
 @contextmanager

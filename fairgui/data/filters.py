@@ -25,7 +25,12 @@ def kept_by(column: Column, choice: Filter) -> Bools:
     return column.per_row(kept)
 
 
-def described(choice: Filter) -> str:
+def described(choice: Filter, *, is_private: bool = False) -> str:
+    if is_private:
+        return (
+            f"{choice.column} meets a condition on "
+            f"{len(choice.keep + choice.drop) or 'a range of'} values, not printed"
+        )
     bounds = {"from": choice.lowest, "up to": choice.highest}
     span = " ".join(f"{word} {bound}" for word, bound in bounds.items() if bound)
     conditions = [

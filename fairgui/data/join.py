@@ -69,6 +69,7 @@ def join(table: Table, other: Table, choice: Join) -> tuple[Table, Bools]:
     assert isinstance(other.data, Path)
     report = Joined(
         path=other.data,
+        name=other.name,
         sha256=other.sha256,
         columns=tuple(name for name in columns if name not in table.columns),
         matched_rows=int((match >= 0).sum()),

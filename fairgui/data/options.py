@@ -30,6 +30,8 @@ class ReadOptions(Choice, frozen=True):
     date_order: DateOrder | None = None
     # Otherwise a row with too few cells is an error, since any of them could be the missing one.
     short_rows_are_empty: bool = False
+    # (the name in the file, the name in the plan).
+    renames: tuple[tuple[str, str], ...] = ()
 
 
 class Join(Choice, frozen=True):

@@ -29,9 +29,11 @@ def prepare(table: Table, other: Table | None, steps: Preparation, progress: Pro
             conditions["No match in the second file"] = matched
     table = replace(table, columns=_retyped(table, steps))
     for choice in steps.filters:
-        conditions[f"Filtered out (kept: {described(choice)})"] = kept_by(
-            _needed(table, choice.column, "Filter rows"), choice
-        )
+        column = _needed(table, choice.column, "Filter rows")
+        if is_private := column.kind == "identifier":
+            table = replace(table, filtered_identifiers=table.filtered_identifiers | {column.name})
+        reason = f"Filtered out (kept: {described(choice, is_private=is_private)})"
+        conditions[reason] = kept_by(column, choice) & conditions.get(reason, True)
 
     people: Ints = np.ones(table.row_count, dtype=np.int64)
     if steps.count:

@@ -2,7 +2,8 @@
 
 import hashlib
 import zipfile
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -64,12 +65,16 @@ def read_table(
     source = source or open_source(data, options)
     layout, names = source.layout, source.layout.names
     unnamed = {name for name, heading in zip(names, layout.headings, strict=True) if not heading}
-    wanted = set(names) if only is None else {find_column(name, names) for name in only} | unnamed
+    called = _called(names, options)
+    wanted = set(names)
+    if only is not None:
+        asked = {find_column(name, tuple(called.values())) for name in only}
+        wanted = {name for name in names if called[name] in asked} | unnamed
     chunks: dict[str, list[pa.Array]] = {name: [] for name in names if name in wanted}
     cleaner = Cleaner(layout.header, options.footer_rows if source.is_free_form else 0)
     modified, hashing, rows = _modified(data), Progress(), 0
     with ThreadPoolExecutor(1) as alongside:
-        digest = alongside.submit(_sha256, data, hashing)
+        digest = alongside.submit(sha256_of, data, hashing)
         try:
             for batch in cleaner.clean(source.batches(progress)):
                 rows += len(batch)
@@ -87,22 +92,31 @@ def read_table(
     habits, columns = _habits(source, options), {}
     for name in list(chunks):
         progress.check()
-        columns[name] = Column(name, *encoded(chunks.pop(name)), habits)
+        columns[name] = Column(called[name], *encoded(chunks.pop(name)), habits)
     empty = {name for name in unnamed if columns[name].levels.among([""]).all()}
     ignored = (("Empty columns ignored", f"{len(empty):,}"),) if empty else ()
+    renamed = "; ".join(f"“{old}” as “{new}”" for old, new in called.items() if old != new)
     return Table(
         data=data,
         sha256=digest.result(),
-        names=tuple(name for name in names if name not in empty),
-        columns={name: column for name, column in columns.items() if name not in empty},
+        names=tuple(called[name] for name in names if name not in empty),
+        columns={column.name: column for name, column in columns.items() if name not in empty},
         row_count=rows,
         rows_read=rows + cleaner.skipped.total(),
         skipped=dict(cleaner.skipped),
-        read_as=source.read_as + ignored,
+        read_as=source.read_as + ignored + (("Renamed", renamed),) * bool(renamed),
         sheets=source.sheets,
         titles=tuple(" ".join(filter(None, row)) for row in layout.above if filled(row)),
         footer=tuple(cleaner.footer),
     )
+
+
+def _called(names: Sequence[str], options: ReadOptions) -> dict[str, str]:
+    called = {name: name for name in names}
+    called |= {find_column(old, tuple(names)): new for old, new in options.renames}
+    if twice := [name for name, uses in Counter(called.values()).items() if uses > 1]:
+        raise UserError(f"Two columns would be called “{twice[0]}”.", "Rename only one of them so.")
+    return called
 
 
 def _habits(source: Source, options: ReadOptions) -> Habits:
@@ -131,7 +145,7 @@ def _modified(data: Data) -> int:
     return 0 if isinstance(data, Pasted) else data.stat().st_mtime_ns
 
 
-def _sha256(data: Data, progress: Progress) -> str:
+def sha256_of(data: Data, progress: Progress) -> str:
     if isinstance(data, Pasted):
         return hashlib.sha256(data.content).hexdigest()
     digest = hashlib.sha256()

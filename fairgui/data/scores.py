@@ -54,7 +54,8 @@ def level_numbers(column: Column) -> Floats:
     return numbers
 
 
-def sides_by_cutoff(column: Column, choice: Scores) -> Sides:
+def sides_by_cutoff(column: Column, choice: Scores, *, must_divide: bool = False) -> Sides:
+    """With nobody above the median, `must_divide` makes those at it positive."""
     levels, scale = column.levels, Scale.of(choice)
     recorded = _places(column, choice.order) if choice.order else level_numbers(column)
     numbers, scored = scale.sign * recorded, ~np.isnan(recorded)
@@ -62,6 +63,8 @@ def sides_by_cutoff(column: Column, choice: Scores) -> Sides:
     if choice.cutoff == MEDIAN:
         median = float(np.nanmedian(scores))
         cutoff = float(numbers[numbers > median].min(initial=np.inf))
+        if must_divide and cutoff == np.inf:
+            cutoff, median = median, None
         named = "the median"
     else:
         cutoff = scale.sign * _cutoff(choice)

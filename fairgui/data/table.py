@@ -1,10 +1,11 @@
 """A file's contents in memory, with the account of its rows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 
-from fairgui.core.errors import UserError, quoted
+from fairgui.core.errors import UserError, in_words, quoted
 from fairgui.data.column import Column
 from fairgui.data.source import Data
 from fairgui.data.text import keys_of
@@ -15,6 +16,7 @@ class Joined:
     """How a second file matched the first."""
 
     path: Path
+    name: str
     sha256: str
     columns: tuple[str, ...]
     matched_rows: int
@@ -44,20 +46,38 @@ class Table:
     titles: tuple[str, ...] = ()
     footer: tuple[str, ...] = ()
     joined: Joined | None = None
+    # The name that it was audited under, if the file has since been renamed.
+    known_as: str = ""
     # With a count column, the people that the rows stand for. Each is then a row here.
     people_counted: int | None = None
     # Those that the plan's preparation took out, by reason.
     set_aside: dict[str, int] = field(default_factory=dict)
+    # The filtered columns that were identifiers before any row was taken out.
+    filtered_identifiers: frozenset[str] = frozenset()
 
     @property
     def name(self) -> str:
-        return self.data.name
+        return self.known_as or self.data.name
 
     @property
     def files(self) -> list[Path]:
         """The user's own files, which nothing may overwrite."""
         sources = (self.data, self.joined and self.joined.path)
         return [source for source in sources if isinstance(source, Path)]
+
+    def is_private(self, name: str) -> bool:
+        """Whether a column's values identify people, so that no report may print one."""
+        try:
+            column = self[name]
+        except (UserError, KeyError):
+            return True
+        return column.name in self.filtered_identifiers or column.kind == "identifier"
+
+    def blanked_in_words(self, blanked: Iterable[tuple[str, str]]) -> str:
+        return in_words(
+            f"{'a value' if self.is_private(name) else f'“{value}”'} in “{name}”"
+            for name, value in blanked
+        )
 
     def __getitem__(self, name: str) -> Column:
         return self.columns[find_column(name, self.names)]

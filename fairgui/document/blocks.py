@@ -156,3 +156,10 @@ class Document:
     cover: Facts | None = None
     author: str = ""
     draft: bool = False
+    paper: str = "a4"
+    logo: bytes = b""
+
+
+def standing_alone(view: View) -> Document:
+    blocks = [*view.blocks, *view.details, Heading("How to read this"), Bullets(view.how_to_read)]
+    return Document(view.title, [Section(view.title, blocks)])

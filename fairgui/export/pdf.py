@@ -1,16 +1,16 @@
 """A document as a PDF: cover, contents, bookmarks and numbered pages."""
 
 import io
-import threading
 from collections.abc import Iterator
 from functools import partial
 
-from reportlab.lib.pagesizes import A4
+from reportlab.lib.pagesizes import A4, LETTER
 from reportlab.platypus import (
     BaseDocTemplate,
     Flowable,
     Frame,
     HRFlowable,
+    Image,
     PageBreak,
     PageTemplate,
     Spacer,
@@ -19,26 +19,25 @@ from reportlab.platypus import (
 from fairgui import __version__
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import Document, Facts, Heading
+from fairgui.export.logo import logo_size
 from fairgui.export.pdf_blocks import facts, flow
 from fairgui.export.pdf_navigation import ContentsEntry, Landmark, NavigableCanvas
-from fairgui.export.pdf_text import draw_line, font, ink, paragraph, shortened, style
+from fairgui.export.pdf_text import draw_line, font, fonts_in_use, ink, paragraph, shortened, style
 
-_PAGE_WIDTH, _PAGE_HEIGHT = A4
-_MARGIN = 54.0
-_WIDTH = _PAGE_WIDTH - 2 * _MARGIN
+PAPERS = {"a4": A4, "letter": LETTER}
+MARGIN = 54.0
+
 _COVER_BAND = 330.0
-
-# ReportLab's fonts keep state while a document is being written.
-_one_at_a_time = threading.Lock()
 
 
 def pdf_bytes(document: Document, progress: Progress) -> bytes:
-    with _one_at_a_time:
-        output = io.BytesIO()
-        frame = Frame(_MARGIN, 56, _WIDTH, _PAGE_HEIGHT - 116, 0, 0, 0, 0)
+    with fonts_in_use:
+        output, (page_width, page_height) = io.BytesIO(), PAPERS[document.paper]
+        width = page_width - 2 * MARGIN
+        frame = Frame(MARGIN, 56, width, page_height - 116, 0, 0, 0, 0)
         template = BaseDocTemplate(
             output,
-            pagesize=A4,
+            pagesize=(page_width, page_height),
             pageTemplates=[PageTemplate("page", [frame], onPageEnd=partial(_decorate, document))],
             title=document.title,
             author=document.author,
@@ -46,7 +45,7 @@ def pdf_bytes(document: Document, progress: Progress) -> bytes:
             lang="en",
             initialFontName=font("regular").fontName,
         )
-        story = _story(document, progress)
+        story = _story(document, width, progress)
         length = len(story)
         # ReportLab takes items off the list as it lays them out.
         template.afterFlowable = lambda _: progress.report(
@@ -56,7 +55,7 @@ def pdf_bytes(document: Document, progress: Progress) -> bytes:
         return output.getvalue()
 
 
-def _story(document: Document, progress: Progress) -> list[Flowable]:
+def _story(document: Document, width: float, progress: Progress) -> list[Flowable]:
     body: list[Flowable] = []
     contents: list[Flowable] = []
     for number, section in enumerate(document.sections, start=1):
@@ -64,16 +63,29 @@ def _story(document: Document, progress: Progress) -> list[Flowable]:
         if section.starts_page or (number == 1 and document.cover):
             body.append(PageBreak())
         headings = [b.text for b in section.blocks if isinstance(b, Heading) and b.level == 1]
-        start = Landmark(section.title, 0, str(number), _WIDTH)
-        marks = [Landmark(text, 1, f"{number}.{at}", _WIDTH) for at, text in enumerate(headings)]
+        start = Landmark(section.title, 0, str(number), width)
+        marks = [Landmark(text, 1, f"{number}.{at}", width) for at, text in enumerate(headings)]
         listed = (start, *marks) if section.lists_headings else (start,)
-        contents += [ContentsEntry(landmark, _WIDTH) for landmark in listed]
+        contents += [ContentsEntry(landmark, width) for landmark in listed]
         numbered = f"{number}\xa0\xa0{section.title}" if document.cover else section.title
-        body += flow(section.blocks, _WIDTH, [start, *_title(numbered)], iter(marks))
+        body += flow(section.blocks, width, [start, *_title(numbered)], iter(marks))
         body.append(_Gap(1, 16))
     if document.cover:
-        return [*_cover(document.cover), *_title("Contents")[:1], Spacer(1, 8), *contents, *body]
-    return body
+        return [
+            *_cover(document.cover, _logo(document), width),
+            *_title("Contents")[:1],
+            Spacer(1, 8),
+            *contents,
+            *body,
+        ]
+    return [*_logo(document), *body]
+
+
+def _logo(document: Document) -> list[Flowable]:
+    if not document.logo:
+        return []
+    size = logo_size(document.logo)
+    return [Image(io.BytesIO(document.logo), *size, hAlign="LEFT"), Spacer(1, 14)]
 
 
 class _Gap(Spacer):
@@ -88,9 +100,10 @@ def _title(text: str) -> list[Flowable]:
     return [paragraph(text, style(17, "ink", "bold")), rule]
 
 
-def _cover(details: Facts) -> Iterator[Flowable]:
+def _cover(details: Facts, logo: list[Flowable], width: float) -> Iterator[Flowable]:
     yield Spacer(1, _COVER_BAND - 20)
-    yield facts(details, _WIDTH, size=11)
+    yield from logo
+    yield facts(details, width, size=11)
     yield Spacer(1, 24)
     yield paragraph(
         "This report measures gaps between groups and the strength of the evidence for them. "
@@ -102,27 +115,28 @@ def _cover(details: Facts) -> Iterator[Flowable]:
 
 def _decorate(document: Document, canvas: NavigableCanvas, _: BaseDocTemplate) -> None:
     canvas.saveState()
-    right = _PAGE_WIDTH - _MARGIN
+    page_width, page_height = PAPERS[document.paper]
+    right, width = page_width - MARGIN, page_width - 2 * MARGIN
     if document.cover and canvas.getPageNumber() == 1:
         canvas.setFillColor(ink("#16385c"))
-        canvas.rect(0, _PAGE_HEIGHT - _COVER_BAND, _PAGE_WIDTH, _COVER_BAND, stroke=0, fill=1)
+        canvas.rect(0, page_height - _COVER_BAND, page_width, _COVER_BAND, stroke=0, fill=1)
         size = 30 if len(document.title) < 100 else 18
         title = paragraph(document.title[:500], style(size, "#ffffff", "bold", leading=1.2 * size))
-        title.wrap(_WIDTH, _COVER_BAND)
-        title.drawOn(canvas, _MARGIN, _PAGE_HEIGHT - _COVER_BAND + 44)
+        title.wrap(width, _COVER_BAND)
+        title.drawOn(canvas, MARGIN, page_height - _COVER_BAND + 44)
         kind = "DRAFT AUDIT REPORT" if document.draft else "AUDIT REPORT"
-        draw_line(canvas, _MARGIN, _PAGE_HEIGHT - 72, kind, 11, "#a9cdea", "bold")
-        draw_line(canvas, _MARGIN, 40, f"Prepared with FairGUI {__version__}", 8.5, "muted")
+        draw_line(canvas, MARGIN, page_height - 72, kind, 11, "#a9cdea", "bold")
+        draw_line(canvas, MARGIN, 40, f"Prepared with FairGUI {__version__}", 8.5, "muted")
     else:
-        draw_line(canvas, _MARGIN, 32, shortened(document.title[:200], _WIDTH - 90, 8), 8, "muted")
+        draw_line(canvas, MARGIN, 32, shortened(document.title[:200], width - 90, 8), 8, "muted")
         draw_line(
             canvas, right - 12, 32, f"Page {canvas.getPageNumber()} of ", 8, "muted", anchor=1
         )
         if canvas.continued:
-            trail = shortened("  ›  ".join(canvas.continued), _WIDTH - 100, 8)
-            draw_line(canvas, _MARGIN, _PAGE_HEIGHT - 38, f"{trail}, continued", 8, "muted")
+            trail = shortened("  ›  ".join(canvas.continued), width - 100, 8)
+            draw_line(canvas, MARGIN, page_height - 38, f"{trail}, continued", 8, "muted")
         if document.draft:
-            draw_line(canvas, right, _PAGE_HEIGHT - 38, "DRAFT", 10, "disparity", "bold", anchor=1)
+            draw_line(canvas, right, page_height - 38, "DRAFT", 10, "disparity", "bold", anchor=1)
         canvas.translate(right - 12, 22)
         canvas.doForm("page_count")
     canvas.restoreState()

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, Spacer, Table
 
 from fairgui.document import blocks
+from fairgui.export.figure_layout import FigureLayout
 from fairgui.export.pdf_charts import FigureDrawing
 from fairgui.export.pdf_tables import table
 from fairgui.export.pdf_text import ink, paragraph, style
@@ -58,12 +59,12 @@ def _parts(block: blocks.Block, width: float) -> list[Flowable]:
             bar = [("LINEBEFORE", (0, 0), (0, -1), 2.2, ink(badge.colour))]
             return [_box([[[heading, paragraph(text, style(9.3, leading=12))]]], [width], bar)]
         case blocks.Facts():
-            return [facts(block, width)]
+            return [facts(block, width)] if block.pairs else []
         case blocks.Grid():
             return [table(block, width), *_note(block.note)] if block.rows else []
         case blocks.Figure():
             title = paragraph(block.title, style(9.5, role="bold", spaceBefore=8, spaceAfter=2))
-            return [title, FigureDrawing(block, width), *_note(block.note)]
+            return [title, FigureDrawing(FigureLayout(block, width)), *_note(block.note)]
         case blocks.Listing(text):
             look = style(8, leftIndent=18, firstLineIndent=-18)
             # No-break spaces keep the indent.

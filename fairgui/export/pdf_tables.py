@@ -92,6 +92,10 @@ def _cell(lines: Sequence[_Line], room: float, *, is_figure: bool) -> Flowable |
     ]
 
 
+def column_widths(grid: Grid, width: float) -> list[float]:
+    return _column_widths(grid, [[_lines(cell) for cell in row] for row in grid.rows], width)
+
+
 def _column_widths(grid: Grid, body: list[list[list[_Line]]], width: float) -> list[float]:
     """Every column gets what it needs, as far as there is room. The widest ones give way first."""
     needs = []

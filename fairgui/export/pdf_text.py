@@ -1,5 +1,6 @@
 """Text on the page: fonts, styles, and keeping the user's words from being read as markup."""
 
+import threading
 from functools import cache, lru_cache
 from itertools import groupby
 from xml.sax.saxutils import escape
@@ -13,6 +14,9 @@ from reportlab.platypus import Paragraph
 
 from fairgui.core.resources import FontRole, font_file
 from fairgui.document.palette import LIGHT, Colour, resolve
+
+# ReportLab's fonts keep state while a document is being written.
+fonts_in_use = threading.Lock()
 
 
 @cache

@@ -17,6 +17,11 @@ def as_text(text: str) -> str:
     return f"'{text}" if re.match(r"\s*[=+\-@]|[\t\r]", text) else text
 
 
+def legible(text: str) -> str:
+    """Without the control characters that XML cannot hold, which pasted text may have."""
+    return re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
+
+
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Value]]) -> bytes:
     """Full precision, empty cells for undefined figures, and a byte-order mark for Excel."""
 

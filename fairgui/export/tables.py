@@ -3,6 +3,9 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from fairgui.audit.results import MEASURES, Results
 from fairgui.export import probe_tables
@@ -167,10 +170,18 @@ TABLES = (
 )
 
 
-def csv_files(results: Results) -> dict[str, bytes]:
-    """The tables that have any rows, by file name."""
+def figure_tables(results: Results) -> dict[str, dict[str, Any]]:
+    """The columns and rows of each table that has any, by file name."""
     return {
-        table.file_name: csv_bytes(table.columns.split(), rows)
+        table.file_name: {"columns": table.columns.split(), "rows": rows}
         for table in TABLES
-        if (rows := list(table.rows(results)))
+        if (rows := [list(map(_plain, row)) for row in table.rows(results)])
     }
+
+
+def _plain(value: Any) -> Value:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def csv_files(results: Results) -> dict[str, bytes]:
+    return {name: csv_bytes(t["columns"], t["rows"]) for name, t in figure_tables(results).items()}

@@ -16,6 +16,8 @@ Result = TypeVar("Result")
 
 class Background(QObject):
     _called = Signal(object)
+    # A name and a task, for work that has no place of its own to show its progress.
+    watched = Signal(str, object)
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -33,8 +35,9 @@ class Background(QObject):
 class Task:
     """One job at a time. Starting another cancels the last, so a stale result never arrives."""
 
-    def __init__(self, background: Background) -> None:
-        self._background = background
+    def __init__(self, background: Background, shown_as: str = "") -> None:
+        """A task that is `shown_as` something has its progress in the window's status bar."""
+        self._background, self._shown_as = background, shown_as
         self._job: Job[Any] | None = None
 
     @property
@@ -61,6 +64,8 @@ class Task:
                 on_done(job.future.result())
 
         job.future.add_done_callback(lambda _: self._background.on_ui_thread(deliver))
+        if self._shown_as:
+            self._background.watched.emit(self._shown_as, self)
 
     def cancel(self) -> None:
         if self._job:
@@ -70,6 +75,8 @@ class Task:
 
 class TaskStatus(QWidget):
     """A task's stage, progress and Cancel while it runs, and a few words when it does not."""
+
+    stopped = Signal()
 
     def __init__(self, name: str, task: Task, cancel: Callable[[], object]) -> None:
         super().__init__()
@@ -106,3 +113,4 @@ class TaskStatus(QWidget):
             self._bar.setValue(round(100 * progress.fraction))
         else:
             self._timer.stop()
+            self.stopped.emit()

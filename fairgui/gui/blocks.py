@@ -40,8 +40,7 @@ def block_widget(
         case blocks.Grid():
             return _titled(block.title, [GridView(block)], block.note)
         case blocks.Figure():
-            keys = [legend(block.legend)] if block.legend else []
-            return _titled(block.title, [FigureWidget(block, on_action), *keys], block.note)
+            return _figure(block, on_action)
 
 
 def redraw(widget: QWidget, old: blocks.Block, new: blocks.Block) -> bool:
@@ -72,9 +71,21 @@ def _text(text: str, look: str = "") -> QLabel:
     return made
 
 
-def _titled(title: str, parts: list[QWidget], note: str) -> QFrame:
+def _titled(title: str, parts: list[QWidget], note: str, *beside: QWidget) -> QFrame:
     notes = [label(note, "note")] if note else []
-    return holder(column(label(title, "heading"), *parts, *notes, spacing=4))
+    heading = row(label(title, "heading"), *beside)
+    heading.setStretch(0, 1)
+    return holder(column(heading, *parts, *notes, spacing=4))
+
+
+def _figure(figure: blocks.Figure, on_action: Callable[[object], object] | None) -> QFrame:
+    chart = FigureWidget(figure, on_action)
+    parts: list[QWidget] = [chart, legend(figure.legend)] if figure.legend else [chart]
+    if on_action is None:
+        return _titled(figure.title, parts, figure.note)
+    save = button("Save chart…", lambda: on_action(chart.figure), "fold")
+    save.setAccessibleName(f"Save the chart: {figure.title}")
+    return _titled(figure.title, parts, figure.note, save)
 
 
 def _finding(finding: blocks.Finding, on_action: Callable[[object], object] | None) -> QFrame:

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QToolTip
 
 from fairgui.document.blocks import Figure
 from fairgui.document.charts import CORNERS, Axis, Chart, Key, Line, Points, Rect, Shape, Text
+from fairgui.document.describing import description
 from fairgui.document.palette import Colour
 from fairgui.gui import theme
 from fairgui.gui.widgets import holder, label, row, tooltip
@@ -37,7 +38,8 @@ _ALIGNMENTS = {
 class FigureWidget(pg.GraphicsLayoutWidget):
     def __init__(self, figure: Figure, on_action: Callable[[object], object] | None = None) -> None:
         super().__init__()
-        self._on_action = on_action
+        self.figure, self._on_action = figure, on_action
+        self.setAccessibleDescription(description(figure))
         self.setBackground(theme.colour("paper"))
         self.setAccessibleName(figure.title)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -76,6 +78,7 @@ class FigureWidget(pg.GraphicsLayoutWidget):
 
     def show_marks(self, figure: Figure) -> None:
         """For a figure that differs only in its marks."""
+        self.figure = figure
         for marks, chart in zip(self._marks, figure.charts, strict=True):
             marks.show_chart(chart)
 

@@ -2,8 +2,9 @@
 
 import logging
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Literal, TypeVar
 
 from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtGui import QGuiApplication
@@ -17,7 +18,12 @@ DATA_FILES = (
 )
 PLAN_FILES = "FairGUI plans (*.json)"
 TEMPLATE_FILES = "FairGUI templates (*.json)"
+PROJECTS = "FairGUI projects (*.fairgui)"
+PLANS_AND_PROJECTS = "FairGUI plans and projects (*.json *.fairgui)"
+ANYTHING = DATA_FILES.replace("Data files (", "Data files and projects (*.fairgui ")
 PDF_FILES = "PDF files (*.pdf)"
+
+Chosen = TypeVar("Chosen")
 
 _log = logging.getLogger("fairgui")
 
@@ -45,11 +51,28 @@ def bug_details(error: BaseException) -> str:
     return "".join([*traceback.format_tb(error.__traceback__), type(error).__name__])
 
 
-def confirm_discard(parent: QWidget, text: str) -> bool:
-    box = _message(parent, QMessageBox.Icon.Question, text)
-    box.setStandardButtons(QMessageBox.StandardButton.Discard | QMessageBox.StandardButton.Cancel)
-    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
-    return box.exec() == QMessageBox.StandardButton.Discard
+def save_or_discard(parent: QWidget, text: str) -> Literal["save", "discard", "cancel"]:
+    box, kinds = _message(parent, QMessageBox.Icon.Question, text), QMessageBox.StandardButton
+    box.setStandardButtons(kinds.Save | kinds.Discard | kinds.Cancel)
+    box.button(kinds.Discard).setText("Discard")
+    box.setDefaultButton(kinds.Save)
+    answer = box.exec()
+    return "save" if answer == kinds.Save else "discard" if answer == kinds.Discard else "cancel"
+
+
+def choose(parent: QWidget, text: str, options: Mapping[str, Chosen]) -> Chosen | None:
+    box, chosen = _message(parent, QMessageBox.Icon.Question, text), list[Chosen]()
+    box.setStandardButtons(QMessageBox.StandardButton.Cancel)
+    for name, value in options.items():
+        added = box.addButton(name, QMessageBox.ButtonRole.AcceptRole)
+        added.clicked.connect(lambda _=False, value=value: chosen.append(value))
+    box.exec()
+    return next(iter(chosen), None)
+
+
+def tell(parent: QWidget, text: str, *, is_good: bool) -> None:
+    icon = QMessageBox.Icon.Information if is_good else QMessageBox.Icon.Warning
+    _message(parent, icon, text).open()
 
 
 def may_replace(parent: QWidget, folder: Path, names: Iterable[str]) -> bool:
@@ -99,6 +122,9 @@ def file_to_save(parent: QWidget, title: str, name: str, kinds: str) -> Path | N
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     # The dialog adds the suffix itself, so that it also asks before replacing that file.
     dialog.setDefaultSuffix(Path(name).suffix)
+    dialog.filterSelected.connect(
+        lambda kind: dialog.setDefaultSuffix(kind.rpartition(".")[2][:-1])
+    )
     chosen = dialog.selectedFiles()[0] if dialog.exec() else ""
     dialog.deleteLater()
     return _LastFolder.note(chosen)

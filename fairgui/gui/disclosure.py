@@ -1,5 +1,6 @@
 """Local Law 144's public summary: its details, and saving it."""
 
+import datetime
 from functools import partial
 
 from msgspec.structs import replace
@@ -7,13 +8,13 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from fairgui.audit.probes_plan import Disclosure
 from fairgui.core.jobs import Progress
-from fairgui.export.folder import save_summary
+from fairgui.export.formats import PDF
 from fairgui.gui import dialogs
 from fairgui.gui.background import Task, TaskStatus
 from fairgui.gui.session import Session
 from fairgui.gui.settings_dialogs import opened
 from fairgui.gui.widgets import button, label, row
-from fairgui.views.impact import DISCLOSED
+from fairgui.views.impact import DISCLOSED, public_summary
 
 _FIELDS = DISCLOSED | {"reason_to_exclude": "Reason to exclude small categories"}
 _PARTIES = {"client": "Employer", "auditor": "Auditor"}
@@ -60,7 +61,7 @@ class DisclosureControls(QWidget):
             self._edit(then_export=True)
 
     def _save(self) -> None:
-        audit, plan = self._session.audit, self._session.plan
+        snapshot, data = self._session.snapshot(), self._session.table.files
         path = dialogs.file_to_save(
             self, "Export the public summary", "summary.pdf", dialogs.PDF_FILES
         )
@@ -68,7 +69,8 @@ class DisclosureControls(QWidget):
             return
 
         def save(progress: Progress) -> None:
-            save_summary(audit.results(plan, progress), path, progress)
+            summary = public_summary(snapshot(progress), progress, datetime.date.today())
+            PDF.save(summary, path, data, progress)
 
         done = partial(self._status.update_to, f"Saved to “{path.name}”.")
         self._saving.start(save, lambda _: done())

@@ -2,10 +2,14 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths
+from PySide6.QtCore import QSettings, QStandardPaths
 
 
 def own_folder() -> Path:
     return Path(
         QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
     )
+
+
+def settings() -> QSettings:
+    return QSettings(str(own_folder() / "settings.ini"), QSettings.Format.IniFormat)

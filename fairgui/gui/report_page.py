@@ -1,179 +1,157 @@
-"""The Report step: the auditor's own words, the sections, and Export."""
+"""The Report step: the forms, a live preview of the PDF, and Export."""
 
+import datetime
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
-from msgspec.structs import replace
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices, QShowEvent
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QListWidget, QPlainTextEdit, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from fairgui.audit.results import Results
+from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
-from fairgui.export.folder import file_names, save_everything, save_report
+from fairgui.document.blocks import Document
+from fairgui.export.formats import FORMATS, PDF
+from fairgui.export.pictures import page_sizes
 from fairgui.gui import dialogs
 from fairgui.gui.background import Task, TaskStatus
+from fairgui.gui.export_bar import ExportBar
+from fairgui.gui.keeper import Keeper
+from fairgui.gui.preview import Preview
+from fairgui.gui.report_forms import CoverForm, FindingsForm, SectionsForm
 from fairgui.gui.session import Session
-from fairgui.gui.widgets import (
-    STRETCH,
-    button,
-    column,
-    holder,
-    label,
-    row,
-    say,
-    scrolling,
-    tick_box,
-)
-from fairgui.views.catalogue import described
-from fairgui.views.report import SECTIONS
+from fairgui.gui.widgets import button, column, holder, label, row, say
+from fairgui.project.folder import file_names, save_everything
+from fairgui.views.assembly import report
+from fairgui.views.figures import counted
+
+_PAUSE_MS = 500
 
 
 class ReportPage(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, keeper: Keeper, verify: Callable[[], object]) -> None:
         super().__init__()
-        self._session = session
-        self._exporting = Task(session.background)
-        self._saved_to: Path | None = None
-
-        form = QFormLayout()
-        self._fields = {name: QLineEdit(maxLength=300) for name in ("Title", "Client", "Auditor")}
-        for name, field in self._fields.items():
-            field.setAccessibleName(name)
-            field.textEdited.connect(self._edited)
-            form.addRow(name, field)
-        self._conclusion = QPlainTextEdit(tabChangesFocus=True)
-        self._conclusion.setAccessibleName("Conclusion")
-        self._conclusion.setPlaceholderText(
-            "FairGUI reports gaps and evidence. What they mean is for you to say here."
-        )
-        self._conclusion.textChanged.connect(self._conclusion_edited)
-        self._draft = tick_box("Mark every page as a draft", self._edited)
-        form.addRow("Conclusion", self._conclusion)
-        form.addRow("", self._draft)
-
-        self._sections = {kind.key: tick_box(kind.title, self._edited) for kind in SECTIONS}
-        self._added = QListWidget()
-        self._added.setAccessibleName("Views added to the report")
-        self._added.setMaximumHeight(90)
-        self._added_box = holder(
-            column(self._added, row(button("Remove view", self._remove_view), STRETCH))
-        )
-        sections = holder(
-            column(
-                label("Sections", "heading"),
-                *self._sections.values(),
-                self._added_box,
-                STRETCH,
-                spacing=5,
-            )
-        )
-        sections.setFixedWidth(290)
-
+        self._session, self._keeper = session, keeper
+        self._building = Task(session.background)
+        self._previewed: Results | None = None
+        self._forms = CoverForm(session), SectionsForm(session), FindingsForm(session)
+        self._tabs = QTabWidget()
+        self._tabs.setAccessibleName("Parts of the report")
+        self._tabs.setFixedWidth(430)
+        for form, name in zip(self._forms, ("Cover", "Sections", "Findings"), strict=True):
+            layout = column(form)
+            layout.setContentsMargins(24, 12, 0, 0)
+            self._tabs.addTab(holder(layout), name)
+        self._tabs.currentChanged.connect(lambda _: self._show_plan())
         self._warning = label(look="notice")
-        self._export = button("Export PDF…", self._export_pdf, "primary")
-        self._export_all = button("Export PDF, tables and plan…", self._export_everything)
-        self._open = button("Open", self._open_saved)
-        self._open.hide()
-        self._status = TaskStatus("export", self._exporting, self._cancel)
-        actions = row(self._export, self._export_all, self._open, self._status)
-        actions.setContentsMargins(24, 8, 24, 14)
-        body = row(column(label("Your report", "heading"), form), sections, spacing=32)
-        self.setLayout(
-            column(
-                scrolling(column(self._warning, body, margin=24, spacing=14)), actions, spacing=0
-            )
-        )
+        self.preview = Preview(session.background)
+        self._status = TaskStatus("the preview", self._building, self._cancel_preview)
+        others = button("Export everything…", self._export_everything), button("Verify…", verify)
+        self._export = ExportBar(session.background, self._source, *others)
+        beside = column(self._warning, self._status, self.preview, spacing=2)
+        beside.setStretch(2, 1)
+        body = row(self._tabs, beside, spacing=20)
+        body.setContentsMargins(0, 4, 24, 0)
+        self.setLayout(column(body, self._export, spacing=0))
+        # The preview waits for a pause in typing.
+        self._pause = QTimer(self, interval=_PAUSE_MS, singleShot=True)
+        self._pause.timeout.connect(self._build_preview)
         session.changed.connect(self._show_plan)
+        session.report_changed.connect(self._show_plan)
+
+    @property
+    def is_previewed(self) -> bool:
+        return self._previewed is self._session.results and not self._building.progress
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_plan()
+        self._build_preview()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.close_jobs()
+
+    def close_jobs(self) -> None:
+        if self._building.progress:
+            self._previewed = None
+        self._pause.stop()
+        self._building.cancel()
+        self.preview.drawing.cancel()
 
     def _show_plan(self) -> None:
-        session, options = self._session, self._session.plan.report
-        results = session.results
-        for name, field in self._fields.items():
-            if field.text() != getattr(options, name.lower()):
-                field.setText(getattr(options, name.lower()))
-        if self._conclusion.toPlainText() != options.conclusion:
-            self._conclusion.setPlainText(options.conclusion)
-        self._draft.setChecked(options.draft)
-        for kind in SECTIONS:
-            self._sections[kind.key].setChecked(kind.key not in options.left_out)
-            self._sections[kind.key].setVisible(bool(results and kind.applies(results)))
-        self._added.clear()
-        self._added.addItems([described(choice) for choice in options.added_views])
-        self._added.setCurrentRow(0)
-        self._added_box.setVisible(bool(options.added_views))
+        if not self.isVisible():
+            return
+        session, results = self._session, self._session.results
+        for form in self._forms:
+            form.show_plan(results)
+        say(self._warning, _warning(session))
+        self._export.buttons.setEnabled(bool(results and results.systems))
+        if results is not self._previewed:
+            self._building.cancel()
+            self._status.update_to("This preview is out of date…")
+            self._pause.start()
 
-        is_ready = bool(results and results.systems)
-        models = session.plan.training.models
-        if results and not results.systems:
-            say(self._warning, "There is nothing to report until a model has been trained.")
-        elif options.is_about_other_data(session.table.sha256):
-            say(
-                self._warning,
-                "This conclusion is about another file. Edit it to put it in the report.",
-            )
-        elif (models or session.plan.mitigation.methods) and (session.is_busy or session.untrained):
-            say(
-                self._warning,
-                "Some work has not finished. A report made now holds only what has.",
-            )
-        else:
-            say(self._warning, "")
-        self._export.setEnabled(is_ready)
-        self._export_all.setEnabled(is_ready)
-
-    def _conclusion_edited(self) -> None:
-        options, text = self._session.plan.report, self._conclusion.toPlainText()
-        if text != options.conclusion:
-            data = self._session.table.sha256
-            self._session.set_report(replace(options, conclusion=text, concluded_on=data))
-            self._show_plan()
-
-    def _edited(self) -> None:
-        self._session.set_report(
-            replace(
-                self._session.plan.report,
-                **{name.lower(): field.text() for name, field in self._fields.items()},
-                draft=self._draft.isChecked(),
-                left_out=tuple(key for key, tick in self._sections.items() if not tick.isChecked()),
-            )
-        )
-
-    def _remove_view(self) -> None:
-        options, at = self._session.plan.report, self._added.currentRow()
-        kept = tuple(view for place, view in enumerate(options.added_views) if place != at)
-        self._session.set_report(replace(options, added_views=kept))
-        self._show_plan()
-
-    def _export_pdf(self) -> None:
-        if path := dialogs.file_to_save(self, "Export the report", "report.pdf", dialogs.PDF_FILES):
-            self._start(save_report, path)
-
-    def _export_everything(self) -> None:
-        folder = dialogs.folder_to_save_in(self, "Choose a folder for the report, tables and plan")
-        if folder and dialogs.may_replace(self, folder, file_names(self._session.latest)):
-            self._start(save_everything, folder)
-
-    def _start(self, save: Callable[[Results, Path, Progress], None], path: Path) -> None:
+    def _build_preview(self) -> None:
         results = self._session.results
-        assert results is not None
+        if results is self._previewed or results is None:
+            return
+        self._previewed = results
+        if not results.systems:
+            self.preview.show_pdf(b"", [])
+            self._status.update_to()
+            return
+        make, _ = self._source()
 
-        def saved(_: None) -> None:
-            self._session.saved_plan, self._saved_to = results.plan, path
-            self._status.update_to(f"Saved to “{path.name}”.")
-            self._open.show()
+        def build(progress: Progress) -> tuple[bytes, list[tuple[float, float]]]:
+            pdf = PDF.write(make(progress), progress)
+            return pdf, page_sizes(pdf)
 
-        self._open.hide()
-        self._exporting.start(partial(save, results, path), saved)
+        def built(made: tuple[bytes, list[tuple[float, float]]]) -> None:
+            self.preview.show_pdf(*made)
+            self._status.update_to(
+                f"The PDF as it will be exported: {counted(len(made[1]), 'page')}"
+            )
+
+        def failed(error: BaseException) -> None:
+            self.preview.show_pdf(b"", [])
+            self._status.update_to(str(error) if isinstance(error, UserError) else "No preview")
+            if not isinstance(error, UserError):
+                dialogs.show_error(self, error)
+
+        self._building.start(build, built, failed)
         self._status.update_to()
 
-    def _cancel(self) -> None:
-        self._exporting.cancel()
-        self._status.update_to("Cancelled")
+    def _cancel_preview(self) -> None:
+        self.close_jobs()
+        self._status.update_to("This preview is out of date.")
 
-    def _open_saved(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._saved_to)))
+    def _source(self) -> tuple[Callable[[Progress], Document], list[Path]]:
+        snapshot = self._session.snapshot()
+        files = self._session.table.files
+        return lambda progress: report(snapshot(progress), progress, datetime.date.today()), files
+
+    def _export_everything(self) -> None:
+        session = self._session
+        folder = dialogs.folder_to_save_in(
+            self, "Choose a folder for the reports, tables and project"
+        )
+        if folder and dialogs.may_replace(self, folder, file_names(session.latest)):
+            snapshot, keeping = session.snapshot(), replace(self._keeper.keeping, embeds_data=False)
+            self._export.start(
+                lambda p: save_everything(session.audit, snapshot(p), folder, FORMATS, keeping, p),
+                folder,
+            )
+
+
+def _warning(session: Session) -> str:
+    results, plan = session.results, session.plan
+    if results and not results.systems:
+        return "There is nothing to report until a model has been trained."
+    if plan.report.is_about_other_data(session.table.sha256):
+        return "Your text is about another file. Check it all, and edit it to put it in the report."
+    if (plan.training.models or plan.mitigation.methods) and (session.is_busy or session.untrained):
+        return "Some work has not finished. A report made now holds only what has."
+    if plan.report.smallest_cell:
+        return "Your own text is printed as it is. The project and the CSV tables withhold nothing."
+    return ""

@@ -8,10 +8,12 @@ from msgspec import structs
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from fairgui.audit.lab import Lab, search_key
-from fairgui.audit.plan import Plan, ReportOptions, settled
+from fairgui.audit.plan import Plan, settled
+from fairgui.audit.report_plan import ReportOptions
 from fairgui.audit.results import Results
 from fairgui.audit.runner import Audit
 from fairgui.audit.trainer import model_key
+from fairgui.audit.undoing import PlanHistory
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.data.table import Table
@@ -29,7 +31,8 @@ class Session(QObject):
         super().__init__()
         self.background = background
         self.audit = audit
-        self.plan = self.saved_plan = results.plan
+        self.plan = results.plan
+        self.plans = PlanHistory()
         # None from a change of plan until the results have caught up with it.
         self.results: Results | None = results
         # The latest results, which may be outdated. They say what the file holds.
@@ -47,10 +50,37 @@ class Session(QObject):
     def table(self) -> Table:
         return self.latest.table
 
-    def adopt(self, results: Results) -> None:
-        """Go over to a plan whose first results are already known."""
-        self.latest = results
-        self.set_plan(results.plan)
+    @property
+    def history(self) -> Hashable:
+        return self.latest.history
+
+    @property
+    def work_done(self) -> Hashable:
+        """Changes whenever a model, an analysis or an alternative finishes."""
+        results = self.latest
+        models = ((s.key, s.model and s.model.analyses_done) for s in results.systems)
+        return *models, len(results.frontier.points)
+
+    def snapshot(self) -> Callable[[Progress], Results]:
+        """A job that gives the results of the plan as it is now, whatever happens meanwhile."""
+        results, latest, audit, plan = self.results, self.latest, self.audit, self.plan
+        return lambda progress: results or audit.results(plan, progress).following(latest)
+
+    def adopt(self, audit: Audit, results: Results) -> None:
+        """Go over to a plan for the same file, whose first results are already known."""
+        is_same = (results.plan.reading, results.table.joined) == (
+            self.plan.reading,
+            self.table.joined,
+        )
+        if audit is not self.audit and not is_same:
+            for task in self._tasks:
+                task.cancel()
+            # Earlier plans are of columns that may no longer be there.
+            self.audit, self.plans = audit, PlanHistory()
+        elif results.plan != self.plan:
+            self.plans.note(self.plan, results.plan)
+        self.latest = results.following(self.latest)
+        self._go_to(results.plan)
 
     def set_plan(self, plan: Plan) -> None:
         """A plan that does not work is refused with a message, and the last good one stays."""
@@ -59,6 +89,17 @@ class Session(QObject):
         except UserError as error:
             show_error(self.background.window, error)
             plan = self.plan
+        if plan != self.plan:
+            self.plans.note(self.plan, plan)
+        self._go_to(plan)
+
+    def undo(self) -> None:
+        self._go_to(self.plans.undo(self.plan))
+
+    def redo(self) -> None:
+        self._go_to(self.plans.redo(self.plan))
+
+    def _go_to(self, plan: Plan) -> None:
         if plan != self.plan:
             for key, task in self.training.items():
                 if (
@@ -77,7 +118,11 @@ class Session(QObject):
 
     def set_report(self, options: ReportOptions) -> None:
         """No figure depends on these, so nothing is worked out again."""
-        self.plan = structs.replace(self.plan, report=options)
+        if options == self.plan.report:
+            self.report_changed.emit()
+            return
+        old, self.plan = self.plan, structs.replace(self.plan, report=options)
+        self.plans.note(old, self.plan)
         self.results = self.results and replace(self.results, plan=self.plan)
         self.report_changed.emit()
 
@@ -181,12 +226,13 @@ class Session(QObject):
             )
 
     def _assessed(self, results: Results) -> None:
-        self.results = self.latest = replace(results, plan=self.plan)
+        self.results = self.latest = replace(results, plan=self.plan).following(self.latest)
         self.changed.emit()
 
     def _refused(self, error: BaseException) -> None:
         show_error(self.background.window, error)
-        self.set_plan(structs.replace(self.latest.plan, report=self.plan.report))
+        self.plans.forget_since(self.latest.plan)
+        self._go_to(structs.replace(self.latest.plan, report=self.plan.report))
 
 
 def _starts(plan: Plan) -> Hashable:

@@ -7,7 +7,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from fairgui.audit.examples import EXAMPLES
-from fairgui.gui.widgets import STRETCH, button, column, holder, label, row
+from fairgui.gui import dialogs
+from fairgui.gui.recent import Autosave, recent_projects
+from fairgui.gui.widgets import STRETCH, button, column, empty, holder, label, row, tooltip
 
 JOBS = (
     (
@@ -42,8 +44,12 @@ class StartPage(QWidget):
     job_chosen = Signal(str)
     example_chosen = Signal(object)
 
-    def __init__(self, status: QWidget) -> None:
+    project_chosen = Signal(object)
+    recovery_chosen = Signal(object)
+
+    def __init__(self) -> None:
         super().__init__()
+        self._earlier = column(spacing=6)
         name = label("FairGUI")
         name.setStyleSheet("font-size: 40px; font-weight: 600")
         jobs = [_card(title, text, partial(self.job_chosen.emit, key)) for key, title, text in JOBS]
@@ -75,12 +81,32 @@ class StartPage(QWidget):
                         "The examples are generated data, with gaps planted on purpose.", "muted"
                     ),
                 ),
-                status,
-                spacing=30,
+                self._earlier,
+                spacing=24,
             )
         )
         page.setFixedWidth(1040)
         self.setLayout(column(STRETCH, row(STRETCH, page, STRETCH), STRETCH))
+
+    def list_earlier_work(self) -> None:
+        empty(self._earlier)
+        for copy in Autosave.abandoned()[:2]:
+            text = label(f"FairGUI closed while work on “{copy.name}” was unsaved.", "notice")
+            recover = button("Recover", partial(self.recovery_chosen.emit, copy), "primary")
+            line = row(text, recover, button("Discard…", partial(self._discard, copy)))
+            line.setStretch(0, 1)
+            self._earlier.addWidget(holder(line))
+        links = [button("Open a project…", partial(self.job_chosen.emit, ""))]
+        for path in recent_projects()[:4]:
+            name = self.fontMetrics().elidedText(path.stem, Qt.TextElideMode.ElideMiddle, 190)
+            links.append(button(name, partial(self.project_chosen.emit, path), "fold"))
+            links[-1].setToolTip(tooltip(str(path)))
+        self._earlier.addWidget(holder(row(*links, STRETCH, spacing=14)))
+
+    def _discard(self, copy: Autosave) -> None:
+        if dialogs.choose(self, "The unsaved work will be lost for good.", {"Discard": True}):
+            copy.discard()
+            self.list_earlier_work()
 
 
 def _card(title: str, text: str, on_click: Callable[[], object]) -> QPushButton:

@@ -8,12 +8,14 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from fairgui.audit.plan import Plan, ViewChoice
-from fairgui.document.blocks import View
-from fairgui.export.folder import save_view
+from fairgui.audit.plan import Plan
+from fairgui.audit.report_plan import ViewChoice
+from fairgui.document.blocks import Figure, View, standing_alone
+from fairgui.export.formats import PDF
 from fairgui.export.spreadsheet import view_text
 from fairgui.gui import dialogs
 from fairgui.gui.background import Task
+from fairgui.gui.export_bar import save_chart
 from fairgui.gui.session import Session
 from fairgui.gui.view_content import ViewContent
 from fairgui.gui.widgets import (
@@ -71,7 +73,7 @@ class ViewPane(QWidget):
         toolbar = row(self._picker_row, *self._extras, STRETCH, self._actions)
         toolbar.setContentsMargins(24, 10, 24, 6)
 
-        self._content = ViewContent(self._remedy)
+        self._content = ViewContent(self._act)
         self._page = column(self._content, STRETCH)
         self._scroll = scrolling(self._page)
         self._scroll.setAccessibleName(kind.tab)
@@ -154,11 +156,12 @@ class ViewPane(QWidget):
         self._actions.setEnabled(shown.view.applies)
         self._update_actions()
 
-    def _remedy(self, plan: object) -> None:
-        assert isinstance(plan, Plan)
+    def _act(self, value: object) -> None:
+        if isinstance(value, Figure):
+            save_chart(self._session.background, value, self._session.table.files)
         # A remedy was worked out for the results on screen. A second click must wait for new ones.
-        if self._actions.isEnabled():
-            self._session.set_plan(replace(plan, report=self._session.plan.report))
+        elif isinstance(value, Plan) and self._actions.isEnabled():
+            self._session.set_plan(replace(value, report=self._session.plan.report))
             self._session.train()
 
     def _update_actions(self) -> None:
@@ -184,4 +187,4 @@ class ViewPane(QWidget):
         if path := dialogs.file_to_save(
             self, "Save this view", f"{self._kind.tab}.pdf", dialogs.PDF_FILES
         ):
-            self._saving.start(partial(save_view, view, path, data), lambda _: None)
+            self._saving.start(partial(PDF.save, standing_alone(view), path, data), lambda _: None)

@@ -5,17 +5,17 @@ them, and this module refers to them only afterwards.
 """
 
 from collections.abc import Callable
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
-from fairgui.audit.examples import Example
 from fairgui.gui import dialogs
 from fairgui.gui.background import Background, Task, TaskStatus
+from fairgui.gui.menus import Menus
 from fairgui.gui.start_page import StartPage
 
 if TYPE_CHECKING:
@@ -34,63 +34,39 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.background = Background(self)
         self.desk: Desk | None = None
-        self._opening = Task(self.background)
-        self._status = TaskStatus("opening", self._opening, self._opening.cancel)
-        start = StartPage(self._status)
-        start.job_chosen.connect(self._start_job)
-        start.example_chosen.connect(self._open_example)
+        self._opening = Task(self.background, "opening")
+        self._importing = Task(self.background)
+        self._statuses: dict[Task, TaskStatus] = {}
+        self.background.watched.connect(self._watch)
+        self._start = StartPage()
+        self._start.job_chosen.connect(self.start_job)
+        self._start.example_chosen.connect(lambda e: self.with_desk(lambda d: d.open_example(e)))
+        self._start.project_chosen.connect(self.open_data)
+        self._start.recovery_chosen.connect(lambda c: self.with_desk(lambda d: d.recover(c)))
         self._pages = QStackedWidget()
-        self._pages.addWidget(start)
+        self._pages.addWidget(self._start)
         self.setCentralWidget(self._pages)
-
-        menu = self.menuBar().addMenu("&File")
-        keys = QKeySequence.StandardKey
-        menu.addAction("&Open data…", QKeySequence(keys.Open), partial(self._start_job, ""))
-        menu.addAction("&Paste cells", partial(self._start_job, "paste"))
-        menu.addAction("Check a table of co&unts…", partial(self._start_job, "counts"))
-        menu.addSeparator()
-        self._audit_actions = [
-            menu.addAction(
-                "&Apply a plan…", partial(self._with_desk, lambda desk: desk.apply_plan())
-            ),
-            menu.addAction(
-                "&Save plan…",
-                QKeySequence(keys.Save),
-                partial(self._with_desk, lambda desk: desk.save_plan()),
-            ),
-            menu.addAction(
-                "Save as a &template…", partial(self._with_desk, lambda desk: desk.save_template())
-            ),
-            menu.addAction(
-                "&Close audit",
-                QKeySequence(keys.Close),
-                partial(self._with_desk, lambda desk: desk.close_audit()),
-            ),
-        ]
-        menu.addSeparator()
-        menu.addAction("&Quit", QKeySequence(keys.Quit), self.close)
+        self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().hide()
+        self._menus = Menus(self)
         self._show(None)
 
     def prepare(self) -> None:
         """Import the engine while the user reads the start page."""
-        self._with_desk(lambda _: None)
+        self.with_desk(lambda _: None)
 
     def open_data(self, path: Path, job: str = "") -> None:
-        self._with_desk(lambda desk: desk.open_data(path, job))
+        self.with_desk(lambda desk: desk.open_data(path, job))
 
-    def _start_job(self, job: str) -> None:
+    def start_job(self, job: str) -> None:
         if job == "counts":
-            self._with_desk(lambda desk: desk.enter_counts())
+            self.with_desk(lambda desk: desk.enter_counts())
         elif job == "paste":
-            self._with_desk(lambda desk: desk.paste_cells())
-        elif path := dialogs.file_to_open(self, "Choose the file to audit", dialogs.DATA_FILES):
+            self.with_desk(lambda desk: desk.paste_cells())
+        elif path := dialogs.file_to_open(self, "Choose the file to audit", dialogs.ANYTHING):
             self.open_data(path, job)
 
-    def _open_example(self, example: Example) -> None:
-        self._with_desk(lambda desk: desk.open_example(example))
-        self._status.update_to()
-
-    def _with_desk(self, action: Callable[["Desk"], object]) -> None:
+    def with_desk(self, action: Callable[["Desk"], object]) -> None:
         def imported(_: object) -> None:
             from fairgui.gui.desk import Desk
 
@@ -100,17 +76,45 @@ class MainWindow(QMainWindow):
         if self.desk:
             action(self.desk)
         else:
-            self._opening.start(lambda _: list(map(import_module, _ENGINE)), imported)
+            self._importing.start(lambda _: list(map(import_module, _ENGINE)), imported)
 
     def _show(self, page: QWidget | None) -> None:
         """None is the start page."""
+        workspace = self.desk and self.desk.workspace
         if page and self._pages.indexOf(page) < 0:
             self._pages.addWidget(page)
+            if workspace and page is workspace:
+                workspace.keeper.changed.connect(self._show_state)
+        if page is None:
+            self._start.list_earlier_work()
         self._pages.setCurrentIndex(self._pages.indexOf(page) if page else 0)
-        workspace = self.desk and self.desk.workspace
-        self.setWindowTitle(f"{workspace.session.table.name} – FairGUI" if workspace else "FairGUI")
-        for action in self._audit_actions:
-            action.setEnabled(page is not None and page is workspace)
+        self._show_state()
+
+    def _show_state(self) -> None:
+        desk, name = self.desk, ""
+        if desk and desk.workspace:
+            keeper = desk.workspace.keeper
+            name = (keeper.path or desk.workspace.session.table).name + " •" * keeper.is_modified
+        elif desk and desk.record:
+            name = desk.record.project.path.name
+        self.setWindowTitle(f"{name} – FairGUI" if name else "FairGUI")
+        self._menus.update(desk)
+
+    def _watch(self, name: str, task: Task) -> None:
+        def appear() -> None:
+            if task.progress and task not in self._statuses:
+                status = self._statuses[task] = TaskStatus(name, task, task.cancel)
+                status.stopped.connect(vanish)
+                self.statusBar().addWidget(status, 1)
+                self.statusBar().show()
+                status.update_to()
+
+        def vanish() -> None:
+            self._statuses.pop(task).deleteLater()
+            self.statusBar().setVisible(bool(self._statuses))
+
+        # Quick work is over before a status bar could be read.
+        QTimer.singleShot(250, self, appear)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()
@@ -120,7 +124,7 @@ class MainWindow(QMainWindow):
         self.open_data(Path(event.mimeData().urls()[0].toLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.desk and not self.desk.close_audit():
+        if self.desk and not self.desk.close_audit(self.close):
             event.ignore()
             return
         self.hide()

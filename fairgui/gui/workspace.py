@@ -5,11 +5,13 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox, QStackedWidget, QTabWidget, QWidget
 
-from fairgui.audit.plan import ViewChoice
+from fairgui.audit.report_plan import ViewChoice
 from fairgui.data.limits import MOST_ROWS
 from fairgui.document.blocks import Finding
+from fairgui.gui import dialogs
 from fairgui.gui.background import Task
 from fairgui.gui.disclosure import DisclosureControls
+from fairgui.gui.keeper import Keeper
 from fairgui.gui.mitigate_page import MitigatePage
 from fairgui.gui.model_dialogs import edit_terms
 from fairgui.gui.models_page import ModelsPage
@@ -20,6 +22,8 @@ from fairgui.gui.settings_dialogs import choose_combination, edit_population, ed
 from fairgui.gui.table_page import TablePage
 from fairgui.gui.view_pane import ViewPane
 from fairgui.gui.widgets import STRETCH, Picker, StepList, button, column, holder, label, row
+from fairgui.project.opening import Project
+from fairgui.project.verifying import verify
 from fairgui.views.catalogue import VIEWS, Shown, Step, show
 from fairgui.views.checks import LOOK
 
@@ -37,9 +41,11 @@ class Workspace(QWidget):
     # Asks for the wizard, open at the page with this name.
     setup_wanted = Signal(str)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, keeper: Keeper) -> None:
         super().__init__()
-        self.session = session
+        self.session, self.keeper = session, keeper
+        self._verifying = Task(session.background, "verifying")
+        self.report = ReportPage(session, keeper, self.verify)
         self._system = Picker("System", self._system_picked)
         self._system_box = holder(row(label("System", "muted", wrap=False), self._system))
         self._title = label(look="title", wrap=False)
@@ -81,7 +87,7 @@ class Workspace(QWidget):
             self._fairness_tabs,
             self._tabs("Explain"),
             MitigatePage(session, self._tabs("Mitigate")),
-            ReportPage(session),
+            self.report,
         ):
             self._pages.addWidget(page)
         self._steps = StepList(STEPS)
@@ -91,6 +97,7 @@ class Workspace(QWidget):
             self._title,
             self._system_box,
             STRETCH,
+            button("Save", keeper.save),
             button("Tolerance and tests…", partial(edit_rules, self, session)),
             button("Change set-up…", partial(self.setup_wanted.emit, "What to audit")),
         )
@@ -108,8 +115,29 @@ class Workspace(QWidget):
     def go_to(self, step: str) -> None:
         self._steps.setCurrentRow(STEPS.index(step))
 
+    def verify(self) -> None:
+        """It is the saved file that is verified, since that is what someone else would be given."""
+        keeper = self.keeper
+        if keeper.path is None or keeper.is_modified:
+            text = "Verify checks the saved project, and this audit has changes that are not saved."
+            if dialogs.choose(self, text, {"Save and verify": True}):
+                keeper.save(self._start_verifying)
+        else:
+            self._start_verifying()
+
+    def _start_verifying(self) -> None:
+        path, data = self.keeper.path, self.session.table.files
+        assert path is not None
+        self._verifying.start(
+            lambda progress: verify(Project.read(path), progress, data),
+            lambda found: dialogs.tell(self, found.text, is_good=not found.differences),
+        )
+
     def close_jobs(self) -> None:
         self.session.close()
+        self.keeper.close()
+        self.report.close_jobs()
+        self._verifying.cancel()
         self._checking.cancel()
         for pane in self.panes.values():
             pane.close_jobs()

@@ -14,7 +14,7 @@ from fairgui.core.arrays import Floats, Ints
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.mitigation.leaves import leaf_shifts
-from fairgui.models.predictors import Forest
+from fairgui.models.predictors import Forest, Tree, as_value
 
 Aggregation = Literal["max", "mean"]
 
@@ -36,32 +36,9 @@ class Growth:
 
 
 @dataclass(frozen=True, eq=False)
-class FairTree:
-    """Has the fields of a scikit-learn tree, so that it is scored, explained and drawn as one."""
-
-    feature: Ints
-    threshold: Floats
-    # −1 at a leaf. A right child comes straight after its left one.
-    children_left: Ints
-    children_right: Ints
-    # By node, a single output, and outcome: the share of rows, until a forest evens it out.
-    value: Floats
+class FairTree(Tree):
     # By node and group: its share of the node's rows, less its share of the tree's.
     mix: Floats
-    n_node_samples: Ints
-    weighted_n_node_samples: Floats
-    node_count: int
-    n_leaves: int
-    n_features: int
-    max_depth: int
-
-    def apply(self, x: Floats) -> Ints:
-        node, rows = np.zeros(len(x), dtype=int), np.arange(len(x))
-        for _ in range(self.max_depth):
-            left = self.children_left[node]
-            goes_right = x[rows, self.feature[node]] > self.threshold[node]
-            node = np.where(left < 0, node, left + goes_right)
-        return node
 
 
 def split_gains(
@@ -123,11 +100,7 @@ def _evened_out(
     means = np.asarray(means) / len(trees)
     shifts = leaf_shifts(means[:, 0], means[:, 1:], members[differs], 1 / chances[rows], theta)
     scores = (np.clip(tree.value[:, 0, 1] - tree.mix @ shifts, 0, 1) for tree in trees)
-    return [replace(t, value=_as_value(s)) for t, s in zip(trees, scores, strict=True)]
-
-
-def _as_value(scores: Floats) -> Floats:
-    return np.column_stack([1 - scores, scores])[:, None]
+    return [replace(t, value=as_value(s)) for t, s in zip(trees, scores, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -233,12 +206,10 @@ def _as_tree(sizes: list[Floats], splits: list[tuple[Ints, Floats, Ints]], width
         threshold=threshold,
         children_left=left,
         children_right=np.where(left < 0, -1, left + 1),
-        value=_as_value(positive / people),
+        value=as_value(positive / people),
         mix=((groups - groups[:, :1] * people / people[0]) / (people + _PRIOR_ROWS)).T,
         n_node_samples=people.astype(int),
         weighted_n_node_samples=people,
-        node_count=len(people),
-        n_leaves=int((left < 0).sum()),
         n_features=width,
         max_depth=len(splits),
     )

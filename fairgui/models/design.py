@@ -67,6 +67,10 @@ class Design:
         return len(self.folds[0].y_train) + len(self.folds[0].y_test)
 
     @property
+    def division(self) -> "Division":
+        return Division(self.train_rows, self.test_rows, [rows for _, rows in self.fold_rows])
+
+    @property
     def owners(self) -> list[str]:
         """The inputs that explanations speak of."""
         return list(dict.fromkeys(feature.owner for feature in self.features))
@@ -120,22 +124,42 @@ def check_trainable(outcomes: Ints, scheme: Scheme) -> None:
         )
 
 
+@dataclass(frozen=True, eq=False)
+class Division:
+    """Row numbers in the table."""
+
+    train: Ints
+    test: Ints
+    # For each fold, the rows that it holds out. It is fitted on those that the others hold out.
+    held_out: list[Ints]
+
+
+def divide(outcomes: Ints, scheme: Scheme, round_number: int, progress: Progress) -> Division:
+    check_trainable(outcomes, scheme)
+    progress.report("Loading the model libraries")
+    from sklearn.model_selection import StratifiedKFold
+
+    train, test = divided(outcomes, scheme, round_number)
+    tuning = train[_tuning_sample(outcomes[train])]
+    folding = StratifiedKFold(scheme.folds, shuffle=True, random_state=scheme.seed)
+    return Division(train, test, [tuning[b] for _, b in folding.split(tuning, outcomes[tuning])])
+
+
 def make_design(
     inputs: Sequence[Input],
     protected: Sequence[Input],
     outcomes: Ints,
     scheme: Scheme,
-    round_number: int,
+    division: Division,
     progress: Progress,
 ) -> Design:
-    check_trainable(outcomes, scheme)
-    progress.report("Loading the model libraries")
-    from sklearn.model_selection import StratifiedKFold
+    import scipy.linalg  # noqa: F401
     from threadpoolctl import threadpool_limits
 
-    # Tasks already fill the cores, and a sum split over threads would round differently.
+    # Tasks already fill the cores, and a sum split over threads would round differently. The limit
+    # reaches only libraries that are loaded, hence the import of SciPy's.
     threadpool_limits(1, user_api="blas")
-    train, test = divided(outcomes, scheme, round_number)
+    train, test = division.train, division.test
     features = learn_features(inputs, protected, train, progress)
     # What merely repeats a hidden attribute would let it back in.
     names = {source.name for source in inputs}
@@ -148,9 +172,11 @@ def make_design(
             "Include more columns as inputs.",
         )
     x, y = encode(features, train), outcomes[train]
-    tuning = _tuning_sample(y)
-    folding = StratifiedKFold(scheme.folds, shuffle=True, random_state=scheme.seed)
-    folds = [(tuning[a], tuning[b]) for a, b in folding.split(tuning, y[tuning])]
+    fold_of = np.full(len(outcomes), -1, dtype=np.int8)
+    for number, rows in enumerate(division.held_out):
+        fold_of[rows] = number
+    places = fold_of[train]
+    folds = [((places != at) & (places >= 0), places == at) for at in range(len(division.held_out))]
     return Design(
         inputs={source.name: source for source in inputs},
         protected={attribute.name: attribute for attribute in protected},

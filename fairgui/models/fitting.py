@@ -39,18 +39,14 @@ class Rows:
     progress: Progress
     weights: Floats | None = None
 
-    def at_most(self, count: int) -> tuple[Floats, Ints, Floats | None]:
+    def sample(self, count: int) -> Ints:
         """Made-up rows come last, so a sample has to be drawn."""
         if len(self.y) <= count:
-            return self.x, self.y, self.weights
+            return np.arange(len(self.y))
         chosen = np.random.default_rng(self.seed).choice(len(self.y), count, replace=False)
         # Even a very rare outcome must be there.
         chosen[:2] = self.y.argmin(), self.y.argmax()
-        return (
-            self.x[chosen],
-            self.y[chosen],
-            None if self.weights is None else self.weights[chosen],
-        )
+        return chosen
 
 
 def regression(x: Floats, y: Ints, c: float = 1, row_weights: Floats | None = None) -> Linear:
@@ -86,7 +82,9 @@ def fit_tree(rows: Rows, settings: Settings) -> Forest:
         min_samples_leaf=int(settings["smallest leaf"]),
         random_state=rows.seed,
     )
-    return Forest([tree.fit(*rows.at_most(MOST_ROWS_A_TREE)).tree_])
+    chosen = rows.sample(MOST_ROWS_A_TREE)
+    weights = None if rows.weights is None else rows.weights[chosen]
+    return Forest([tree.fit(rows.x[chosen], rows.y[chosen], weights).tree_])
 
 
 def fit_forest(rows: Rows, settings: Settings) -> Forest:
@@ -140,13 +138,14 @@ def fit_svm(rows: Rows, settings: Settings) -> Kernel:
     from sklearn.preprocessing import StandardScaler
     from sklearn.svm import SVC, LinearSVC
 
-    x, y, _ = rows.at_most(MOST_SVM_ROWS)
+    chosen = rows.sample(MOST_SVM_ROWS)
+    x, y = rows.x[chosen], rows.y[chosen]
     scaler = StandardScaler().fit(x.astype(float))
     scale = scaler.scale_ * np.sqrt(x.shape[1] / settings["gamma × features"])
     x = (x - scaler.mean_) / scale
     if settings["exact"]:
         exact = SVC(C=settings["C"], gamma=1).fit(x, y)
-        centres, weights, intercept = exact.support_vectors_, exact.dual_coef_[0], exact.intercept_
+        centres, weights, intercept = exact.support_, exact.dual_coef_[0], exact.intercept_
     else:
         landmarks = Nystroem(gamma=1, n_components=SVM_LANDMARKS, random_state=rows.seed)
         mapped = landmarks.fit_transform(x)
@@ -155,6 +154,6 @@ def fit_svm(rows: Rows, settings: Settings) -> Kernel:
             C=settings["C"], loss="hinge", tol=0.1, max_iter=2000, random_state=rows.seed
         )
         linear.fit(mapped, y)
-        centres, intercept = landmarks.components_, linear.intercept_
+        centres, intercept = landmarks.component_indices_, linear.intercept_
         weights = landmarks.normalization_.T @ linear.coef_[0]
-    return Kernel(scaler.mean_, scale, centres, weights, float(intercept[0]))
+    return Kernel(scaler.mean_, scale, x[centres], chosen[centres], weights, float(intercept[0]))

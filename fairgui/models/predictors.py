@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from fairgui.core.arrays import Floats
+from fairgui.core.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from xgboost import Booster
@@ -35,8 +36,47 @@ class Linear:
 
 
 @dataclass(frozen=True, eq=False)
+class Tree:
+    """Has the fields of a scikit-learn tree, so that it is scored, explained and drawn as one."""
+
+    feature: Ints
+    threshold: Floats
+    # −1 at a leaf.
+    children_left: Ints
+    children_right: Ints
+    # By node, a single output, and outcome: the score.
+    value: Floats
+    n_node_samples: Ints
+    weighted_n_node_samples: Floats
+    n_features: int
+    max_depth: int
+
+    @property
+    def node_count(self) -> int:
+        return len(self.feature)
+
+    @property
+    def n_leaves(self) -> int:
+        return int((self.children_left < 0).sum())
+
+    def apply(self, x: Floats) -> Ints:
+        own, is_leaf = np.arange(self.node_count), self.children_left < 0
+        children = np.where(is_leaf, own, [self.children_left, self.children_right]).T.ravel()
+        cells, starts = np.ascontiguousarray(x).ravel(), np.arange(len(x)) * x.shape[1]
+        node, feature = np.zeros(len(x), dtype=int), np.maximum(self.feature, 0)
+        for _ in range(self.max_depth):
+            goes_right = cells.take(starts + feature.take(node)) > self.threshold.take(node)
+            node = children.take(2 * node + goes_right)
+        return node
+
+
+def as_value(scores: Floats) -> Floats:
+    return np.column_stack([1 - scores, scores])[:, None]
+
+
+@dataclass(frozen=True, eq=False)
 class Forest:
-    """The mean of some of scikit-learn's decision trees. A single tree is a forest of one."""
+    """The mean of some trees, ours or scikit-learn's. A single tree is a forest of one."""
 
     trees: Sequence[Any]
 
@@ -49,7 +89,20 @@ class Forest:
 
 @dataclass(frozen=True, eq=False)
 class Boosted:
-    booster: "Booster"
+    # A fitted model, or its JSON, which spares a saved project the import until it is needed.
+    model: "Booster | bytes"
+
+    @cached_property
+    def booster(self) -> "Booster":
+        if not isinstance(self.model, bytes):
+            return self.model
+        from xgboost import Booster
+
+        return Booster({"nthread": 1}, model_file=bytearray(self.model))
+
+    @cached_property
+    def json(self) -> bytes:
+        return self.model if isinstance(self.model, bytes) else bytes(self.model.save_raw("json"))
 
     def scores(self, x: Floats) -> Floats:
         return self.booster.inplace_predict(x).astype(float)
@@ -63,6 +116,8 @@ class Kernel:
     # Each feature's spread, with the kernel's width folded in.
     scale: Floats
     centres: Floats
+    # The centres are rows that it was fitted on, and these are their positions.
+    centre_rows: Ints
     weights: Floats
     intercept: float
 

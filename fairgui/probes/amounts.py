@@ -17,6 +17,8 @@ from fairgui.probes.controlled import terms_for
 
 # With fewer, an average would come close to giving someone's own number away.
 FEWEST_PEOPLE = 5
+# A median and its limits are people's own numbers, and among fewer they are near the extremes.
+FEWEST_FOR_A_MEDIAN = 20
 
 
 @dataclass(frozen=True)
@@ -59,12 +61,12 @@ def spread(ordered: Floats) -> Spread:
 
 
 def _median(ordered: Floats) -> Estimate:
-    """Between two order statistics, which needs no assumption and at least six people."""
-    people = len(ordered)
+    """Between two order statistics, which needs no assumption."""
+    if (people := len(ordered)) < FEWEST_FOR_A_MEDIAN:
+        return Estimate()
     middle = float(ordered[(people - 1) // 2] + ordered[people // 2]) / 2
     near = np.arange(max(int(people / 2 - people**0.5) - 3, 0), people // 2)
-    if not len(ranks := near[bdtr(near, people, 0.5) <= 0.025]):
-        return Estimate(middle)
+    ranks = near[bdtr(near, people, 0.5) <= 0.025]
     return Estimate(middle, float(ordered[ranks[-1]]), float(ordered[-1 - ranks[-1]]))
 
 

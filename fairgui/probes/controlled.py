@@ -122,10 +122,11 @@ def controlled_gaps(
 def _one(raw: Gap, terms: Terms, fit: Fit, term: int | None, positive_is_good: bool) -> Controlled:
     if term is None:
         return Controlled(raw, ALIASED)
-    is_unsettled: Bools = np.isnan(fit.weights)
+    # With complete separation a weight can sit still, while its error says that it means nothing.
+    is_unsettled: Bools = np.isnan(fit.weights) | (fit.errors * np.ptp(terms.x, axis=0) > 100)
     decisive = tuple(dict.fromkeys(np.array(terms.owners)[is_unsettled[: len(terms.owners)]]))
     decisive = tuple(map(str, decisive))
-    if is_unsettled[term]:
+    if is_unsettled[term] or fit.errors[term] > 20:
         return Controlled(raw, SEPARATED, decisive=decisive)
     (rate, slope), (rate0, slope0) = (
         _as_if(terms, fit, member, positive_is_good) for member in (term, None)

@@ -8,7 +8,7 @@ import numpy as np
 from fairgui.core.arrays import Floats, Ints
 from fairgui.core.errors import UserError, quoted
 from fairgui.data.column import Column
-from fairgui.data.groups import NOT_RECORDED, band_labels
+from fairgui.data.groups import MOST_UNBANDED_NUMBERS, NOT_RECORDED, band_labels
 from fairgui.data.text import reading_order
 from fairgui.fairness.counts import JOINER
 
@@ -114,9 +114,9 @@ def control_terms(columns: Sequence[Column], rows: Ints) -> tuple[Floats, list[s
     for column in columns:
         levels = column.levels.of_spelling[column.codes[rows]]
         used = np.unique(levels)
-        is_quantity = column.kind in ("number", "date") or (
-            column.kind == "ordered" and len(used) > _MOST_ORDERED_AS_CATEGORIES
-        )
+        # A few numbers may be codes, which a straight line would get wrong.
+        most = _MOST_ORDERED_AS_CATEGORIES if column.kind == "ordered" else MOST_UNBANDED_NUMBERS
+        is_quantity = column.kind in ("number", "date", "ordered") and len(used) > most
         owners += [column.name] * (2 if is_quantity else len(used) - 1)
         if len(owners) > MOST_TERMS or len(owners) * len(rows) > _MOST_CELLS:
             raise UserError(

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from fairgui.core.arrays import Floats, Ints
+from fairgui.core.arrays import Bools, Floats, Ints
 from fairgui.core.errors import UserError, quoted
 from fairgui.data.column import Column
 from fairgui.fairness.intervals import normal_p, normal_range
@@ -21,6 +21,7 @@ MOST_PERIODS = 1200
 
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
 _PERIODS_WANTED = 16
+_LONGEST_BREAK = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,7 @@ def timeline(column: Column, period: Period | None) -> Timeline:
             "as dates.",
             "Choose a column of dates or years.",
         )
+    dated[dated] = _plausible(years[dated], levels.counts[dated])
     starts = (years[dated].astype(int) - 1970).astype("datetime64[Y]")
     days = ((starts + 1).astype("datetime64[D]") - starts).astype(int)
     dates = starts + np.round(years[dated] % 1 * days).astype("timedelta64[D]")
@@ -77,6 +79,17 @@ def timeline(column: Column, period: Period | None) -> Timeline:
     of_level = np.full(len(levels), -1, dtype=np.int16)
     of_level[dated] = places - places.min()
     return Timeline(period, int(places.min()), int(np.ptp(places)) + 1, column.per_row(of_level))
+
+
+def _plausible(years: Floats, counts: Ints) -> Bools:
+    """A few dates that lie years from all the rest, such as 1900-01-01, stand for "unknown"."""
+    order = np.argsort(years)
+    run = np.empty(len(years), dtype=int)
+    run[order] = np.cumsum(np.diff(years[order], prepend=years.min()) > _LONGEST_BREAK)
+    rows = np.bincount(run, counts)
+    has_one_date = np.bincount(run) == 1
+    is_stray = (rows < 0.05 * rows.sum()) | (has_one_date & (rows < 0.3 * rows.max()))
+    return ~is_stray[run] | (run == rows.argmax())
 
 
 @dataclass(frozen=True, eq=False)

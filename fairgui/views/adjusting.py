@@ -25,9 +25,8 @@ def ratio_words(subject: Subject, adjusted: Within | Controlled) -> str:
 
     name, ratio = "favourable", adjusted.ratio
     lowest, highest = subject.rules.bounds(by_ratio=True)
-    if adjusted.state == State.DISPARITY and (
-        lowest <= ratio.value <= highest or not ratio.defined
-    ):
+    is_other = adjusted.state == State.DISPARITY and adjusted.adverse_ratio.defined
+    if is_other and (lowest <= ratio.value <= highest or not ratio.defined):
         name, ratio = "adverse", adjusted.adverse_ratio
     return (
         f"the ratio of {name} rates is {write(ratio.value)} "
@@ -46,14 +45,23 @@ def story(
     if has_turned and raw.evidence.p_adjusted < alpha and adjusted.p_adjusted < alpha:
         text = f"Pooling reverses the gap. Overall the {before} is worse off, but {where} it is"
         return Story(f"{text} the {after}: {size}.", True)
+    if isinstance(adjusted, Within) and not adjusted.association.freedom:
+        text = "everyone who can be compared got the same decision, so there is no gap to test"
+        return Story(f"{opening}, {text}. That column may be part of the decision itself.")
     if math.isnan(adjusted.p_adjusted):
         return Story(f"{opening}, there are too few people to test the gap, but {size}.")
     is_beyond = not are_within(
         subject.rules, [adjusted.ratio.value], [adjusted.adverse_ratio.value]
     )
-    if adjusted.state == State.DISPARITY:
-        if was_disparity:
-            return Story(f"The disparity against the {after} remains {where}: {size}.")
+    is_disparity = adjusted.state == State.DISPARITY
+    if was_disparity and is_disparity:
+        return Story(f"The disparity against the {after} remains {where}: {size}.")
+    if (
+        was_disparity != is_disparity
+        and adjusted.ratio.low <= raw.ratio.value <= adjusted.ratio.high
+    ):
+        return Story(f"{opening}, the gap is not clearly different from the overall one: {size}.")
+    if is_disparity:
         if subject.rules.decides_beyond(*raw.table) and not has_turned:
             return Story(f"{opening}, the gap against the {after} is significant: {size}.")
         return Story(

@@ -9,7 +9,7 @@ from fairgui.core.errors import quoted
 from fairgui.document.axes import number_axis, row_axis, rows_height, zero_line
 from fairgui.document.blocks import Badge, Block, Figure, Finding, Grid, Lead, Paragraph, View
 from fairgui.document.charts import Chart, Key, Mark
-from fairgui.probes.amounts import FEWEST_PEOPLE, Contrast, Spread
+from fairgui.probes.amounts import FEWEST_FOR_A_MEDIAN, FEWEST_PEOPLE, Contrast, Spread
 from fairgui.views import figures
 from fairgui.views.controlled import proxy_cautions
 from fairgui.views.findings import group_name, marked, small_note
@@ -38,10 +38,13 @@ def amounts(data: Dataset, attribute: str) -> View:
     write, with_one = number_writer(spreads.values()), sum(s.people for s in spreads.values())
     blocks: list[Block] = [
         Lead(_sentence(data, min(tested, key=lambda gap: _gravity(data, gap)))),
-        Paragraph(
-            f"{with_one:,} of {figures.people(data.table.row_count)} have a number in "
-            f"“{amount.column}”. The others are left out here."
-        ),
+        *[
+            Paragraph(
+                f"{with_one:,} of {figures.people(data.table.row_count)} have a number in "
+                f"“{amount.column}” and were not set aside. The others are left out here."
+            )
+        ]
+        * (with_one < data.table.row_count),
         *proxy_cautions(data, data.plan.probes.controls, attribute),
         _figure(tested),
         _spreads_grid(f"{amount.column} by {attribute}", spreads, write),
@@ -139,8 +142,9 @@ def _spreads_grid(title: str, spreads: dict[str, Spread], write: Callable[[float
     def cells(spread: Spread) -> list[str]:
         if not spread.mean.defined:
             return [WITHHELD] * 3
-        averages = (figures.with_interval(each, write) for each in (spread.mean, spread.median))
-        return [*averages, write(spread.variance**0.5)]
+        mean, median = (figures.with_interval(each, write) for each in (spread.mean, spread.median))
+        median = median if spread.median.defined else f"under {FEWEST_FOR_A_MEDIAN} people"
+        return [mean, median, write(spread.variance**0.5)]
 
     rows = [[marked(g, s.people), f"{s.people:,}", *cells(s)] for g, s in spreads.items()]
     header = ["Group", "People", "Mean", "Median", "Standard deviation"]

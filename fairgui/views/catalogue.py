@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from fairgui.audit.plan import Plan, ViewChoice
+from fairgui.audit.plan import Plan
+from fairgui.audit.report_plan import ViewChoice
 from fairgui.audit.results import Results
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
@@ -41,6 +42,7 @@ from fairgui.views.profiles import missing_values, profiles
 from fairgui.views.proxies import proxies
 from fairgui.views.representation import representation
 from fairgui.views.significance import significance
+from fairgui.views.since import since
 from fairgui.views.strongest import strongest
 from fairgui.views.subject import CannotApply, Dataset, Subject
 from fairgui.views.summary import summary
@@ -146,6 +148,7 @@ VIEWS = (
         is_offered=lambda plan: plan.amount,
         ignores_systems=True,
     ),
+    ViewKind("since", "Changes", "Fairness", since, is_offered=lambda plan: plan.earlier),
     ViewKind("groups", "Groups", "Fairness", groups, {"Attribute": _attributes}),
     ViewKind(
         "intersections",

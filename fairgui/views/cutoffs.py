@@ -58,19 +58,23 @@ class Sweep:
         return [self._finding(place), *figure, self._grid(place)]
 
     def robustness(self) -> str | None:
-        """Whether the largest group's gap depends on the cut-off."""
-        lines, (k, n) = GroupLines(self.part), self.counts("favourable_rate")
-        if lines.reference is None or not lines.compared:
+        """Whether the gravest gap in the favourable rate depends on the cut-off."""
+        names, (k, n) = self.part.counts.groups, self.counts("favourable_rate")
+        gaps = (g for g in self.part.findings if g.metric.is_decision_rate and g.difference.defined)
+        if (gap := next(gaps, None)) is None:
             return None
-        group = max(lines.compared, key=lambda at: n[0, at])
-        lead = k[:, group] * n[:, lines.reference] - k[:, lines.reference] * n[:, group]
-        side = "lower" if (lead < 0).sum() >= (lead > 0).sum() else "higher"
-        held, tried = int(max((lead < 0).sum(), (lead > 0).sum())), len(lead)
+        own, other = names.index(gap.group), names.index(str(gap.reference))
+        each = differences(k[:, own], n[:, own], k[:, other], n[:, other])
+        clear = {"lower": sum(e.high < 0 for e in each), "higher": sum(e.low > 0 for e in each)}
+        told = [
+            f"clearly {side} at {'all' if count == len(each) > 1 else count}"
+            for side, count in clear.items()
+            if count
+        ]
         return (
-            f"The {group_name(lines.names[group])} has a {side} favourable rate than the "
-            f"{group_name(self.part.reference)} at "
-            f"{'all' if held == tried > 1 else f'{held} of the'} "
-            f"{figures.counted(tried, 'cut-off')} tried."
+            f"Of {figures.counted(len(each), 'cut-off')} tried, the favourable rate of the "
+            f"{group_name(gap.group)}, against the {group_name(gap.reference)}, is "
+            f"{' and '.join(told) or 'clearly different at none'}."
         )
 
     def _finding(self, place: int) -> Finding:

@@ -83,16 +83,14 @@ def _roles(results: Results) -> list[tuple[str, str]]:
         pairs.append(("Left out of the models", "; ".join(listed)))
     pairs.append(("Protected attributes", quoted(plan.attributes, 30)))
     if (joined := results.table.joined) and (choice := plan.preparation.join):
-        added = f"“{joined.path.name}”, joined on “{choice.key}”, adds {quoted(joined.columns)}."
+        added = f"“{joined.name}”, joined on “{choice.key}”, adds {quoted(joined.columns)}."
         pairs += [("Second file", added), *join_account(joined)]
     if filled := plan.preparation.filled_down:
         pairs.append(
             ("Filled down", f"An empty {quoted(filled, conjunction='or')} is the one above it.")
         )
     if blanked := plan.preparation.blanked:
-        pairs.append(
-            ("Read as empty", in_words(f"“{value}” in “{name}”" for name, value in blanked))
-        )
+        pairs.append(("Read as empty", results.table.blanked_in_words(blanked)))
     return pairs
 
 

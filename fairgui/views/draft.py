@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from fairgui.audit.plan import ViewChoice
+from fairgui.audit.report_plan import ViewChoice
 from fairgui.audit.results import Results, System
 from fairgui.core.errors import in_words
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import Block, Grid, Heading, Notice, Paragraph, View
 from fairgui.views.catalogue import Options, Shown, show
+from fairgui.views.publication import Publication
 from fairgui.views.subject import Subject
 
 
@@ -29,6 +31,17 @@ class Draft:
         """The one that did best in cross-validation."""
         ranked = sorted(self.results.models, key=lambda pair: -pair[1].trained.cross_validated_auc)
         return ranked[0][0] if ranked else None
+
+    @property
+    def main_subject(self) -> Subject:
+        """Real decisions where there are any, and otherwise the leading model."""
+        first = self.results.systems[0]
+        system = first if first.is_recorded else self.leading_model or first
+        return Subject(self.results, self.progress, system)
+
+    @cached_property
+    def publication(self) -> Publication:
+        return Publication.of(self.main_subject)
 
     def view(
         self,

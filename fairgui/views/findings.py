@@ -101,7 +101,7 @@ def sentence(subject: Subject, gap: Gap) -> str:
     rules = subject.rules
     parts = [comparison(subject, gap), f"That is {size_of(gap, rules)}."]
     if gap.state == State.DISPARITY:
-        parts.append(_extent(subject, gap))
+        parts.append(extent(subject, gap))
     elif gap.state == State.WITHIN_TOLERANCE:
         parts.append("The whole interval is within the tolerance.")
     else:
@@ -177,7 +177,7 @@ def _worse_off(subject: Subject, gap: Gap) -> str:
     return f"{text}, in that its adverse decisions were wrong more often"
 
 
-def _extent(subject: Subject, gap: Gap) -> str:
+def extent(subject: Subject, gap: Gap) -> str:
     amount = people(gap.shortfall) if gap.shortfall >= 0.5 else "less than one person"
     opening, group = f"The {_worse_off(subject, gap)}", group_name(gap.group)
     if gap.metric.test == "ppv":

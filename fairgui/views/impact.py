@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from fairgui.audit.results import Results
-from fairgui.core.errors import in_words
+from fairgui.core.errors import UserError, in_words
 from fairgui.core.jobs import Progress
 from fairgui.data.text import words_in
 from fairgui.document.blocks import (
@@ -25,6 +25,7 @@ from fairgui.fairness.significance import fisher_p, pooled_z
 from fairgui.probes.impact import Category, Impact
 from fairgui.views import figures
 from fairgui.views.findings import group_name, marked, small_note
+from fairgui.views.phrases import score_sides
 from fairgui.views.subject import CannotApply, Subject
 
 DISCLOSED = {
@@ -45,14 +46,17 @@ def classification_choices(subject: Subject) -> dict[str, str]:
         )
     sides = subject.system.sides
     labels = (*sides.positive_labels, *sides.negative_labels)
-    return {"": "The favourable decision"} | {label: label for label in labels if len(labels) > 2}
+    has_classes = len(labels) > 2 and subject.plan.framing.tables == "local_law_144"
+    return {"": "The favourable decision"} | {label: label for label in labels if has_classes}
 
 
 def impact_ratios(subject: Subject, label: str) -> View:
     found, framing = subject.probing.impacts(label), subject.plan.framing
-    rated = [(each.ratio(c), each, c) for each in found for c in each.categories if c.people]
+    rated = [
+        (each.ratio(c), each, c) for each in found for c in each.categories if c is not each.highest
+    ]
     solid = [entry for entry in rated if entry[0] >= 0 and entry[2].people >= SMALL_GROUP]
-    lead = f"No category of {SMALL_GROUP} people has an impact ratio."
+    lead = f"No category of {SMALL_GROUP} people can be compared with the highest."
     if solid:
         ratio, table, lowest = min(solid, key=lambda entry: entry[0])
         lead = (
@@ -64,7 +68,7 @@ def impact_ratios(subject: Subject, label: str) -> View:
     if framing.tables == "local_law_144":
         blocks += [*_shortcomings(subject), *_local_law_tables(subject, label)]
     else:
-        blocks += [_four_fifths_grid(subject, each, label) for each in found]
+        blocks += [_four_fifths_grid(subject, each) for each in found]
     return View(
         f"Impact ratios{f' for “{label}”' if label else ''}",
         blocks,
@@ -89,12 +93,12 @@ def _counted_as(subject: Subject, label: str) -> str:
     return f"got “{label}”" if label else subject.phrases.of_metric("favourable_rate")[1]
 
 
-def _four_fifths_grid(subject: Subject, table: Impact, label: str) -> Grid:
+def _four_fifths_grid(subject: Subject, table: Impact) -> Grid:
     def row(category: Category, top: Category) -> list[Cell]:
         k, n, k0, n0 = category.selected, category.people, top.selected, top.people
         cells: list[Cell] = [marked(category.name, n), f"{figures.percent(k / n)}\n{k:,} of {n:,}"]
         if category is top:
-            return [*cells, "1.000\nhighest", "–", "–", "–"]
+            return [*cells, f"{_ratio(table.ratio(top))}\nhighest", "–", "–", "–"]
         is_under = k * n0 < _FOUR_FIFTHS * k0 * n
         remark = "\nunder four-fifths" * is_under
         remark += "\none person would reverse it" * (is_under and (k + 1) * n0 > (k0 - 1) * n)
@@ -117,7 +121,7 @@ def _four_fifths_grid(subject: Subject, table: Impact, label: str) -> Grid:
         "Short of the overall rate",
     ]
     note = (
-        f"The rate is the share who {_counted_as(subject, label)}. The highest is among groups of "
+        f"The rate is the share who {_counted_as(subject, '')}. The highest is among groups of "
         f"at least {SMALL_GROUP}, where there are any. Z and p are not adjusted for the number of "
         f"comparisons. Not recorded, and left out: {table.unknown:,}."
     )
@@ -135,17 +139,24 @@ def _shortcomings(subject: Subject) -> Iterator[Notice]:
         yield Notice(f"The rule asks for {in_words(absent)}, and no attribute here is named so.")
     if subject.system.origin == "score" and subject.system.sides.median is None:
         yield Notice("These are selection rates at your cut-off. A scoring rate uses the median.")
+    elif subject.system.sides.median is not None and plan.positive_is == "adverse":
+        yield Notice(
+            "People at the median count here, though a scoring rate leaves them out. To leave them "
+            "out, make the good end of the scores the positive one."
+        )
 
 
 def _local_law_tables(subject: Subject, label: str) -> Iterator[Block]:
     found, reason = subject.probing.impacts(label), subject.plan.disclosure.reason_to_exclude
-    is_scored = subject.system.sides.median is not None
+    sides, counted = subject.system.sides, "Selected"
+    if sides.median is not None:
+        counted = score_sides(sides)[subject.plan.positive_is == "adverse"].partition(" (")[0]
     yield Paragraph(
         f"The {_rate_name(subject).lower()} is the share of a category who "
         f"{_counted_as(subject, label)}. Of {figures.people(subject.system.audited)} assessed, "
         f"{subject.probing.not_recorded():,} fall in an unknown category by at least one attribute."
     )
-    header = ["Category", "People", "Above the median" if is_scored else "Selected"]
+    header = ["Category", "People", counted[0].upper() + counted[1:]]
     for table in found:
         rows = [
             [
@@ -169,6 +180,11 @@ def _local_law_tables(subject: Subject, label: str) -> Iterator[Block]:
 def public_summary(results: Results, progress: Progress, today: datetime.date) -> Document:
     """Of the tool itself where the file has its results, and never of a stand-in then."""
     plan = results.plan
+    if plan.report.smallest_cell:
+        raise UserError(
+            "Local Law 144's summary gives every category's count, so it cannot withhold any.",
+            "Turn withholding off in the Report step first.",
+        )
     systems = [system for system in results.systems if system.is_recorded] or results.systems
     details = [
         (name, getattr(plan.disclosure, key) or "Not entered") for key, name in DISCLOSED.items()
@@ -185,4 +201,11 @@ def public_summary(results: Results, progress: Progress, today: datetime.date) -
         for label in classification_choices(subject):
             name = f"Results for “{system.name}”{f': {label}' if label else ''}"
             sections.append(Section(name, list(_local_law_tables(subject, label))))
-    return Document(title, sections, author=plan.report.auditor, draft=plan.report.draft)
+    return Document(
+        title,
+        sections,
+        author=plan.report.auditor,
+        draft=plan.report.draft,
+        paper=plan.report.paper,
+        logo=plan.report.logo,
+    )

@@ -12,7 +12,13 @@ from fairgui.views.controlled import (
     separation_notices,
 )
 from fairgui.views.findings import comparison
-from fairgui.views.strata import each_stratum_grid, strata_figure, strata_story, summary_grids
+from fairgui.views.strata import (
+    each_stratum_grid,
+    named_strata,
+    strata_figure,
+    strata_story,
+    summary_grids,
+)
 from fairgui.views.subject import CannotApply, Subject
 
 
@@ -62,7 +68,7 @@ def like_for_like(subject: Subject, label: str) -> View:
         *(separation_notices(controlled) if controlled else ()),
     ]
     details = list(overview(subject))
-    if within and len(within.strata):
+    if within and named_strata(within):
         blocks.append(strata_figure(subject, within))
         details.append(each_stratum_grid(subject, within))
     return View(

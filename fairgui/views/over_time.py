@@ -1,6 +1,6 @@
 """Rates and gaps period by period."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from fairgui.core.arrays import Ints
@@ -43,7 +43,9 @@ def over_time(subject: Subject, attribute: str, rate: str) -> View:
     counts[lines.names.index(leading.reference)] = leading.tables[2:]
     blocks: list[Block] = [Lead(_sentence(subject, rate, leading))]
     if undated := probing.undated():
-        blocks.append(Paragraph(f"Left out here for lack of a date: {figures.people(undated)}."))
+        blocks.append(
+            Paragraph(f"Left out here for lack of a plausible date: {figures.people(undated)}.")
+        )
     blocks += [*_figures(name, times, lines, counts), _tests_grid(subject, name, trends)]
     return View(
         f"{name} by {attribute} over time",
@@ -88,7 +90,10 @@ def _sentence(subject: Subject, rate: str, trend: Trend) -> str:
     if trend.p_adjusted < subject.rules.alpha:
         text = f"The {gap} is {'rising' if slope.value > 0 else 'falling'}: {size}."
     else:
-        text = f"The {gap} shows no significant trend: {size}."
+        text = (
+            f"The {gap} shows no trend that is significant after allowing for the number of "
+            f"tests: {size}."
+        )
     solid = [at for at in trend.shared if trend.tables[1::2, at].min() >= SMALL_GROUP]
     if len(solid) > 1:
         ends = [solid[0], solid[-1]]
@@ -117,22 +122,23 @@ def _figures(
     solid = {group: each * (each[1] >= _FEWEST_DRAWN) for group, each in counts.items()}
     note = f"Lines are 95% intervals. A rate needs {_FEWEST_DRAWN} people to be drawn.{lines.note}"
 
-    def figure(title: str, series: dict[int, Sequence[Estimate]], *, is_gap: bool) -> Figure:
+    def figure(title: str, series: Mapping[int, Sequence[Estimate]], *, is_gap: bool) -> Figure:
         ends = [0, *(end for each in series.values() for e in each for end in (e.low, e.high))]
         y = number_axis(ends, "Points", lambda v: plain(100 * v)) if is_gap else percent_axis(ends)
         marks: list[Mark] = [Line([x.low, x.high], [0, 0], "muted", 0.7)] * is_gap
         for group, estimates in series.items():
             marks += lines.with_intervals(group, places, estimates, 1)
-        return Figure(title, [Chart(x, y, marks)], 105, lines.legend(list(series)), note * is_gap)
+        return Figure(title, [Chart(x, y, marks)], 105, lines.legend(list(series)), note)
 
     against = group_name(lines.names[lines.reference or 0])
+    charts = (
+        (name, {group: rates(*solid[group]) for group in lines.shown}, False),
+        (f"Gap against the {against}", {g: _gaps(lines, solid, g) for g in lines.compared}, True),
+    )
     return [
-        figure(name, {group: rates(*solid[group]) for group in lines.shown}, is_gap=False),
-        figure(
-            f"Gap against the {against}",
-            {group: _gaps(lines, solid, group) for group in lines.compared},
-            is_gap=True,
-        ),
+        figure(title, drawn, is_gap=is_gap)
+        for title, series, is_gap in charts
+        if (drawn := {g: each for g, each in series.items() if any(e.defined for e in each)})
     ]
 
 

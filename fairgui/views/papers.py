@@ -1,18 +1,21 @@
 """What lets someone else judge and repeat an audit: its limits, method and working papers."""
 
 import platform
-from collections.abc import Iterator, Sequence
-from importlib import import_module
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import metadata
 
 import msgspec
+from msgspec import structs
 
 from fairgui import __version__
 from fairgui.audit.results import Results
 from fairgui.audit.training_plan import Training
 from fairgui.core.errors import in_words
 from fairgui.data.groups import NOT_RECORDED
+from fairgui.data.options import Filter, Preparation
 from fairgui.document.axes import plain
-from fairgui.document.blocks import Block, Bullets, Facts, Heading, Listing, Paragraph
+from fairgui.document.blocks import Block, Bullets, Facts, Grid, Heading, Listing, Paragraph
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.mitigation.catalogue import method_of
 from fairgui.models.design import CROSS_FIT_ROUNDS
@@ -23,10 +26,9 @@ from fairgui.views.subject import Subject
 from fairgui.views.summary import STATES_EXPLAINED, all_findings
 
 
-def limits(subjects: Sequence[Subject]) -> Iterator[Block]:
-    """Only the limits that apply to this audit."""
-    results = subjects[0].results
-    items = [
+def general_limits(results: Results) -> list[str]:
+    """Those that can be stated without any count."""
+    return [
         "A gap shows that groups fared differently. It does not show why, and the groups may "
         "differ in ways that this audit did not adjust for. Nothing here is a legal conclusion.",
         "Intervals and tests treat each row as a separate person, independent of the others.",
@@ -35,6 +37,12 @@ def limits(subjects: Sequence[Subject]) -> Iterator[Block]:
         if results.outcome
         else findings.NO_OUTCOMES,
     ]
+
+
+def limits(subjects: Sequence[Subject]) -> Iterator[Block]:
+    """Only the limits that apply to this audit."""
+    results = subjects[0].results
+    items = general_limits(results)
     for grouping in results.groupings:
         if unknown := sum(part.people for part in grouping.parts if part.group == NOT_RECORDED):
             items.append(
@@ -161,39 +169,55 @@ def _training_method(training: Training) -> str:
     )
 
 
-def working_papers(results: Results) -> Iterator[Block]:
-    table, plan = results.table, results.plan
-    joined = table.joined
-    libraries = ["numpy", "pyarrow"]
-    if results.models:
-        libraries += ["sklearn", "xgboost"]
-    if results.models and plan.training.resampling != "none":
-        libraries.append("imblearn")
+def versions(results: Results) -> dict[str, str]:
+    """Of whatever worked out these figures."""
     tried = [point.alternative for point in results.frontier.points]
     tried += filter(None, (system.alternative for system in results.systems))
-    if tried and not results.models:
-        libraries.append("sklearn")
-    if any(method_of(alternative.method).is_lottery for alternative in tried):
-        libraries.append("fairlearn")
-    versions = [f"FairGUI {__version__}", f"Python {platform.python_version()}"]
-    versions += [f"{name} {import_module(name).__version__}" for name in libraries]
+    used = {
+        "numpy": True,
+        "scipy": True,
+        "pyarrow": True,
+        "scikit-learn": results.models or tried,
+        "xgboost" if sys.platform == "darwin" else "xgboost-cpu": results.models,
+        "imbalanced-learn": results.models and results.plan.training.resampling != "none",
+        "fairlearn": any(method_of(alternative.method).is_lottery for alternative in tried),
+    }
+    libraries = {name: metadata.version(name) for name, is_used in used.items() if is_used}
+    return {"FairGUI": __version__, "Python": platform.python_version()} | libraries
+
+
+def working_papers(results: Results) -> Iterator[Block]:
+    table, plan = results.table, results.plan
+    joined, now = table.joined, versions(results)
+
+    def listed(found: Mapping[str, str]) -> str:
+        return ", ".join(f"{name} {version}" for name, version in found.items())
+
+    fitted_with = {name: v for name, v in results.fitted_with.items() if now.get(name, v) != v}
     yield Facts(
         [
             ("File", table.name),
             ("SHA-256", table.sha256),
             *table.read_as,
-            *(
-                [("Second file", joined.path.name), ("Its SHA-256", joined.sha256)]
-                if joined
-                else []
-            ),
+            *([("Second file", joined.name), ("Its SHA-256", joined.sha256)] if joined else []),
             ("Seed", str(plan.seed)),
-            ("Versions", ", ".join(versions)),
+            ("Versions", listed(now)),
+            *[("Saved models came from", listed(fitted_with))] * bool(fitted_with),
         ]
     )
+    yield Heading("Changes after results were first seen", 2)
+    changes = [[each.when, each.what, each.before, each.after] for each in results.history]
+    yield (
+        Grid("In order", ["When", "What", "From", "To"], changes, word_columns=4)
+        if changes
+        else Paragraph(
+            "None is on record. Changes are recorded within one project, and not between "
+            "separate runs."
+        )
+    )
     yield Heading("The plan", 2)
-    fields = msgspec.to_builtins(plan)
-    del fields["report"]
+    fields = msgspec.to_builtins(structs.replace(plan, preparation=_without_identifiers(results)))
+    del fields["report"], fields["earlier"]
     lines = [
         f'  "{name}": {msgspec.json.format(msgspec.json.encode(value), indent=0).decode()}'
         for name, value in fields.items()
@@ -201,5 +225,13 @@ def working_papers(results: Results) -> Iterator[Block]:
     yield Listing("{\n" + ",\n".join(lines) + "\n}")
     yield Paragraph(
         "Saved as plan.json, this text repeats the audit on the same file. The report's own "
-        "wording and choice of sections are left out of it."
+        "wording and sections, any earlier audit's counts and any identifiers are left out of it."
     )
+
+
+def _without_identifiers(results: Results) -> Preparation:
+    steps, is_private = results.plan.preparation, results.table.is_private
+    hidden = "(not printed)"
+    filters = (Filter(f.column, (hidden,)) if is_private(f.column) else f for f in steps.filters)
+    blanked = ((name, hidden if is_private(name) else value) for name, value in steps.blanked)
+    return structs.replace(steps, filters=tuple(filters), blanked=tuple(blanked))

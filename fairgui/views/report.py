@@ -1,30 +1,23 @@
 """The report: which views it holds, in which order."""
 
-import datetime
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 
-from msgspec.structs import replace
-
+from fairgui.audit.report_plan import Topic
 from fairgui.audit.results import Results
 from fairgui.core.errors import in_words
-from fairgui.core.jobs import Progress
 from fairgui.document.blocks import (
     Block,
     Bullets,
-    Document,
-    Facts,
     Heading,
     Lead,
     Notice,
     Paragraph,
-    Section,
-    Signature,
 )
 from fairgui.fairness.results import Gap, findings_in
 from fairgui.fairness.rules import State
-from fairgui.views import findings, papers, report_probes, significance
+from fairgui.views import auditors_words, findings, papers, report_probes, significance
 from fairgui.views.catalogue import described, may_be_reported, show
 from fairgui.views.cautions import cautions
 from fairgui.views.contributions import comparisons
@@ -43,7 +36,7 @@ _MOST_DISPARITIES_LISTED = 8
 _MOST_TESTS_LISTED = 400
 
 
-def _findings(draft: Draft) -> Iterator[Block]:
+def first_page(draft: Draft) -> Iterator[Block]:
     subjects = [subject for subject in draft.subjects if not subject.system.alternative]
     models = [subject for subject in subjects if subject.system.model]
     tabled = models if len(models) > _MOST_MODELS_IN_SENTENCES else []
@@ -215,14 +208,34 @@ def _added_views(draft: Draft) -> Iterator[Block]:
             yield Notice(f"An added view ({described(choice)}) does not apply to these results.")
 
 
+def _responses(draft: Draft) -> Iterator[Block]:
+    wanted = {response.topic for response in draft.results.plan.report.responses}
+    found = {}
+    for subject in draft.subjects:
+        for gap in all_findings(subject):
+            if (topic := Topic.of(subject.system.key, gap)) in wanted:
+                finding = findings.finding(subject, gap)
+                named = f"{finding.title} ({subject.system.name})"
+                found[topic] = replace(finding, title=named) if len(draft.subjects) > 1 else finding
+    return auditors_words.responses(draft.results, found)
+
+
+def _published_responses(draft: Draft) -> Iterator[Block]:
+    public = draft.publication
+    found = {Topic.of(public.subject.system.key, gap): public.finding(gap) for gap in public.gaps}
+    return auditors_words.responses(draft.results, found)
+
+
 def _conclusion(draft: Draft) -> Iterator[Block]:
-    options = draft.results.plan.report
-    if options.is_about_other_data(draft.results.table.sha256):
-        yield Notice("The plan's conclusion was written about another file, so it is left out.")
-        options = replace(options, conclusion="")
-    paragraphs = [line for line in options.conclusion.splitlines() if line.strip()]
-    yield from map(Paragraph, paragraphs or ["The auditor has not entered a conclusion."])
-    yield Signature(options.auditor)
+    return auditors_words.conclusion(draft.results)
+
+
+def _method(draft: Draft) -> Iterator[Block]:
+    return papers.method(draft.results)
+
+
+def _papers(draft: Draft) -> Iterator[Block]:
+    return papers.working_papers(draft.results)
 
 
 def _appendix(draft: Draft) -> Iterator[Block]:
@@ -237,10 +250,29 @@ class SectionKind:
     build: Callable[[Draft], Iterator[Block]]
     starts_page: bool = False
     applies: Callable[[Results], object] = lambda _: True
+    # How to build it when small counts are withheld. Without this, it is left out then.
+    published: Callable[[Draft], Iterable[Block]] | None = None
 
 
 SECTIONS = (
-    SectionKind("findings", "Findings", _findings, starts_page=True),
+    SectionKind(
+        "findings",
+        "Findings",
+        first_page,
+        starts_page=True,
+        published=lambda d: d.publication.findings(),
+    ),
+    SectionKind(
+        "responses",
+        "Ratings and responses",
+        _responses,
+        starts_page=True,
+        applies=lambda r: r.plan.report.responses,
+        published=_published_responses,
+    ),
+    SectionKind(
+        "since", "Since the earlier audit", report_probes.since, applies=lambda r: r.plan.earlier
+    ),
     SectionKind("scope", "Scope and data", _scope, starts_page=True),
     SectionKind("checks", "Data checks", _checks),
     SectionKind(
@@ -250,9 +282,18 @@ SECTIONS = (
         applies=lambda r: r.plan.framing.tables != "none",
     ),
     SectionKind("amounts", "Amounts", report_probes.amounts, applies=lambda r: r.plan.amount),
-    SectionKind("groups", "Group results", _groups),
     SectionKind(
-        "intersections", "Intersections", _intersections, applies=lambda r: r.plan.intersections
+        "groups",
+        "Group results",
+        _groups,
+        published=lambda d: d.publication.groups(intersections=False),
+    ),
+    SectionKind(
+        "intersections",
+        "Intersections",
+        _intersections,
+        applies=lambda r: r.plan.intersections,
+        published=lambda d: d.publication.groups(intersections=True),
     ),
     SectionKind("significance", "Significance", _significance),
     SectionKind("firmness", "How firm the findings are", report_probes.firmness),
@@ -282,29 +323,14 @@ SECTIONS = (
     SectionKind(
         "added", "Further views", _added_views, applies=lambda r: r.plan.report.added_views
     ),
-    SectionKind("limits", "Limits of this audit", lambda draft: papers.limits(draft.subjects)),
-    SectionKind("conclusion", "Conclusion and signature", _conclusion),
-    SectionKind("method", "Method", lambda draft: papers.method(draft.results)),
-    SectionKind("papers", "Working papers", lambda draft: papers.working_papers(draft.results)),
+    SectionKind(
+        "limits",
+        "Limits of this audit",
+        lambda draft: papers.limits(draft.subjects),
+        published=lambda draft: [Bullets(papers.general_limits(draft.results))],
+    ),
+    SectionKind("conclusion", "Conclusion and signature", _conclusion, published=_conclusion),
+    SectionKind("method", "Method", _method, published=_method),
+    SectionKind("papers", "Working papers", _papers, published=_papers),
     SectionKind("appendix", "Appendix", _appendix, starts_page=True),
 )
-
-
-def report(results: Results, progress: Progress, today: datetime.date) -> Document:
-    options, draft = results.plan.report, Draft(results, progress)
-    sections = []
-    for position, kind in enumerate(SECTIONS):
-        progress.report("Writing the report", position / len(SECTIONS))
-        is_wanted = kind.key not in options.left_out and kind.applies(results)
-        if is_wanted and (blocks := list(kind.build(draft))):
-            sections.append(Section(kind.title, blocks, kind.starts_page, kind.key == "appendix"))
-    cover = (
-        ("Client", options.client),
-        ("Auditor", options.auditor),
-        ("Date", f"{today.day} {today:%B %Y}"),
-        ("Data", results.table.name),
-        ("Audited", ", ".join(system.name for system in results.systems)),
-    )
-    facts = Facts([(name, value) for name, value in cover if value])
-    title = options.title.strip() or "Fairness audit"
-    return Document(title, sections, facts, options.auditor, options.draft)

@@ -8,7 +8,7 @@ from fairgui.document.blocks import Block, Grid, Heading, Notice, View
 from fairgui.views.draft import Draft
 from fairgui.views.subject import Subject
 
-_MOST_GAPS, _MOST_ROWS = 4, 8
+_MOST_GAPS, _MOST_ROWS, _MOST_IN_THE_APPENDIX = 3, 8, 30
 
 
 def impact_ratios(draft: Draft) -> Iterator[Block]:
@@ -79,13 +79,23 @@ def firmness(draft: Draft) -> Iterator[Block]:
         view = draft.view("firmness", subject)
         for block in view.blocks:
             if isinstance(block, Grid) and len(block.rows) > _MOST_ROWS:
-                draft.add_tables(f"Firmness: {subject.system.name}", [block])
-                title = f"{block.title} (the first {_MOST_ROWS}; the appendix goes on)"
+                further = replace(block, rows=block.rows[_MOST_ROWS:_MOST_IN_THE_APPENDIX])
+                draft.add_tables(
+                    f"Firmness: {subject.system.name}",
+                    [replace(further, title=f"{block.title}: the next {len(further.rows)}")],
+                )
+                title = f"{block.title} (the first {_MOST_ROWS} of {len(block.rows):,})"
                 block = replace(block, title=title, rows=block.rows[:_MOST_ROWS])
             yield block
-        draft.add_tables(f"Firmness: {subject.system.name}", view.details)
 
     return draft.for_each_system("How firm", of_system)
+
+
+def since(draft: Draft) -> Iterator[Block]:
+    return draft.for_each_system(
+        "Since the earlier audit",
+        lambda subject: draft.view("since", subject, or_why_not=True).blocks,
+    )
 
 
 def _each(draft: Draft, topic: str, views: Callable[[Subject], Iterable[View]]) -> Iterator[Block]:
@@ -122,7 +132,8 @@ def methods(plan: Plan, *, has_scores: bool) -> Iterator[tuple[str, str]]:
     if probes.controls:
         yield (
             "Controls",
-            "A logistic regression for each attribute, with numbers as straight lines and no "
+            "A logistic regression for each attribute, with over 12 numbers as a straight "
+            "line and no "
             "interactions. Rates are averaged over everyone as if all were in the group, then all "
             "in the reference. Intervals are by the delta method.",
         )

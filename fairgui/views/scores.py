@@ -51,7 +51,8 @@ def scores(subject: Subject, attribute: str, cutoff: str) -> View:
         [Lead(lead), *sweep.at(sides.scale.sign * float(cutoff)), *blocks],
         details,
         [
-            "A gap that keeps its sign at every cut-off does not come from the choice of cut-off.",
+            "A gap that keeps its sign at every cut-off does not come from the choice of cut-off. "
+            "“Clearly” means that its 95% interval leaves out 0.",
             "The standardised difference is the gap between mean scores, divided by their pooled "
             "standard deviation. Scores in words count as 1, 2, 3 and so on.",
             "AUC is the chance that someone with the positive outcome is ranked ahead of someone "

@@ -9,13 +9,20 @@ from fairgui.views.amounts import amount_findings
 from fairgui.views.firmness import fragile_findings
 from fairgui.views.like_for_like import like_for_like_findings
 from fairgui.views.over_time import trend_findings
+from fairgui.views.since import since_findings
 from fairgui.views.subgroups import subgroup_findings
 from fairgui.views.subject import Subject
 
 
 def second_looks(subject: Subject, most: int = 3) -> Iterator[Finding | Notice]:
     """At most so many of each kind."""
-    sources = [like_for_like_findings, trend_findings, subgroup_findings, fragile_findings]
+    sources = [
+        like_for_like_findings,
+        since_findings,
+        trend_findings,
+        subgroup_findings,
+        fragile_findings,
+    ]
     is_first = subject.system is subject.results.systems[0]
     for source in [amount_findings] * is_first + sources:
         try:

@@ -16,10 +16,17 @@ from fairgui.probes.stratified import FEWEST_EXPECTED
 from fairgui.views import figures, findings
 from fairgui.views.adjusting import Story, ratio_words, story
 from fairgui.views.findings import group_name, marked, small_note
-from fairgui.views.gap_charts import dot_with_interval, largest, points_axis
+from fairgui.views.gap_charts import MOST_ROWS, dot_with_interval, largest, points_axis
 from fairgui.views.subject import Subject
 
 _MOST_NAMED, _MOST_LISTED = 3, 200
+# A smaller stratum could be one family. It counts in the summaries, but is never named.
+_FEWEST_TO_NAME = 20
+
+
+def named_strata(within: Within, most: int = _MOST_LISTED) -> list[int]:
+    sizes = (within.tables[1] + within.tables[3]).tolist()
+    return [at for at in largest(sizes, most) if sizes[at] >= _FEWEST_TO_NAME]
 
 
 def strata_story(subject: Subject, within: Within) -> Story:
@@ -45,7 +52,8 @@ def strata_story(subject: Subject, within: Within) -> Story:
 def _standing_out(subject: Subject, within: Within) -> list[str]:
     """The strongest few, with one that runs against the others if there is one."""
     strata, pooled, p = subject.probing.strata(), within.pooled, within.stratum_p
-    significant = [at for at in np.argsort(p).tolist() if p[at] < subject.rules.alpha]
+    named = named_strata(within, len(p))
+    significant = sorted((at for at in named if p[at] < subject.rules.alpha), key=p.__getitem__)
     k, n, k0, n0 = within.tables.astype(int)
     is_ahead = k * n0 > k0 * n
     contrary = [at for at in significant if is_ahead[at] != is_ahead[significant[0]]]
@@ -66,7 +74,7 @@ def _standing_out(subject: Subject, within: Within) -> list[str]:
 
 def strata_figure(subject: Subject, within: Within) -> Figure:
     strata, pooled = subject.probing.strata(), within.pooled
-    shown = largest((within.tables[1] + within.tables[3]).tolist())
+    shown = named_strata(within, MOST_ROWS)
     k, n, k0, n0 = within.tables[:, shown].astype(int)
     gaps = [pooled.difference, *differences(k, n, k0, n0)]
     labels = map(marked, (strata.labels[at] for at in within.strata[shown]), np.minimum(n, n0))
@@ -86,7 +94,7 @@ def strata_figure(subject: Subject, within: Within) -> Figure:
 
 def each_stratum_grid(subject: Subject, within: Within) -> Grid:
     strata, pooled = subject.probing.strata(), within.pooled
-    shown = largest((within.tables[1] + within.tables[3]).tolist(), _MOST_LISTED)
+    shown = named_strata(within)
     k, n, k0, n0 = within.tables[:, shown].astype(int)
     rows = [
         [
@@ -99,7 +107,10 @@ def each_stratum_grid(subject: Subject, within: Within) -> Grid:
             shown, rates(k, n), rates(k0, n0), differences(k, n, k0, n0), strict=True
         )
     ]
-    note = "Only strata with people of both groups are listed. p is adjusted for their number."
+    note = (
+        f"A stratum is listed if it has both groups, and {_FEWEST_TO_NAME} people. p is adjusted "
+        "for the number of strata."
+    )
     note += f" These are the largest of {len(within.strata):,}." * (len(shown) < len(within.strata))
     header = [strata.name, pooled.group, str(pooled.reference), "Difference", "Adjusted p"]
     title = f"Favourable rates by {strata.name}: {pooled.group} against {pooled.reference}"
@@ -133,7 +144,7 @@ def summary_grids(subject: Subject, found: Sequence[Within]) -> list[Grid]:
             f"{p(each.disagreement_p_adjusted)}\nχ² {each.disagreement.value:.2f} in "
             f"{each.disagreement.freedom + 1:,} strata"
             if each.disagreement.freedom
-            else "too few people",
+            else "no test",
             figures.points(each.disparity),
             figures.points(each.conditional_disparity),
         ]

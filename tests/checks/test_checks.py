@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.proportion import proportion_confint
 
-from fairgui.audit.plan import Plan, ViewChoice, settled
+from fairgui.audit.plan import Plan, settled
+from fairgui.audit.report_plan import ViewChoice
 from fairgui.audit.runner import Audit
 from fairgui.audit.training_plan import Training
 from fairgui.core.jobs import Progress

@@ -64,7 +64,10 @@ def test_a_saved_plan_repeats_the_audit_and_options_override_it(tmp_path):
     )
     assert audit(data, options, first) == 0
     assert audit(data, f"--plan {first}/plan.json", second) == 0
-    tables = [{n: c for n, c in files_in(f).items() if n != "report.pdf"} for f in (first, second)]
+    tables = [
+        {n: c for n, c in files_in(f).items() if n not in ("report.pdf", "audit.fairgui")}
+        for f in (first, second)
+    ]
     assert tables[0] == tables[1]
     assert {"ablation.csv", "importance.csv"} < set(tables[0])
     assert (

@@ -8,15 +8,22 @@ from msgspec.structs import replace
 from scipy import stats
 from sklearn import inspection
 
-from fairgui.audit.plan import ReportOptions, ViewChoice
+from fairgui.audit.report_plan import ReportOptions, ViewChoice
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute
 from fairgui.explain.dependence import joint_dependence
 from fairgui.explain.rules import branches
-from fairgui.export.folder import report_pdf
 from fairgui.views.catalogue import show
 from fairgui.views.odds import odds_of
-from tests.helpers import as_scikit_learn, cases, pdf_text, run_audit, subject_of, training_plan
+from tests.helpers import (
+    as_scikit_learn,
+    cases,
+    pdf_text,
+    report_pdf,
+    run_audit,
+    subject_of,
+    training_plan,
+)
 
 
 def view_of(results, key, system, *picks):

@@ -9,10 +9,9 @@ import pytest
 from msgspec.structs import replace
 from pypdf import PdfReader
 
-from fairgui.audit.plan import ReportOptions, ViewChoice
+from fairgui.audit.report_plan import ReportOptions, ViewChoice
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute
-from fairgui.export.folder import report_pdf
 from fairgui.export.tables import csv_files
 from tests.helpers import (
     OUTCOME,
@@ -21,6 +20,7 @@ from tests.helpers import (
     decision_plan,
     pdf_pages,
     pdf_text,
+    report_pdf,
     run_audit,
     selections,
     training_plan,

@@ -28,7 +28,8 @@ def user(application, qtbot, tmp_path_factory, monkeypatch):
     yield driver
     unread = [box.text() for box in driver.visible(QMessageBox)]
     if window.desk and window.desk.workspace:
-        driver.session.saved_plan = driver.session.plan
+        window.desk.workspace.keeper.saving.cancel()
+        window.desk.workspace.keeper.mark_saved()
     window.close()
     window.deleteLater()
     assert not unread

@@ -105,8 +105,11 @@ class Driver:
         timer = QTimer(interval=10)
         timer.timeout.connect(answer)
         timer.start()
-        action()
-        assert not timer.isActive(), "No file dialog opened"
+        try:
+            action()
+            assert not timer.isActive(), "No file dialog opened"
+        finally:
+            timer.stop()
 
     def open_file(self, job, path):
         self.with_file(path, lambda: self.click(job))
@@ -117,11 +120,31 @@ class Driver:
         self.wait_for("Saved to")
 
     def menu(self, text):
-        [action] = [
-            a for a in self.window.menuBar().actions()[0].menu().actions() if a.text() == text
-        ]
+        actions = (a for menu in self.window.menuBar().actions() for a in menu.menu().actions())
+        [action] = [a for a in actions if a.text().replace("&", "") == text.replace("&", "")]
         assert action.isEnabled()
         action.trigger()
+
+    def answering(self, answer, action):
+        """Do something that asks a question, and click this answer."""
+
+        def click():
+            for box in self.visible(QMessageBox):
+                timer.stop()
+                [chosen] = [b for b in box.buttons() if b.text().replace("&", "") == answer]
+                QTest.mouseClick(chosen, LEFT)
+
+        timer = QTimer(interval=10)
+        timer.timeout.connect(click)
+        timer.start()
+        action()
+        self.wait(lambda: not timer.isActive(), 20)
+
+    def save_project(self, path, *, embed=False):
+        self.menu("Save project as…")
+        self.click(*["Put a copy of the data in the project"] * embed)
+        self.with_file(path, lambda: self.click("OK"))
+        self.wait(lambda: self.window.desk.workspace.keeper.path == path)
 
     def dismiss_message(self):
         [box] = self.wait(lambda: self.visible(QMessageBox))

@@ -17,7 +17,7 @@ GOOD = "Good for them, like a loan or a job"
 def export_and_repeat(user, folder, data):
     """The exported plan gives the command the same tables. Returns the report's text."""
     folder.mkdir()
-    user.export(folder, "Export PDF, tables and plan…")
+    user.export(folder, "Export everything…")
     again = folder / "again"
     assert main([str(data), "--out", str(again), "--plan", str(folder / "plan.json")]) == 0
     assert (again / "gaps.csv").read_bytes() == (folder / "gaps.csv").read_bytes()

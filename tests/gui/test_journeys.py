@@ -52,7 +52,8 @@ def test_from_the_start_page_through_training_and_every_tab_to_a_pdf(user, tmp_p
     user.type("Title", "Parole review")
     user.type("Auditor", "Audit office")
     user.type("Conclusion", "The gap by sex needs action.")
-    user.click("Method")
+    user.tab("Sections")
+    user.click_row("Sections", "Method", on_tick=True)
     user.export(tmp_path / "report.pdf")
     text = pdf_text((tmp_path / "report.pdf").read_bytes())
     for words in (
@@ -105,7 +106,7 @@ def test_compas_scores_give_propublicas_rates_and_the_command_agrees(user, publi
 
     window, command = tmp_path / "window", tmp_path / "command"
     window.mkdir()
-    user.export(window, "Export PDF, tables and plan…")
+    user.export(window, "Export everything…")
     assert main([str(data), "--out", str(command), "--plan", str(window / "plan.json")]) == 0
     for name in ("rates.csv", "gaps.csv", "significance.csv"):
         assert (window / name).read_bytes() == (command / name).read_bytes()

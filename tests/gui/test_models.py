@@ -71,7 +71,7 @@ def test_a_published_study_by_clicking_and_again_from_its_plan(user, tmp_path):
 
     out = tmp_path / "out"
     out.mkdir()
-    user.export(out, "Export PDF, tables and plan…")
+    user.export(out, "Export everything…")
     text = pdf_text((out / "report.pdf").read_bytes())
     for words in (
         "Analysis of deviance",

@@ -134,7 +134,8 @@ def test_next_months_file_keeps_the_answers_that_still_fit(user, tmp_path):
     user.pick("Header row", "2")
     user.wait_for("Header: Row 2")
     user.pick("Header row", "Automatic")
-    user.click("Next", "Next", "Decision Withdrawn: Set aside", "Apply changes")
+    user.click("Next", "Next", "Decision Withdrawn: Set aside")
+    user.answering("Discard", lambda: user.click("Apply changes"))
     user.wait_for("(11 of 39)")
 
 
@@ -163,7 +164,7 @@ def test_a_plan_can_be_saved_and_used_again(user, tmp_path):
     open_decisions(user, tmp_path / "a.csv", selections({"G": (12, 40), "R": (48, 80)}))
     user.view()
     user.with_file(tmp_path / "plan.json", lambda: user.menu("&Save plan…"))
-    user.menu("&Close audit")
+    user.answering("Discard", lambda: user.menu("Close audit"))
     selections({"G": (10, 50), "R": (48, 80)}).to_csv(tmp_path / "b.csv", index=False)
     user.open_file("Audit decisions", tmp_path / "b.csv")
     user.with_file(tmp_path / "plan.json", lambda: user.click("Use a saved plan…"))

@@ -11,18 +11,18 @@ from msgspec.structs import replace
 
 from fairgui.audit.comparing import compare
 from fairgui.audit.mitigation_plan import Mitigation
-from fairgui.audit.plan import Plan, ViewChoice
+from fairgui.audit.plan import Plan
+from fairgui.audit.report_plan import ViewChoice
 from fairgui.audit.training_plan import Training
 from fairgui.cli.command import main
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute, Labels, Scores
-from fairgui.export.folder import report_pdf
 from fairgui.export.spreadsheet import view_text
 from fairgui.export.tables import csv_files
 from fairgui.mitigation.catalogue import METHODS
 from fairgui.mitigation.trial import Alternative
 from fairgui.views.catalogue import VIEWS, show
-from tests.helpers import CHOSEN, OUTCOME, cases, pdf_text, run_audit, training_plan
+from tests.helpers import CHOSEN, OUTCOME, cases, pdf_text, report_pdf, run_audit, training_plan
 
 KEYS = tuple(method.key for method in METHODS)
 

@@ -132,7 +132,7 @@ def test_the_controlled_difference_is_statsmodels_marginal_effect():
     plan = decision_plan(protected=(Attribute("sex"),), probes=Probes(controls=("grade", "job")))
     [found] = probing_of(run_audit(data, plan)).controlled()
     data = data.assign(y=1 * (data.decision == "yes"), woman=1 * (data.sex == "Female"))
-    theirs = smf.logit("y ~ job + grade + woman", data).fit(disp=False).get_margeff(dummy=True)
+    theirs = smf.logit("y ~ job + C(grade) + woman", data).fit(disp=False).get_margeff(dummy=True)
     expected = theirs.margeff[-1], *theirs.conf_int()[-1]
     assert found.difference.figures == pytest.approx(expected, abs=1e-6)
 
@@ -165,3 +165,21 @@ def test_numbered_branches_stay_apart():
     data = selections({"A": (300, 600), "B": (200, 600)}).assign(branch=np.arange(1200) % 90 + 1)
     plan = decision_plan(probes=Probes(("branch",)))
     assert len(probing_of(run_audit(data, plan)).strata().labels) == 90
+
+
+def test_a_column_that_is_the_decision_in_other_words_gives_no_all_clear():
+    counts = {"Men": [(300, 300), (0, 100)], "Women": [(100, 100), (0, 300)]}
+    assert "has no estimate" in controlled_text(counts)
+    assert "may be part of the decision itself" in text_of(by_department(counts), "like")
+
+
+def test_a_gap_that_hardly_moves_is_no_news_even_if_it_crosses_the_tolerance():
+    counts = {"Men": [(2500, 5000), (1500, 5000)], "Women": [(1920, 4800), (1260, 5200)]}
+    results = by_department(counts)
+    assert "not clearly different from the overall one" in text_of(results, "like")
+
+
+def test_tiny_strata_are_never_named():
+    data = selections({"A": (90, 200), "B": (60, 200)})
+    data["home"] = [f"Family {at % 100}" for at in range(400)]
+    assert "Family" not in text_of(run_audit(data, decision_plan(probes=Probes(("home",)))), "like")

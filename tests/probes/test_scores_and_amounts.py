@@ -53,10 +53,12 @@ def test_compas_aucs_and_base_rates(public_data):
     assert (aucs[0].value, aucs[2].value) == pytest.approx((0.6918, 0.6931), abs=5e-5)
     text = text_of(results, "scores", "decile_score")
     assert "Base rates differ: 51.4% of the African-American group" in text
-    assert "at all 9 cut-offs tried" in text and "805 of 1,795" in text
+    assert (
+        "against the Caucasian group, is clearly lower at all." in text and "805 of 1,795" in text
+    )
 
 
-@pytest.mark.parametrize("size", [15, 200])
+@pytest.mark.parametrize("size", [20, 200])
 def test_intervals_for_auc_medians_and_standardised_differences_cover(size):
     rng, covered = np.random.default_rng(0), np.zeros(3)
     for _ in range(400):
@@ -114,7 +116,7 @@ def test_amounts_match_scipy_and_statsmodels(probed):
     assert gap.raw.standardised.value == pytest.approx(d)
     median = stats.quantile_test(women).confidence_interval()
     assert gap.own.median.figures == pytest.approx((women.median(), *median))
-    fit = smf.ols("pay ~ C(sex, Treatment('Male')) + grade + job", data).fit(cov_type="HC3")
+    fit = smf.ols("pay ~ C(sex, Treatment('Male')) + C(grade) + job", data).fit(cov_type="HC3")
     expected = fit.params.iloc[2], *fit.conf_int().iloc[2]
     assert gap.controlled.mean.figures == pytest.approx(expected, abs=0.2)
     assert gap.controlled.median.low < -2000 < gap.controlled.median.high

@@ -111,11 +111,12 @@ def test_a_swing_that_both_groups_share_is_no_trend_in_the_gap():
 
 
 def test_the_summary_mentions_a_gap_that_is_closing_and_counts_undated_rows():
-    years = {"2021": 150, "2022": 220, "2023": 300, "": 200}
+    years = {"2021": 150, "2022": 220, "2023": 300, "": 200, "1900": 290}
     parts = [selections({"A": (300, 501), "B": (k, 500)}).assign(year=y) for y, k in years.items()]
+    parts += parts[:3]
     results = run_audit(pd.concat(parts), decision_plan(probes=Probes(date="year")))
     assert "is rising: +15.0 points a year" in text_of(results, "summary")
-    assert "lack of a date: 1,001 people" in text_of(results, "time")
+    assert "lack of a plausible date: 2,002 people" in text_of(results, "time")
 
 
 def state_after(data, rows, plan, metric):

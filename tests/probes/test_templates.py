@@ -195,3 +195,15 @@ def test_every_further_analysis_runs_from_options_and_again_from_the_plan(tmp_pa
         assert words in report
     assert "Scoring rate" in pdf_text((first / "summary.pdf").read_bytes())
     assert main([str(data), "--out", str(first), *options.split(), "--date", "job"]) == 2
+
+
+def test_a_firms_template_keeps_the_answers_that_mean_unknown():
+    plan = load_template("local_law_144").applied_to(decision_plan())
+    assert "Prefer not to say" in template_of(plan, "Ours", "2027-01-01").unknown
+
+
+def test_the_heading_names_the_side_of_the_median_that_is_counted():
+    data = pd.DataFrame({"group": ["A", "B"] * 50, "score": [1, 2, 3, 4, 5] * 20})
+    plan = {"decision": None, "score": Scores("score", "median"), "positive_is": "adverse"}
+    text = text_of(under("local_law_144", data, **plan), "impact", "score")
+    assert "At or below the median" in text and "A\t50\t30\t60.0%" in text

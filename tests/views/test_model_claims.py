@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from fairgui.audit.plan import ViewChoice
+from fairgui.audit.report_plan import ViewChoice
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute, Labels
 from fairgui.explain.dependence import with_level

@@ -4,7 +4,9 @@ import re
 
 import pytest
 
-from fairgui.audit.plan import ViewChoice, Wording
+from fairgui.audit.plan import Wording
+from fairgui.audit.repeating import as_earlier
+from fairgui.audit.report_plan import ViewChoice
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import Notice
 from fairgui.export.spreadsheet import view_text
@@ -13,9 +15,11 @@ from fairgui.views.catalogue import VIEWS, show
 from fairgui.views.findings import sentence
 from tests.helpers import (
     OUTCOME,
+    applications,
     confusions,
     decision_plan,
     gap_of,
+    probing_plan,
     run_audit,
     selections,
     subject_of,
@@ -104,6 +108,9 @@ def test_every_view_of_every_model_and_pick_is_in_plain_words(trained, kind, req
         trained = request.getfixturevalue("searched")
     if kind.key in ("impact", "amounts", "like", "time", "subgroups"):
         trained = request.getfixturevalue("probed")
+    if kind.key == "since":
+        earlier = as_earlier(run_audit(applications(seed=4), probing_plan()))
+        trained = run_audit(applications(), probing_plan(earlier=earlier))
     applied = 0
     for system in trained.systems:
         first = show(trained, ViewChoice(kind.key, system.key), Progress())

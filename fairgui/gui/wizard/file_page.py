@@ -74,7 +74,7 @@ class FilePage(Page):
             self.open(path, ReadOptions())
 
     def _choose_plan(self) -> None:
-        if path := dialogs.file_to_open(self, "Choose a plan", dialogs.PLAN_FILES):
+        if path := dialogs.file_to_open(self, "Choose a plan", dialogs.PLANS_AND_PROJECTS):
             self.plan_chosen.emit(self._data, path)
 
     def _read(self) -> None:

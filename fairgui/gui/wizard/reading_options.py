@@ -55,9 +55,12 @@ class ReadingOptions(QWidget):
     @property
     def value(self) -> ReadOptions:
         chosen = {field: picker.value for field, picker in self._pickers.items()}
-        return ReadOptions(**chosen, short_rows_are_empty=self._short_rows.isChecked())
+        return ReadOptions(
+            **chosen, short_rows_are_empty=self._short_rows.isChecked(), renames=self._renames
+        )
 
     def show_options(self, options: ReadOptions, sheets: Sequence[str] = ()) -> None:
+        self._renames = options.renames
         for field, (_, usual) in _FIELDS.items():
             chosen = getattr(options, field)
             offered = {None: "Automatic"} | (

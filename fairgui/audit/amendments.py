@@ -1,0 +1,86 @@
+"""The record of what was changed after results had been seen, which a reader may want to weigh."""
+
+import datetime
+from collections.abc import Iterator
+
+from fairgui.audit.plan import Plan
+from fairgui.core.errors import quoted
+from fairgui.data.filters import described
+from fairgui.data.numbers import plain_number
+from fairgui.data.options import Choice, Labels, Scores
+from fairgui.data.table import Table
+
+_RULES = {
+    "lowest_ratio": "Lowest ratio tolerated",
+    "highest_ratio": "Highest ratio tolerated",
+    "largest_difference": "Largest difference tolerated",
+    "alpha": "Significance level",
+    "all_pairs": "All pairs compared",
+    "highest_rate_is_reference": "Highest rate as the reference",
+    "judges_adverse_rate": "Adverse rate judged",
+}
+NONE = "none"
+
+
+class Amendment(Choice, frozen=True):
+    when: str
+    what: str
+    before: str
+    after: str
+
+
+def amendments(old: tuple[Plan, Table], new: tuple[Plan, Table]) -> tuple[Amendment, ...]:
+    before, after = dict(_settings(*old)), dict(_settings(*new))
+    when = f"{datetime.datetime.now():%Y-%m-%d %H:%M}"
+    return tuple(
+        Amendment(when, what, before.get(what, NONE), after.get(what, NONE))
+        for what in before | after
+        if before.get(what, NONE) != after.get(what, NONE)
+    )
+
+
+def _settings(plan: Plan, table: Table) -> Iterator[tuple[str, str]]:
+    """Whatever could be tuned to get a wanted result, in words."""
+    for field, name in _RULES.items():
+        value = getattr(plan.rules, field)
+        yield name, ("yes" if value else "no") if isinstance(value, bool) else plain_number(value)
+    steps, probes = plan.preparation, plan.probes
+    filters = (described(each, is_private=table.is_private(each.column)) for each in steps.filters)
+    lists = {
+        "Rows kept": "; ".join(filters),
+        "Read as empty": table.blanked_in_words(steps.blanked),
+        "Repeated rows set aside": "yes" * steps.drop_repeated_rows,
+        "One row kept for each": steps.one_row_for_each,
+        "Unmatched rows set aside": "yes" * bool(steps.join and steps.join.set_aside_unmatched),
+        "Decisions": _sides(plan.decision),
+        "Outcomes": _sides(plan.outcome),
+        "Scores": _cutoff(plan.score),
+        "A positive decision is": plan.positive_is,
+        "Protected attributes": quoted(plan.attributes, 50),
+        "Left out of the models": quoted(plan.training.exclude, 50),
+        "The models' cut-off": plain_number(plan.training.cutoff),
+        "Compared within": quoted(probes.strata, 50),
+        "Controlled for": quoted(probes.controls, 50),
+        "Categories under 2% excluded": "yes" * bool(plan.disclosure.reason_to_exclude),
+        "Seed": str(plan.seed),
+    }
+    yield from ((name, text or NONE) for name, text in lists.items())
+    for each in plan.protected:
+        bands = ", ".join(map(plain_number, each.bands or ()))
+        yield f"Reference for {each.column}", each.reference or NONE
+        yield f"Bands of {each.column}", NONE if each.bands is None else bands or "no bands"
+        yield f"Groups of {each.column}", "; ".join(f"{a} as {b}" for a, b in each.renames) or NONE
+
+
+def _sides(labels: Labels | None) -> str:
+    if labels is None:
+        return ""
+    against = f" against {quoted(labels.negative, 30)}" if labels.negative else ""
+    return f"{labels.column}: {quoted(labels.positive, 30)}{against}"
+
+
+def _cutoff(scores: Scores | None) -> str:
+    if scores is None:
+        return ""
+    cutoff = scores.cutoff if isinstance(scores.cutoff, str) else plain_number(scores.cutoff)
+    return f"{scores.column}, cut at {cutoff}{', low is positive' * scores.low_is_positive}"

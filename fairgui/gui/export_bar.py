@@ -1,0 +1,76 @@
+"""The buttons that export a report, and how the export is going."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QWidget
+
+from fairgui.core.files import write_files
+from fairgui.core.jobs import Progress
+from fairgui.document.blocks import Document, Figure
+from fairgui.export.formats import FORMATS, PDF, Format
+from fairgui.export.pictures import picture_bytes
+from fairgui.gui import dialogs
+from fairgui.gui.background import Background, Task, TaskStatus
+from fairgui.gui.widgets import button, holder, row
+
+# Called on the UI thread. It gives the job that makes the document, and the files to protect.
+Source = Callable[[], tuple[Callable[[Progress], Document], Sequence[Path]]]
+
+
+class ExportBar(QWidget):
+    def __init__(self, background: Background, source: Source, *others: QWidget) -> None:
+        super().__init__()
+        self._background, self._source = background, source
+        self.task = Task(background)
+        self._saved_to = Path()
+        formats = (
+            button(f"Export {each.name}…", partial(self._export, each), "primary" * (each is PDF))
+            for each in FORMATS
+        )
+        self.buttons = holder(row(*formats, *others))
+        self._open = button("Open", self._open_saved)
+        self._open.hide()
+        self._status = TaskStatus("export", self.task, self._cancel)
+        layout = row(self.buttons, self._open, self._status)
+        layout.setStretch(2, 1)
+        layout.setContentsMargins(24, 8, 24, 12)
+        self.setLayout(layout)
+
+    def start(self, work: Callable[[Progress], object], path: Path) -> None:
+        def saved(_: object) -> None:
+            self._saved_to = path
+            self._status.update_to(f"Saved to “{path.name}”.")
+            self._open.show()
+
+        self._open.hide()
+        self.task.start(work, saved)
+        self._status.update_to()
+
+    def _export(self, kind: Format) -> None:
+        kinds = f"{kind.name} files (*.{kind.key})"
+        if path := dialogs.file_to_save(self, "Export the report", f"report.{kind.key}", kinds):
+            make, protect = self._source()
+            self.start(lambda progress: kind.save(make(progress), path, protect, progress), path)
+
+    def _cancel(self) -> None:
+        self.task.cancel()
+        self._status.update_to("Cancelled")
+
+    def _open_saved(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._saved_to)))
+
+
+def save_chart(background: Background, figure: Figure, protect: Sequence[Path]) -> None:
+    kinds = "PNG pictures (*.png);;SVG drawings (*.svg)"
+    if path := dialogs.file_to_save(background.window, "Save this chart", "chart.png", kinds):
+
+        def work(_: Progress) -> None:
+            write_files(
+                path.parent, {path.name: picture_bytes(figure, path.suffix)}, protect=protect
+            )
+
+        Task(background).start(work, lambda _: None)

@@ -1,0 +1,1 @@
+"""The project file: saving an audit, opening it again, and checking it."""
