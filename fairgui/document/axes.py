@@ -57,7 +57,9 @@ def ratio_axis(ratios: Iterable[float], title: str = "") -> Axis:
 
 def row_axis(labels: Sequence[str], title: str = "") -> Axis:
     """Labels from the top down. Row i is at −i."""
-    ticks = [(-float(row), wrapped(label, 36)) for row, label in enumerate(labels)]
+    # A long list has no room on a page for three lines a row.
+    width = 36 if len(labels) <= 12 else 48
+    ticks = [(-float(row), wrapped(label, width)) for row, label in enumerate(labels)]
     return Axis(0.5 - max(len(labels), 1), 0.5, ticks, title)
 
 

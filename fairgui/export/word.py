@@ -30,7 +30,7 @@ _STYLES = {
     "Heading 2": (13, "accent", True, 12, 3, True),
     "Heading 3": (11, "accent", True, 10, 3, True),
     "Caption": (9.5, "ink", True, 8, 2, True),
-    "Lead": (10.5, "ink", True, 6, 4, False),
+    "Lead": (10.5, "ink", True, 6, 4, True),
     "Finding title": (10, "ink", True, 7, 0, True),
     "Notice": (9.5, "ink", False, 6, 6, False),
     "Note": (8, "muted", False, 2, 7, False),

@@ -15,6 +15,8 @@ from fairgui.export.spreadsheet import legible
 FIGURE, DETAIL = "Table figure", "Table detail"
 
 _TWIPS = 20
+# Widths are measured in the PDF's font, and the reader's may be wider.
+_SLACK = 1.25
 
 
 def hex_of(colour: Colour) -> str:
@@ -28,9 +30,8 @@ def grid_table(grid: Grid, width: float) -> Any:
             for at, cell in enumerate(row)
         ]
 
-    return _table(
-        column_widths(grid, width), list(map(cells, grid.rows)), cells(grid.header, is_header=True)
-    )
+    widths = [_SLACK * each for each in column_widths(grid, width / _SLACK)]
+    return _table(widths, list(map(cells, grid.rows)), cells(grid.header, is_header=True))
 
 
 def facts_table(facts: Facts, width: float) -> Any:

@@ -96,7 +96,8 @@ class StartPage(QWidget):
             line = row(text, recover, button("Discard…", partial(self._discard, copy)))
             line.setStretch(0, 1)
             self._earlier.addWidget(holder(line))
-        links = [button("Open a project…", partial(self.job_chosen.emit, ""))]
+        links: list[QWidget] = [button("Open a project…", partial(self.job_chosen.emit, ""))]
+        links += [label("Recent:", "muted", wrap=False)] * bool(recent_projects())
         for path in recent_projects()[:4]:
             name = self.fontMetrics().elidedText(path.stem, Qt.TextElideMode.ElideMiddle, 190)
             links.append(button(name, partial(self.project_chosen.emit, path), "fold"))

@@ -11,7 +11,7 @@ from fairgui.document.blocks import Block, Bullets, Document, Facts, Figure, Fin
 from fairgui.fairness.results import findings_in
 from fairgui.views import auditors_words, papers
 from fairgui.views.draft import Draft
-from fairgui.views.findings import tolerance
+from fairgui.views.findings import STATE_NAMES, tolerance
 from fairgui.views.report import SECTIONS, SectionKind, first_page
 
 _IN_A_SUMMARY = 5
@@ -82,7 +82,9 @@ def _short(draft: Draft) -> list[Section]:
     results, plan = draft.results, draft.results.plan
     is_public = bool(plan.report.smallest_cell)
     blocks = list(draft.publication.findings() if is_public else first_page(draft))
-    surplus = [block for block in blocks if isinstance(block, Finding)][_IN_A_SUMMARY:]
+    # Whatever qualifies a finding stays, and so only plain findings are cut.
+    plain = [b for b in blocks if isinstance(b, Finding) and b.badge.text in STATE_NAMES.values()]
+    surplus = plain[_IN_A_SUMMARY:]
     blocks = [b for b in blocks if not isinstance(b, Grid) or len(results.systems) > 1]
     basis = [
         f"A disparity is a gap that is significant and beyond the tolerance, which is "

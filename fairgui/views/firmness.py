@@ -137,7 +137,8 @@ def _grid(
         for gap in listed
     ]
     note = "A gap is a ratio for decision rates, and otherwise a difference in points."
-    note += f" These are the first {len(listed)} of {len(gaps):,}." * (len(listed) < len(gaps))
+    title += f" ({len(gaps):,})"
+    note += " The list stops short, with the largest first." * (len(listed) < len(gaps))
     header = ["Group", "Rate", "Gap", "Shortfall", *further]
     return Grid(title, header, rows, findings.small_note(rows, note), word_columns=2)
 

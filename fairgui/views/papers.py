@@ -137,7 +137,9 @@ def method(results: Results) -> Iterator[Block]:
                 "group, and a permutation test among the people whom the rate is about.",
             )
         )
-    yield Facts([*facts, *report_probes.methods(plan, has_scores=results.has_scores)])
+    if not plan.report.smallest_cell:
+        facts += report_probes.methods(plan, has_scores=results.has_scores)
+    yield Facts(facts)
     if results.models:
         yield Paragraph(_training_method(plan.training))
 

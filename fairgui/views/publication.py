@@ -81,7 +81,8 @@ class Publication:
         yield Notice(
             f"Counts under {subject.plan.report.smallest_cell} are withheld, as are others from "
             "which they could be worked out. Comparisons that need them are not counted here, and "
-            "may include disparities."
+            "may include disparities. These gaps are not adjusted for other differences "
+            "between the groups."
         )
         yield from [Notice(findings.STAND_IN)] * (not system.is_recorded)
         yield from map(self.finding, gaps[:_IN_SENTENCES])

@@ -84,7 +84,7 @@ def firmness(draft: Draft) -> Iterator[Block]:
                     f"Firmness: {subject.system.name}",
                     [replace(further, title=f"{block.title}: the next {len(further.rows)}")],
                 )
-                title = f"{block.title} (the first {_MOST_ROWS} of {len(block.rows):,})"
+                title = f"{block.title}: the first {_MOST_ROWS}"
                 block = replace(block, title=title, rows=block.rows[:_MOST_ROWS])
             yield block
 
