@@ -44,7 +44,7 @@ def main() -> int:
     command, *rest = sys.argv[1:] or [""]
     set_up(for_development=command in ("test", "lint"))
     if command == "test":
-        return subprocess.call([PYTHON, "-m", "pytest", *rest], cwd=ROOT)
+        return subprocess.call([PYTHON, "-m", "pytest", *(rest or ["-n", "2"])], cwd=ROOT)
     if command == "lint":
         return max(subprocess.call([PROGRAMS / name, *flags], cwd=ROOT) for name, *flags in LINTERS)
     return subprocess.call([PYTHON, ROOT / "main.py", *sys.argv[1:]])

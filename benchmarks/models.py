@@ -9,7 +9,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from benchmarks.nij import LEFT_OUT, NIJ
+from benchmarks.measuring import LEFT_OUT, NIJ
 from fairgui.audit.plan import Plan, settled
 from fairgui.audit.runner import Audit
 from fairgui.audit.training_plan import Training

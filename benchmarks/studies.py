@@ -10,7 +10,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from benchmarks.nij import LEFT_OUT, NIJ
+from benchmarks.measuring import LEFT_OUT, NIJ
 from fairgui.audit.mitigation_plan import Mitigation
 from fairgui.audit.plan import Plan, settled
 from fairgui.audit.presets import PRESETS

@@ -19,6 +19,7 @@ _RULES = {
     "highest_rate_is_reference": "Highest rate as the reference",
     "judges_adverse_rate": "Adverse rate judged",
 }
+_NAMING_GROUPS = ("Reference for", "Groups of")
 NONE = "none"
 
 
@@ -27,13 +28,27 @@ class Amendment(Choice, frozen=True):
     what: str
     before: str
     after: str
+    # The columns whose values it quotes. One may later turn out to identify people.
+    columns: tuple[str, ...] = ()
+
+    def cells(self, table: Table) -> list[str]:
+        texts = [self.before, self.after]
+        if any(map(table.is_private, self.columns)):
+            texts = [text if text == NONE else "not printed" for text in texts]
+        return [self.when, self.what, *texts]
 
 
 def amendments(old: tuple[Plan, Table], new: tuple[Plan, Table]) -> tuple[Amendment, ...]:
     before, after = dict(_settings(*old)), dict(_settings(*new))
     when = f"{datetime.datetime.now():%Y-%m-%d %H:%M}"
     return tuple(
-        Amendment(when, what, before.get(what, NONE), after.get(what, NONE))
+        Amendment(
+            when,
+            what,
+            before.get(what, NONE),
+            after.get(what, NONE),
+            tuple(dict.fromkeys((*_quoted(what, *old), *_quoted(what, *new)))),
+        )
         for what in before | after
         if before.get(what, NONE) != after.get(what, NONE)
     )
@@ -70,6 +85,16 @@ def _settings(plan: Plan, table: Table) -> Iterator[tuple[str, str]]:
         yield f"Reference for {each.column}", each.reference or NONE
         yield f"Bands of {each.column}", NONE if each.bands is None else bands or "no bands"
         yield f"Groups of {each.column}", "; ".join(f"{a} as {b}" for a, b in each.renames) or NONE
+
+
+def _quoted(what: str, plan: Plan, table: Table) -> list[str]:
+    steps = plan.preparation
+    columns = {
+        "Rows kept": [each.column for each in steps.filters],
+        "Read as empty": [name for name, _ in steps.blanked],
+        **{f"{part} {name}": [name] for name in plan.attributes for part in _NAMING_GROUPS},
+    }
+    return [name for name in columns.get(what, ()) if not table.is_private(name)]
 
 
 def _sides(labels: Labels | None) -> str:

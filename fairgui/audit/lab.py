@@ -1,7 +1,7 @@
 """Searching for alternatives, and building those that are chosen, each only once."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
@@ -75,18 +75,23 @@ class Lab:
         planned = self._planned(progress)
         trials: dict[str, list[Trial] | str] = {}
 
-        def attempt(alternative: Alternative) -> None:
-            make = partial(_tried, alternative, trials[alternative.base], _for_the_frontier)
-            self.cache.get(*self._place("searched", alternative), make, progress)
+        def keep(alternative: Alternative, tried: Tried | str) -> None:
+            self.adopt("searched", alternative, tried)
             on_result()
 
+        def untried() -> list[Alternative]:
+            return [a for a in planned if not self.cache.peek(*self._place("searched", a))]
+
         # What needs no fitting comes first, so that there is soon something to see.
-        for base in dict.fromkeys(alternative.base for alternative in planned):
+        for base in dict.fromkeys(alternative.base for alternative in untried()):
             trials[base] = self._trials(base, Start.search_trials, progress)
-            for alternative in planned:
-                if alternative.base == base and method_of(alternative.method).needs == "scores":
-                    progress.run("Moving cut-offs", partial(attempt, alternative))
-        progress.map("Searching", attempt, planned)
+            for each in untried():
+                if each.base == base and method_of(each.method).needs == "scores":
+                    keep(
+                        each,
+                        progress.run("Moving cut-offs", partial(_attempt, trials, each, progress)),
+                    )
+        progress.sweep("Searching", partial(_attempt, trials), untried(), keep)
 
     def build(self, progress: Progress, on_result: Callable[[], None] = lambda: None) -> None:
         """Fit each chosen alternative on all the training rows, and run its analyses."""
@@ -197,6 +202,14 @@ class Lab:
             sdp[JOINER.join(names)] = min(parity, default=math.nan)
         curve = roc(tried.scores, self.outcome.of_row[rows])
         return Point(alternative, rows, decisions, fairness, curve.auc if curve else math.nan, sdp)
+
+
+def _attempt(
+    trials: Mapping[str, list[Trial] | str], alternative: Alternative, progress: Progress
+) -> Tried | str:
+    own = trials[alternative.base]
+    own = own if isinstance(own, str) else [replace(trial, progress=progress) for trial in own]
+    return _tried(alternative, own, _for_the_frontier)
 
 
 def _tried(

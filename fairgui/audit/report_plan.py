@@ -62,9 +62,24 @@ class ReportOptions(Choice, frozen=True):
     order: tuple[str, ...] = ()
     added_views: tuple[ViewChoice, ...] = ()
 
+    @property
+    def words(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in ("conclusion", "commentary", "responses")}
+
+    @property
+    def has_words(self) -> bool:
+        return bool(self.conclusion.strip() or self.commentary or self.responses)
+
     def is_about_other_data(self, sha256: str) -> bool:
-        has_words = self.conclusion.strip() or self.commentary or self.responses
-        return bool(has_words) and self.concluded_on not in ("", sha256)
+        return self.has_words and self.concluded_on not in ("", sha256)
 
     def without_words(self) -> "ReportOptions":
         return structs.replace(self, conclusion="", commentary=(), responses=(), concluded_on="")
+
+    def laid_over(self, current: "ReportOptions") -> "ReportOptions":
+        """Another plan's options never displace what has been written."""
+        if self == ReportOptions():
+            return current
+        if not current.has_words:
+            return self
+        return structs.replace(self, concluded_on=current.concluded_on, **current.words)

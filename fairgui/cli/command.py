@@ -19,13 +19,14 @@ from fairgui.audit.runner import Audit
 from fairgui.cli.console import follow, reporting_errors
 from fairgui.cli.options import fitted_to, plan_from
 from fairgui.cli.parser import parser
+from fairgui.core.cluster import Address, Cluster
 from fairgui.core.errors import UserError, quoted
-from fairgui.core.files import check_writable
+from fairgui.core.files import check_writable, is_among
 from fairgui.core.jobs import JobRunner, Progress
 from fairgui.data.reading import read_table
 from fairgui.document.blocks import Finding, Lead, Notice
 from fairgui.export.formats import FORMATS, PDF
-from fairgui.project.folder import PROJECT, save_everything
+from fairgui.project.folder import PROJECT, refuse_to_lose_data, save_everything
 from fairgui.project.manifest import SUFFIX
 from fairgui.project.opening import Project
 from fairgui.project.saving import Keeping
@@ -62,15 +63,18 @@ def _audit(given: argparse.Namespace) -> Results:
         )
     earlier = Project.read(given.compare).manifest.counts if given.compare else None
     check_writable(given.out)
-    _refuse_to_lose_words(plan, given.out / PROJECT)
+    if given.compare and is_among(given.out / PROJECT, [given.compare]):
+        raise UserError("This run would replace the earlier audit.", "Choose another --out.")
     print(f"Reading {given.data.name}", file=sys.stderr)
     audit = Audit(read_table(given.data, plan.reading, progress, _columns_needed(plan, given)))
     table = audit.table(plan.preparation, progress)
+    _refuse_to_lose_words(plan, table.sha256, given.out / PROJECT)
+    refuse_to_lose_data(given.out / PROJECT, table, Keeping(given.embed_data))
     plan = settled(fitted_to(table, plan, given), table.names)
     plan = against(plan, earlier) if earlier else plan
     # A mistake in the groups or decisions should not wait for training to be reported.
     check_probes(audit.results(plan, progress), progress)
-    with closing(JobRunner()) as runner:
+    with closing(JobRunner(given.threads, _cluster(given))) as runner:
         follow(
             {
                 key: runner.start(partial(audit.models.train, plan, key))
@@ -92,17 +96,25 @@ def _audit(given: argparse.Namespace) -> Results:
     return results
 
 
-def _refuse_to_lose_words(plan: Plan, path: Path) -> None:
+def _cluster(given: argparse.Namespace) -> Cluster | None:
+    if not given.cluster:
+        return None
+    address = Address(given.cluster, given.tls_ca, given.tls_cert, given.tls_key)
+    print(address.warning, file=sys.stderr)
+    return Cluster(address)
+
+
+def _refuse_to_lose_words(plan: Plan, sha256: str, path: Path) -> None:
     """An earlier run's project may since have been written in, in the window."""
     try:
-        old = Project.read(path).manifest.plan.report
+        old = Project.read(path).manifest
     except UserError:
         return
-    words = [(each.conclusion, each.commentary, each.responses) for each in (old, plan.report)]
-    if any(words[0]) and words[0] != words[1]:
+    written = old.plan.report
+    if written.has_words and (written.words, old.files[0].sha256) != (plan.report.words, sha256):
         raise UserError(
             f"“{path}” holds an auditor's own text, which this run would replace.",
-            "Choose another folder, move that project, or give it as --plan.",
+            "Choose another folder, or move that project. On the same data, give it as --plan.",
         )
 
 

@@ -46,6 +46,8 @@ def plan_from(given: argparse.Namespace) -> Plan:
             "Give --positive-is favourable or --positive-is adverse.",
         )
     plan = plan_in(given.plan) if given.plan else Plan(positive_is=positive_is, protected=())
+    if given.compare:
+        _refuse_the_earlier_files_facts(plan, given)
     if plan.splits_the_amount:
         plan = replace(plan, score=None)
     if given.template:
@@ -55,6 +57,7 @@ def plan_from(given: argparse.Namespace) -> Plan:
         sheet=given.sheet,
         encoding=given.encoding,
         header_row=given.header_row,
+        footer_rows=given.footer_rows,
         decimal=given.decimal,
         date_order=given.dates,
         short_rows_are_empty=given.short_rows,
@@ -115,6 +118,20 @@ def plan_from(given: argparse.Namespace) -> Plan:
             plan, wording=replace(plan.wording, positive_outcome="", negative_outcome="")
         )
     return plan
+
+
+def _refuse_the_earlier_files_facts(plan: Plan, given: argparse.Namespace) -> None:
+    if (join := plan.preparation.join) and not given.join:
+        raise UserError(
+            f"The plan joins “{join.file}”, which may be about the earlier file's rows.",
+            "Name the second file with --join, even if it is the same one.",
+        )
+    if plan.reading.footer_rows and given.footer_rows is None:
+        raise UserError(
+            "The plan skips rows at the bottom as totals or notes, which the new file may "
+            "not have.",
+            "Say how many it has with --footer-rows.",
+        )
 
 
 def _changed(choice: Chosen, **changes: Any) -> Chosen:

@@ -127,11 +127,20 @@ def parser() -> argparse.ArgumentParser:
     add("--compare", metavar="PROJECT", type=Path, help="an earlier audit to compare with")
     add("--embed-data", action="store_true", help="put a copy of the data in the project")
 
+    add = command.add_argument_group("where the work runs").add_argument
+    add("--threads", metavar="N", type=_from_one, help="default: one for each core")
+    add(
+        "--cluster", metavar="ADDRESS", help="a Dask scheduler for sweeps; rows leave this computer"
+    )
+    for name, what in (("ca", "authority"), ("cert", "certificate"), ("key", "key")):
+        add(f"--tls-{name}", metavar="FILE", default="", help=f"the TLS {what} for the cluster")
+
     add = command.add_argument_group("reading the file").add_argument
     repeatable("--rename", "COL=NAME", "call one of the file's columns by the plan's name for it")
     add("--sheet", metavar="NAME", help="the sheet of a workbook, or the file in a zip")
     add("--encoding", metavar="NAME", help="the text encoding, such as cp1250")
-    add("--header-row", metavar="N", type=_row_number, help="the row that names the columns")
+    add("--header-row", metavar="N", type=_from_one, help="the row that names the columns")
+    add("--footer-rows", metavar="N", type=int, choices=range(31), help="closing rows to skip")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     add("--dates", choices=["dmy", "mdy"], help="whether the day or the month comes first")
     add("--short-rows", action="store_true", default=None, help="short rows end in empty cells")
@@ -146,7 +155,7 @@ def _keys(text: str) -> list[str]:
     return _items(text.lower())
 
 
-def _row_number(text: str) -> int:
+def _from_one(text: str) -> int:
     if not text.isdigit() or int(text) < 1:
-        raise argparse.ArgumentTypeError("rows are numbered from 1")
+        raise argparse.ArgumentTypeError("give a whole number, from 1")
     return int(text)

@@ -11,6 +11,10 @@ class UserError(Exception):
         self.problem = problem
         self.remedy = remedy
 
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        """So that one raised on a cluster comes back as it was."""
+        return UserError, (self.problem, self.remedy)
+
 
 def quoted(values: Iterable[str], most: int = 12, conjunction: str = "and") -> str:
     """List values in a message: “a”, “b” and 3 more."""

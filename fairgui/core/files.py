@@ -30,12 +30,12 @@ def is_among(path: Path, files: Iterable[Path]) -> bool:
 
 
 def write_files(folder: Path, contents: Mapping[str, Content], *, protect: Iterable[Path]) -> None:
-    """Write every file in full before any replaces an earlier one. `protect` are the data files."""
+    """Write every file in full before any replaces an earlier one. `protect` stay as they are."""
     with _explained(folder):
         for target in (folder / name for name in contents):
             if is_among(target, protect):
                 raise UserError(
-                    f"Saving “{target.name}” there would overwrite the data file.",
+                    f"Saving “{target.name}” there would overwrite the data file or the project.",
                     "Choose another name or folder.",
                 )
             if target.exists():

@@ -7,6 +7,7 @@ import numpy as np
 from fairgui.core.arrays import Bools, Floats, Ints
 from fairgui.core.errors import UserError, quoted
 from fairgui.core.jobs import Progress
+from fairgui.core.memory import check_room
 from fairgui.data.column import Column, Habits
 from fairgui.data.filters import described, kept_by
 from fairgui.data.join import join
@@ -63,6 +64,10 @@ def prepare(table: Table, other: Table | None, steps: Preparation, progress: Pro
     if (people == 1).all():
         return table
 
+    total = int(people.sum())
+    check_room(
+        total * (40 + 2 * len(table.columns)), f"Auditing {total:,} people", "filter the rows"
+    )
     rows = np.repeat(np.arange(table.row_count, dtype=np.int32), people)
     taken = progress.map("Preparing the rows", lambda c: c.take(rows), list(table.columns.values()))
     columns = {column.name: column for column in taken}

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Cancelled, Progress
+from fairgui.core.memory import check_room
 from fairgui.data.collect import Cleaner, encoded
 from fairgui.data.column import Column, Habits
 from fairgui.data.dates import evident_order
@@ -28,6 +29,7 @@ from fairgui.data.workbooks import open_workbook
 _OLD_OFFICE, _ZIP, _PARQUET = b"\xd0\xcf\x11\xe0", b"PK\x03\x04", (b"PAR1", b"PARE")
 # One version number such as 3.10 must not decide how every other column is read.
 _CELLS_TO_SHOW_A_HABIT = 5
+_SHARE_TO_JUDGE_BY = 0.02
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
@@ -72,7 +74,7 @@ def read_table(
         wanted = {name for name in names if called[name] in asked} | unnamed
     chunks: dict[str, list[pa.Array]] = {name: [] for name in names if name in wanted}
     cleaner = Cleaner(layout.header, options.footer_rows if source.is_free_form else 0)
-    modified, hashing, rows = _modified(data), Progress(), 0
+    modified, hashing, rows, held = _modified(data), Progress(), 0, 0
     with ThreadPoolExecutor(1) as alongside:
         digest = alongside.submit(sha256_of, data, hashing)
         try:
@@ -81,6 +83,11 @@ def read_table(
                 check_shape(data.name, rows, len(chunks))
                 for name, parts in chunks.items():
                     parts.append(pc.dictionary_encode(batch[name]))
+                    held += parts[-1].nbytes
+                if progress.fraction > _SHARE_TO_JUDGE_BY:
+                    # Cleaning then takes about as much again.
+                    way_out = "export only the rows and columns that the audit needs"
+                    check_room(2 * held / progress.fraction - held, f"“{data.name}”", way_out)
         except (UserError, Cancelled):
             hashing.cancel()
             raise

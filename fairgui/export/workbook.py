@@ -20,6 +20,9 @@ _FORMS = {
     rf"({_NUMBER}) of ({_NUMBER})": ("count", "out of"),
     rf"against ({_NUMBER}) of ({_NUMBER})": ("others' count", "others out of"),
     rf"({_NUMBER}) \(({_NUMBER}) to ({_NUMBER})\)": ("gap", "low", "high"),
+    rf"({_NUMBER}) against ({_NUMBER})": ("rate", "against"),
+    rf"({_NUMBER}) points?": ("points",),
+    rf"(?:Z|χ²) ({_NUMBER})": ("statistic",),
 }
 _WORDS = "detail"
 _LONGEST_TEXT = 32_000
@@ -61,7 +64,8 @@ def _parts(cell: blocks.Cell, *, is_figure: bool) -> dict[str, str]:
     for at, line in enumerate(str(cell).split("\n")):
         forms = ((re.fullmatch(form, line), names) for form, names in _FORMS.items() if is_figure)
         match, names = next((pair for pair in forms if pair[0]), (None, ()))
-        names = ("also",) if at and names == ("",) else names
+        if at and names == ("",):
+            names = ("count" if re.fullmatch(r"[\d,]+", line) else "also",)
         if match and not set(names) & set(found):
             found |= zip(names, match.groups(), strict=True)
         elif at:

@@ -107,7 +107,7 @@ class TaskStatus(QWidget):
         progress = self._task.progress
         self._bar.setVisible(bool(progress))
         self._cancel.setVisible(bool(progress))
-        self._text.setText(f"{progress.stage}…" if progress else self._resting)
+        self._text.setText(progress.status if progress else self._resting)
         self._text.setToolTip(tooltip(self._text.text()))
         if progress:
             self._bar.setValue(round(100 * progress.fraction))

@@ -12,9 +12,7 @@ from fairgui.audit.plan import Plan, load_plan, settled
 from fairgui.audit.repeating import as_earlier
 from fairgui.audit.results import Results
 from fairgui.audit.runner import Audit
-from fairgui.audit.stored import json_of
 from fairgui.core.errors import UserError
-from fairgui.core.files import write_files
 from fairgui.core.jobs import Progress
 from fairgui.data.source import Data, Pasted
 from fairgui.gui import dialogs
@@ -22,7 +20,7 @@ from fairgui.gui.background import Background, Task
 from fairgui.gui.counts_dialog import CountsDialog
 from fairgui.gui.keeper import Keeper
 from fairgui.gui.loading import cleaned, load_table
-from fairgui.gui.project_opener import ProjectOpener
+from fairgui.gui.project_opener import ProjectOpener, save_plan
 from fairgui.gui.recent import Autosave
 from fairgui.gui.record_page import RecordPage
 from fairgui.gui.repeat import repeat
@@ -111,14 +109,7 @@ class Desk:
 
     def save_plan(self) -> None:
         session = self._open_audit.session
-        if path := dialogs.file_to_save(
-            self._window, "Save the plan", "plan.json", dialogs.PLAN_FILES
-        ):
-            try:
-                content = {path.name: json_of(session.plan)}
-                write_files(path.parent, content, protect=session.table.files)
-            except UserError as error:
-                dialogs.show_error(self._window, error)
+        save_plan(self._window, session.plan, session.protected)
 
     def save_template(self) -> None:
         save_as_template(self._window, self._open_audit.session)
@@ -187,6 +178,8 @@ class Desk:
     ) -> None:
         retry = partial(self._projects.open, project.path, copy)
         if self.workspace and not self.workspace.keeper.may_drop(retry):
+            if copy:
+                copy.release()
             return
         session = Session(self._background, audit, results)
         keeper = Keeper(session, project)

@@ -2,15 +2,16 @@
 
 import logging
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Literal, TypeVar
 
 from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
 from fairgui.core.errors import UserError, quoted
+from fairgui.gui.widgets import Part, column
 
 DATA_FILES = (
     "Data files (*.csv *.tsv *.txt *.gz *.zip *.xlsx *.xlsm *.xlsb *.xls *.ods *.parquet *.sav "
@@ -81,6 +82,23 @@ def may_replace(parent: QWidget, folder: Path, names: Iterable[str]) -> bool:
     box = _message(parent, QMessageBox.Icon.Question, f"That folder has {quoted(taken)}. Replace?")
     box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
     return box.exec() == QMessageBox.StandardButton.Yes
+
+
+def opened(
+    parent: QWidget, title: str, parts: list[Part], on_accept: Callable[[], None]
+) -> QDialogButtonBox:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(460)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    kinds = QDialogButtonBox.StandardButton
+    buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    dialog.accepted.connect(on_accept)
+    dialog.setLayout(column(*parts, buttons, margin=18, spacing=12))
+    dialog.open()
+    return buttons
 
 
 def _message(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:

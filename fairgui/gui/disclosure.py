@@ -11,8 +11,8 @@ from fairgui.core.jobs import Progress
 from fairgui.export.formats import PDF
 from fairgui.gui import dialogs
 from fairgui.gui.background import Task, TaskStatus
+from fairgui.gui.dialogs import opened
 from fairgui.gui.session import Session
-from fairgui.gui.settings_dialogs import opened
 from fairgui.gui.widgets import button, label, row
 from fairgui.views.impact import DISCLOSED, public_summary
 
@@ -61,7 +61,7 @@ class DisclosureControls(QWidget):
             self._edit(then_export=True)
 
     def _save(self) -> None:
-        snapshot, data = self._session.snapshot(), self._session.table.files
+        snapshot, data = self._session.snapshot(), self._session.protected
         path = dialogs.file_to_save(
             self, "Export the public summary", "summary.pdf", dialogs.PDF_FILES
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -12,12 +13,12 @@ from fairgui.core.jobs import Progress
 from fairgui.data.source import Pasted
 from fairgui.gui import dialogs
 from fairgui.gui.background import Task
+from fairgui.gui.dialogs import opened
 from fairgui.gui.recent import Autosave, remember
 from fairgui.gui.session import Session
-from fairgui.gui.settings_dialogs import opened
 from fairgui.gui.widgets import label, say
 from fairgui.project.manifest import SUFFIX
-from fairgui.project.opening import Project
+from fairgui.project.opening import Project, stamp_of
 from fairgui.project.saving import Keeping, row_level_content, save_project
 
 AUTOSAVE_MS = 10_000
@@ -36,7 +37,8 @@ class Keeper(QObject):
         if project:
             files = project.manifest.files
             embeds = any(file.is_embedded and not file.is_pasted for file in files)
-            self.path, self.keeping = project.path, Keeping(embeds, project.homes(session.audit))
+            homes = project.homes(session.audit)
+            self._keep_in(project.path, Keeping(embeds, homes, stamp=project.stamp))
         self.saving, self._autosaving = Task(session.background, "saving"), Task(session.background)
         self._autosave = Autosave.for_audit(session.table.name)
         self._saved: Hashable = None
@@ -66,8 +68,12 @@ class Keeper(QObject):
         """Go on from a recovered copy, which stays until its work has been saved or dropped."""
         assert self._project is not None
         manifest, self._autosave = self._project.manifest, copy
-        self.path = Path(manifest.origin) if manifest.origin else None
-        self.keeping = replace(self.keeping, embeds_data=manifest.origin_embeds_data)
+        self._keep_in(
+            Path(manifest.origin) if manifest.origin else None,
+            replace(
+                self.keeping, embeds_data=manifest.origin_embeds_data, stamp=manifest.origin_stamp
+            ),
+        )
         self.changed.emit()
 
     def may_drop(self, retry: Callable[[], object]) -> bool:
@@ -83,10 +89,17 @@ class Keeper(QObject):
         return answer == "discard"
 
     def save(self, then: Callable[[], object] | None = None) -> None:
-        if self.path:
-            self._start(self.path, self.keeping, then)
-        else:
+        if self.path is None:
             self.save_as(then)
+            return
+        replace_it = partial(self._start, self.path, self.keeping, then)
+        if self.saving.progress or stamp_of(self.path) in (None, self.keeping.stamp):
+            replace_it()
+            return
+        text = f"“{self.path.name}” has been saved elsewhere since this work began."
+        ways = {"Save as…": partial(self.save_as, then), "Replace it": replace_it}
+        if way := dialogs.choose(self._window, text, ways):
+            way()
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
         session = self._session
@@ -143,6 +156,10 @@ class Keeper(QObject):
         self.saving.cancel()
         self._drop_autosave()
 
+    def _keep_in(self, path: Path | None, keeping: Keeping) -> None:
+        self.path, self.keeping = path, keeping
+        self._session.kept_in = [path, *keeping.originals(path.parent)] if path else []
+
     def _drop_autosave(self) -> None:
         self._autosaving.cancel()
         self._autosave.discard()
@@ -158,7 +175,8 @@ class Keeper(QObject):
             return results.history
 
         def saved(history: Hashable) -> None:
-            self.path, self.keeping, self._saved = path, keeping, (state[0], history, state[1])
+            self._keep_in(path, replace(keeping, stamp=stamp_of(path)))
+            self._saved = state[0], history, state[1]
             remember(path)
             if not self.is_modified:
                 self._drop_autosave()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from fairgui.gui.preferences import edit_preferences
 from fairgui.gui.recent import recent_projects
 from fairgui.gui.widgets import caption
 
@@ -46,6 +47,10 @@ class Menus:
         edit = window.menuBar().addMenu("&Edit")
         self._undo = self._add(edit, "&Undo", lambda desk: desk.undo(), _Keys.Undo)
         self._redo = self._add(edit, "&Redo", lambda desk: desk.redo(), _Keys.Redo)
+        edit.addSeparator()
+        edit.addAction(
+            "&Preferences…", partial(edit_preferences, window, window.follow_preferences)
+        )
 
     def update(self, desk: "Desk | None") -> None:
         workspace = desk.workspace if desk and not desk.wizard else None

@@ -17,8 +17,8 @@ from fairgui.audit.training_plan import Training
 from fairgui.core.errors import UserError
 from fairgui.data.numbers import plain_number
 from fairgui.fairness.counts import JOINER
+from fairgui.gui.dialogs import opened
 from fairgui.gui.session import Session
-from fairgui.gui.settings_dialogs import opened
 from fairgui.gui.widgets import STRETCH, Part, Picker, button, label, row, scrolling, tick_state
 from fairgui.models.catalogue import MODELS
 

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from fairgui.audit.probing import searchable_columns
+from fairgui.gui.dialogs import opened
 from fairgui.gui.session import Session
-from fairgui.gui.settings_dialogs import opened
 from fairgui.gui.widgets import Picker, button, holder, label, row, tick_state
 from fairgui.probes.trends import MONTHS_IN, holds_years
 

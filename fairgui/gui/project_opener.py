@@ -5,9 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtWidgets import QWidget
+
+from fairgui.audit.plan import Plan
 from fairgui.audit.results import Results
 from fairgui.audit.runner import Audit
+from fairgui.audit.stored import json_of
 from fairgui.core.errors import UserError
+from fairgui.core.files import write_files
 from fairgui.core.jobs import Progress
 from fairgui.gui import dialogs
 from fairgui.gui.background import Background, Task
@@ -15,6 +20,14 @@ from fairgui.gui.loading import cleaned
 from fairgui.gui.recent import Autosave, remember
 from fairgui.gui.record_page import RecordPage
 from fairgui.project.opening import DataNotFound, Project
+
+
+def save_plan(window: QWidget, plan: Plan, protect: Sequence[Path]) -> None:
+    if path := dialogs.file_to_save(window, "Save the plan", "plan.json", dialogs.PLAN_FILES):
+        try:
+            write_files(path.parent, {path.name: json_of(plan)}, protect=protect)
+        except UserError as error:
+            dialogs.show_error(window, error)
 
 
 @dataclass(frozen=True)
@@ -51,7 +64,12 @@ class ProjectOpener:
                 self.on_record(
                     RecordPage(self.background, project, documents, error.problem, actions)
                 )
-            elif action := dialogs.choose(window, error.problem, actions):
+                return
+            if copy:
+                copy.release()
+            plan = project.manifest.plan
+            actions["Save its plan and text…"] = partial(save_plan, window, plan, [path])
+            if action := dialogs.choose(window, error.problem, actions):
                 action()
 
         def opened(show: Callable[[], None]) -> None:
@@ -60,6 +78,8 @@ class ProjectOpener:
             show()
 
         def failed(error: BaseException) -> None:
+            if copy:
+                copy.release()
             if not path.exists():
                 remember(path, is_gone=True)
             dialogs.show_error(self.background.window, error)

@@ -11,12 +11,14 @@ from fairgui.audit.plan import Plan
 from fairgui.audit.repeating import needed_columns, repeated, unmatched, with_renames
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
+from fairgui.data.join import file_for
 from fairgui.data.options import ReadOptions
-from fairgui.data.reading import open_source
+from fairgui.data.reading import open_source, sha256_of
 from fairgui.gui import dialogs
 from fairgui.gui.background import Task
-from fairgui.gui.settings_dialogs import opened
+from fairgui.gui.dialogs import opened
 from fairgui.gui.widgets import Picker, label, scrolling
+from fairgui.views.figures import counted
 
 _Header = tuple[ReadOptions, tuple[str, ...]]
 
@@ -25,10 +27,13 @@ def repeat(
     window: QWidget, task: Task, plan: Plan, earlier: Earlier, run: Callable[[Path, Plan], object]
 ) -> None:
     path = dialogs.file_to_open(window, "Choose the new file", dialogs.DATA_FILES)
-    if path is None:
+    if path is None or (fitting := _for_the_new_file(window, plan, path)) is None:
         return
+    plan = fitting
 
-    def look(_: Progress) -> _Header:
+    def look(progress: Progress) -> _Header:
+        if path.is_file() and sha256_of(path, progress) == earlier.sha256:
+            raise UserError("That is the file that was audited.", "Choose the next period's file.")
         reading = replace(plan.reading, renames=())
         try:
             return reading, tuple(open_source(path, reading).layout.names)
@@ -50,6 +55,28 @@ def repeat(
             go({})
 
     task.start(look, match)
+
+
+def _for_the_new_file(window: QWidget, plan: Plan, path: Path) -> Plan | None:
+    """Asks again about whatever was true only of the earlier file. None is a change of mind."""
+    if join := plan.preparation.join:
+        title = f"Choose the second file, which was {Path(join.file).name}"
+        if (second := dialogs.file_to_open(window, title, dialogs.DATA_FILES)) is None:
+            return None
+        join = replace(join, file=file_for(second, path), reading=_fresh_footer(join.reading))
+        plan = replace(plan, preparation=replace(plan.preparation, join=join))
+    if rows := plan.reading.footer_rows:
+        question = (
+            f"The earlier file ended in {counted(rows, 'row')} of totals or notes. Does this one?"
+        )
+        answers = {"Yes": plan.reading, "No": _fresh_footer(plan.reading)}
+        reading = dialogs.choose(window, question, answers)
+        return replace(plan, reading=reading) if reading else None
+    return replace(plan, reading=_fresh_footer(plan.reading))
+
+
+def _fresh_footer(reading: ReadOptions) -> ReadOptions:
+    return replace(reading, footer_rows=None)
 
 
 def _ask(

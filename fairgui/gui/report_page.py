@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from fairgui.audit.results import Results
 from fairgui.core.errors import UserError
+from fairgui.core.files import is_among
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import Document
 from fairgui.export.formats import FORMATS, PDF
@@ -23,7 +24,7 @@ from fairgui.gui.preview import Preview
 from fairgui.gui.report_forms import CoverForm, FindingsForm, SectionsForm
 from fairgui.gui.session import Session
 from fairgui.gui.widgets import button, column, holder, label, row, say
-from fairgui.project.folder import file_names, save_everything
+from fairgui.project.folder import PROJECT, file_names, save_everything
 from fairgui.views.assembly import report
 from fairgui.views.figures import counted
 
@@ -128,7 +129,7 @@ class ReportPage(QWidget):
 
     def _source(self) -> tuple[Callable[[Progress], Document], list[Path]]:
         snapshot = self._session.snapshot()
-        files = self._session.table.files
+        files = self._session.protected
         return lambda progress: report(snapshot(progress), progress, datetime.date.today()), files
 
     def _export_everything(self) -> None:
@@ -136,10 +137,16 @@ class ReportPage(QWidget):
         folder = dialogs.folder_to_save_in(
             self, "Choose a folder for the reports, tables and project"
         )
-        if folder and dialogs.may_replace(self, folder, file_names(session.latest)):
-            snapshot, keeping = session.snapshot(), replace(self._keeper.keeping, embeds_data=False)
+        if folder is None:
+            return
+        # The open project is for Save to write.
+        is_home = is_among(folder / PROJECT, session.kept_in)
+        names = [name for name in file_names(session.latest) if name != PROJECT or not is_home]
+        keeping = None if is_home else replace(self._keeper.keeping, embeds_data=False)
+        if dialogs.may_replace(self, folder, names):
+            audit, snapshot, protect = session.audit, session.snapshot(), session.protected
             self._export.start(
-                lambda p: save_everything(session.audit, snapshot(p), folder, FORMATS, keeping, p),
+                lambda p: save_everything(audit, snapshot(p), folder, FORMATS, keeping, p, protect),
                 folder,
             )
 

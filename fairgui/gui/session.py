@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from msgspec import structs
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -33,6 +34,8 @@ class Session(QObject):
         self.audit = audit
         self.plan = results.plan
         self.plans = PlanHistory()
+        # Its project, and the originals of any data that was read from there.
+        self.kept_in: list[Path] = []
         # None from a change of plan until the results have caught up with it.
         self.results: Results | None = results
         # The latest results, which may be outdated. They say what the file holds.
@@ -49,6 +52,11 @@ class Session(QObject):
     @property
     def table(self) -> Table:
         return self.latest.table
+
+    @property
+    def protected(self) -> list[Path]:
+        """The files that no export may overwrite."""
+        return [*self.table.files, *self.kept_in]
 
     @property
     def history(self) -> Hashable:
@@ -68,6 +76,8 @@ class Session(QObject):
 
     def adopt(self, audit: Audit, results: Results) -> None:
         """Go over to a plan for the same file, whose first results are already known."""
+        report = results.plan.report.laid_over(self.plan.report)
+        results = replace(results, plan=structs.replace(results.plan, report=report))
         is_same = (results.plan.reading, results.table.joined) == (
             self.plan.reading,
             self.table.joined,

@@ -3,10 +3,8 @@
 from collections.abc import Callable
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
-    QDialog,
     QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
@@ -16,25 +14,9 @@ from PySide6.QtWidgets import (
 from fairgui.data.groups import NOT_RECORDED
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.rules import Rules
+from fairgui.gui.dialogs import opened
 from fairgui.gui.session import Session
-from fairgui.gui.widgets import Part, column, label, scrolling, tick_box
-
-
-def opened(
-    parent: QWidget, title: str, parts: list[Part], on_accept: Callable[[], None]
-) -> QDialogButtonBox:
-    dialog = QDialog(parent)
-    dialog.setWindowTitle(title)
-    dialog.setMinimumWidth(460)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    kinds = QDialogButtonBox.StandardButton
-    buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
-    dialog.accepted.connect(on_accept)
-    dialog.setLayout(column(*parts, buttons, margin=18, spacing=12))
-    dialog.open()
-    return buttons
+from fairgui.gui.widgets import label, scrolling, tick_box
 
 
 def edit_rules(parent: QWidget, session: Session) -> None:

@@ -35,9 +35,7 @@ JOBS = (
 )
 
 
-_FILES = (
-    "Or drop a file here: CSV, Excel, Parquet, SPSS, Stata or SAS. Nothing leaves this computer."
-)
+_FILES = "Or drop a file here: CSV, Excel, Parquet, SPSS, Stata or SAS."
 
 
 class StartPage(QWidget):
@@ -49,6 +47,7 @@ class StartPage(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        self.promise = label("Nothing leaves this computer.", "muted", wrap=False)
         self._earlier = column(spacing=6)
         name = label("FairGUI")
         name.setStyleSheet("font-size: 40px; font-weight: 600")
@@ -72,7 +71,7 @@ class StartPage(QWidget):
                 column(
                     label("Start with your own file", "heading"),
                     row(*jobs, spacing=14),
-                    row(label(_FILES, "muted", wrap=False), paste, STRETCH),
+                    row(label(_FILES, "muted", wrap=False), self.promise, paste, STRETCH),
                 ),
                 column(
                     label("Or try an example", "heading"),

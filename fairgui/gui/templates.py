@@ -12,9 +12,9 @@ from fairgui.audit.templates import BUILT_IN, Template, load_template, template_
 from fairgui.core.errors import UserError
 from fairgui.core.files import write_files
 from fairgui.gui import dialogs
+from fairgui.gui.dialogs import opened
 from fairgui.gui.places import own_folder
 from fairgui.gui.session import Session
-from fairgui.gui.settings_dialogs import opened
 from fairgui.gui.widgets import label
 
 
@@ -38,7 +38,7 @@ def save_as_template(parent: QWidget, session: Session) -> None:
         file_name = re.sub(r"\W+", "_", title) + ".json"
         if dialogs.may_replace(parent, _folder(), [file_name]):
             try:
-                write_files(_folder(), {file_name: json_of(template)}, protect=session.table.files)
+                write_files(_folder(), {file_name: json_of(template)}, protect=session.protected)
             except UserError as error:
                 dialogs.show_error(parent, error)
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from fairgui.core.resources import font_file
 from fairgui.document.palette import DARK, LIGHT, Colour, resolve
+from fairgui.gui.places import settings
 
 _STYLE = """
 QLabel[look="title"] {{ font-size: 24px; font-weight: 600; }}
@@ -94,9 +95,16 @@ def install(application: QApplication) -> None:
     text.setPixelSize(14)
     application.setStyle("Fusion")
     application.setFont(text)
-    hints = application.styleHints()
-    hints.colorSchemeChanged.connect(lambda scheme: paint(application, scheme))
-    paint(application, hints.colorScheme())
+    application.styleHints().colorSchemeChanged.connect(lambda _: follow_preference())
+    follow_preference()
+
+
+def follow_preference() -> None:
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+    system = application.styleHints().colorScheme()
+    paint(application, schemes.get(str(settings().value("colours", "")), system))
 
 
 def paint(application: QApplication, scheme: Qt.ColorScheme) -> None:

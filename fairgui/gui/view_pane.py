@@ -158,7 +158,7 @@ class ViewPane(QWidget):
 
     def _act(self, value: object) -> None:
         if isinstance(value, Figure):
-            save_chart(self._session.background, value, self._session.table.files)
+            save_chart(self._session.background, value, self._session.protected)
         # A remedy was worked out for the results on screen. A second click must wait for new ones.
         elif isinstance(value, Plan) and self._actions.isEnabled():
             self._session.set_plan(replace(value, report=self._session.plan.report))
@@ -183,7 +183,7 @@ class ViewPane(QWidget):
         QGuiApplication.clipboard().setText(view_text(self._named_view()))
 
     def _save(self) -> None:
-        view, data = self._named_view(), self._session.table.files
+        view, data = self._named_view(), self._session.protected
         if path := dialogs.file_to_save(
             self, "Save this view", f"{self._kind.tab}.pdf", dialogs.PDF_FILES
         ):

@@ -13,10 +13,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
+from fairgui.core.cluster import Cluster
 from fairgui.gui import dialogs
 from fairgui.gui.background import Background, Task, TaskStatus
 from fairgui.gui.menus import Menus
+from fairgui.gui.preferences import cluster_address
 from fairgui.gui.start_page import StartPage
+from fairgui.gui.widgets import label
 
 if TYPE_CHECKING:
     from fairgui.gui.desk import Desk
@@ -47,9 +50,23 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self._start)
         self.setCentralWidget(self._pages)
         self.statusBar().setSizeGripEnabled(False)
-        self.statusBar().hide()
+        self._cluster_warning = label(look="problem", wrap=False)
+        self.statusBar().addPermanentWidget(self._cluster_warning)
+        self.follow_preferences()
         self._menus = Menus(self)
         self._show(None)
+
+    def follow_preferences(self) -> None:
+        """Jobs that have already started go on where they are."""
+        address, runner = cluster_address(), self.background.runner
+        if address != (runner.elsewhere.address if isinstance(runner.elsewhere, Cluster) else None):
+            runner.elsewhere = Cluster(address) if address else None
+        self._cluster_warning.setText(address.warning if address else "")
+        self._start.promise.setVisible(address is None)
+        self._show_status_bar()
+
+    def _show_status_bar(self) -> None:
+        self.statusBar().setVisible(bool(self._statuses or self._cluster_warning.text()))
 
     def prepare(self) -> None:
         """Import the engine while the user reads the start page."""
@@ -111,7 +128,7 @@ class MainWindow(QMainWindow):
 
         def vanish() -> None:
             self._statuses.pop(task).deleteLater()
-            self.statusBar().setVisible(bool(self._statuses))
+            self._show_status_bar()
 
         # Quick work is over before a status bar could be read.
         QTimer.singleShot(250, self, appear)

@@ -8,7 +8,8 @@ import numpy as np
 
 from fairgui.core.arrays import Floats, Ints
 from fairgui.core.errors import UserError
-from fairgui.core.jobs import Progress
+from fairgui.core.jobs import Progress, one_thread_a_task
+from fairgui.core.memory import check_room
 from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE
 from fairgui.models.encoding import Feature, encode, fill, learn_features, medians
 from fairgui.models.inputs import Input
@@ -19,6 +20,9 @@ CROSS_FIT_ROUNDS = 5
 MOST_TUNING_ROWS = 50_000
 FEWEST_OF_EACH_OUTCOME = 20
 ENOUGH_HELD_OUT = 3_500
+
+# About how many copies of the matrix there are while two models are being fitted.
+_COPIES = 8
 
 
 @dataclass(frozen=True)
@@ -153,12 +157,7 @@ def make_design(
     division: Division,
     progress: Progress,
 ) -> Design:
-    import scipy.linalg  # noqa: F401
-    from threadpoolctl import threadpool_limits
-
-    # Tasks already fill the cores, and a sum split over threads would round differently. The limit
-    # reaches only libraries that are loaded, hence the import of SciPy's.
-    threadpool_limits(1, user_api="blas")
+    one_thread_a_task()
     train, test = division.train, division.test
     features = learn_features(inputs, protected, train, progress)
     # What merely repeats a hidden attribute would let it back in.
@@ -171,6 +170,12 @@ def make_design(
             "No input varies from row to row, so there is nothing to learn from.",
             "Include more columns as inputs.",
         )
+    held = _COPIES * (len(train) + len(test)) + scheme.folds * sum(map(len, division.held_out))
+    check_room(
+        4 * held * len(features),
+        f"Training on {len(train):,} rows of {len(features):,} encoded inputs",
+        "leave out inputs with many values, or filter the rows",
+    )
     x, y = encode(features, train), outcomes[train]
     fold_of = np.full(len(outcomes), -1, dtype=np.int8)
     for number, rows in enumerate(division.held_out):

@@ -87,9 +87,9 @@ def train(
     grid = dict(recipe.grid)
     sizes = sorted(grid.pop("trees")) if kind.first_trees else []
 
-    def try_out(trial: tuple[Settings, Split]) -> list[Floats]:
+    def try_out(trial: tuple[Settings, int], progress: Progress) -> list[Floats]:
         """The held-out scores for each number of trees, or for the one model."""
-        settings, fold = trial
+        settings, fold = trial[0], folds[trial[1]]
         if not kind.first_trees:
             return [
                 fit_on(fold, kind, design, recipe.terms, settings, progress).scores(fold.x_test)
@@ -100,7 +100,7 @@ def train(
         return [kind.first_trees(model, int(size)).scores(fold.x_test) for size in sizes]
 
     points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
-    tried = progress.map("Tuning", try_out, list(product(points, folds)))
+    tried = progress.sweep("Tuning", try_out, list(product(points, range(len(folds)))))
     candidates = [
         (
             {"trees": sizes[size], **point} if sizes else point,

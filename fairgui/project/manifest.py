@@ -1,5 +1,8 @@
 """project.json: what a project is of, and how it was made."""
 
+from collections.abc import Iterable
+from pathlib import PureWindowsPath
+
 from msgspec import Struct
 
 from fairgui.audit.amendments import Amendment
@@ -20,6 +23,11 @@ class DataFile(Struct, frozen=True):
     is_pasted: bool = False
 
 
+def local(paths: Iterable[str]) -> list[str]:
+    """Looking up a path on another computer would use the network."""
+    return [path for path in paths if not PureWindowsPath(path).drive.startswith("\\\\")]
+
+
 class Manifest(Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     saved: str
@@ -35,3 +43,4 @@ class Manifest(Struct, frozen=True, kw_only=True):
     has_record: bool
     origin: str = ""
     origin_embeds_data: bool = False
+    origin_stamp: int | None = None

@@ -11,6 +11,7 @@ from pathlib import Path, PureWindowsPath
 
 import msgspec
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from fairgui.audit.plan import Plan, load_plan
 from fairgui.audit.results import Results
@@ -25,7 +26,7 @@ from fairgui.document.blocks import Document
 from fairgui.project.arrays import unpacked
 from fairgui.project.documents import document_from
 from fairgui.project.fitted import Fitted, restore
-from fairgui.project.manifest import SUFFIX, DataFile, Manifest
+from fairgui.project.manifest import SUFFIX, DataFile, Manifest, local
 
 _SIGNS_OF_DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError),
@@ -48,6 +49,7 @@ class DataNotFound(UserError):
 class Project:
     path: Path
     manifest: Manifest
+    stamp: int
     # Embedded files are unpacked into a private folder, which goes when this does.
     _unpacked: list[tempfile.TemporaryDirectory[str]] = field(default_factory=list)
 
@@ -56,7 +58,8 @@ class Project:
         with _archive(path) as archive:
             check_bytes(path.name, max(each.file_size for each in archive.infolist()), packed=True)
             fields = msgspec.json.decode(archive.read("project.json"), type=dict)
-            return cls(path, decoded(fields, Manifest, path.name, "project"))
+            manifest = decoded(fields, Manifest, path.name, "project")
+            return cls(path, manifest, archive.getinfo("project.json").CRC)
 
     def member(self, name: str) -> bytes:
         with _archive(self.path) as archive:
@@ -93,6 +96,10 @@ class Project:
             audit.fitted_with = self.manifest.versions
         return audit, replace(audit.results(plan, progress), history=self.manifest.history)
 
+    def predictions(self) -> pa.Table:
+        with _archive(self.path) as archive:
+            return pq.ParquetFile(pa.BufferReader(archive.read("predictions.parquet"))).read()
+
     def fitted(self) -> Fitted:
         with _archive(self.path) as archive:
             return unpacked(archive.read, "fitted", Fitted)
@@ -111,9 +118,7 @@ class Project:
         if file.is_embedded:
             return self._unpack(self.path, at, file)
         beside = [*offered, *(path.parent / _base_name(file) for path in offered)]
-        # Looking up a path on another computer would use the network.
-        local = [name for name in file.paths if not PureWindowsPath(name).drive.startswith("\\\\")]
-        usual = [*(folder / name for name in local), folder / _base_name(file)]
+        usual = [*(folder / name for name in local(file.paths)), folder / _base_name(file)]
         present = [path for path in dict.fromkeys((*beside, *usual)) if _is_file(path)]
         for path in present:
             with suppress(OSError):
@@ -163,6 +168,13 @@ def _archive(path: Path) -> Iterator[zipfile.ZipFile]:
             f"“{path.name}” is damaged, or is not a FairGUI project. It has not been changed.",
             "Open a backup of it, or ask for another copy.",
         ) from error
+
+
+def stamp_of(path: Path) -> int | None:
+    """Differs after any save of the project. None is a file that is gone, or is no project."""
+    with suppress(UserError), _archive(path) as archive:
+        return archive.getinfo("project.json").CRC
+    return None
 
 
 def plan_in(path: Path) -> Plan:

@@ -30,7 +30,7 @@ from fairgui.export.tables import figure_tables
 from fairgui.project.arrays import packed, parquet_bytes
 from fairgui.project.documents import document_json
 from fairgui.project.fitted import captured
-from fairgui.project.manifest import DataFile, Manifest
+from fairgui.project.manifest import DataFile, Manifest, local
 from fairgui.views.assembly import report
 from fairgui.views.papers import versions
 
@@ -44,6 +44,11 @@ class Keeping:
     homes: Mapping[str, tuple[str, ...]] | None = None
     # Set for an autosaved copy, if only to "".
     origin: str | None = None
+    # Of the project's file, as it was when last opened or saved.
+    stamp: int | None = None
+
+    def originals(self, folder: Path) -> list[Path]:
+        return [folder / path for paths in (self.homes or {}).values() for path in local(paths)]
 
 
 def in_full(results: Results) -> Results:
@@ -78,7 +83,8 @@ def save_project(
     audit: Audit, results: Results, path: Path, keeping: Keeping, progress: Progress
 ) -> None:
     content = project_content(audit, results, path.parent, keeping, progress)
-    write_files(path.parent, {path.name: content}, protect=results.table.files)
+    protect = [*results.table.files, *keeping.originals(path.parent)]
+    write_files(path.parent, {path.name: content}, protect=protect)
 
 
 def project_content(
@@ -114,6 +120,7 @@ def project_content(
         has_record=has_record,
         origin=keeping.origin or "",
         origin_embeds_data=keeping.embeds_data and keeping.origin is not None,
+        origin_stamp=keeping.stamp if keeping.origin else None,
     )
     embedded = [
         (f"data/{at}", data, file)

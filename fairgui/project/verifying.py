@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,9 +12,13 @@ from typing import Any
 
 import msgspec
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from fairgui import __version__
+from fairgui.audit.earlier import Earlier
 from fairgui.audit.frontier import key_of
+from fairgui.audit.repeating import as_earlier
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import Document, View
@@ -21,7 +26,7 @@ from fairgui.export.spreadsheet import view_text
 from fairgui.export.tables import figure_tables
 from fairgui.project.fitted import Fitted, captured
 from fairgui.project.opening import Project
-from fairgui.project.saving import in_full
+from fairgui.project.saving import in_full, predictions
 from fairgui.views.assembly import report
 from fairgui.views.figures import counted
 from fairgui.views.papers import versions
@@ -72,6 +77,8 @@ def verify(project: Project, progress: Progress, offered: Sequence[Path] = ()) -
     pairs = [
         *_table_pairs(saved, new, both_ways=manifest.is_complete),
         *_fitted_pairs(project.fitted(), captured(audit, plan, progress)),
+        *_count_pairs(manifest.counts, as_earlier(results)),
+        *_prediction_pairs(project.predictions(), predictions(results)),
     ]
     remarks = []
     if not manifest.is_complete:
@@ -109,7 +116,10 @@ def _match(old: Any, new: Any) -> bool:
 def _told(where: str, old: Any, new: Any) -> str:
     if isinstance(old, np.ndarray):
         return f"{where} differ."
-    was, now = ("nothing" if each is None else str(each)[:160] for each in (old, new))
+    texts = ["nothing" if each is None else str(each) for each in (old, new)]
+    # A long line is quoted from just before where the two part.
+    start = max(0, len(os.path.commonprefix(texts)) - 60)
+    was, now = ("…" * bool(start) + text[start : start + 160] for text in texts)
     return f"{where}: saved as {was}, and now {now}."
 
 
@@ -131,6 +141,20 @@ def _table_pairs(saved: dict[str, Any], new: dict[str, Any], *, both_ways: bool)
         old, now = cells(name, table), cells(name, new[name]) if name in new else {}
         for where in old | now if both_ways else old:
             yield where, old.get(where), now.get(where)
+
+
+def _count_pairs(saved: Earlier, new: Earlier) -> Iterator[_Pair]:
+    now = {(g.system, g.attribute, g.group): g.people for g in new.groups}
+    for g in saved.groups:
+        people = now.get((g.system, g.attribute, g.group))
+        yield f"The counts of {g.system}, {g.attribute}, {g.group}", g.people, people
+
+
+def _prediction_pairs(saved: pa.Table, new: pa.Table) -> Iterator[_Pair]:
+    for key in saved["system"].unique().to_pylist():
+        old, now = (table.filter(pc.equal(table["system"], key)) for table in (saved, new))
+        for name in ("row", "decision", "score"):
+            yield f"The {name}s of {key}", old[name].to_numpy(), now[name].to_numpy()
 
 
 def _fitted_pairs(saved: Fitted, new: Fitted) -> Iterator[_Pair]:

@@ -208,7 +208,7 @@ def working_papers(results: Results) -> Iterator[Block]:
         ]
     )
     yield Heading("Changes after results were first seen", 2)
-    changes = [[each.when, each.what, each.before, each.after] for each in results.history]
+    changes = [each.cells(results.table) for each in results.history]
     yield (
         Grid("In order", ["When", "What", "From", "To"], changes, word_columns=4)
         if changes

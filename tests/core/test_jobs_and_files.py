@@ -1,11 +1,13 @@
 import threading
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
 from fairgui.core.errors import UserError
 from fairgui.core.files import write_files
-from fairgui.core.jobs import Cancelled, JobRunner
+from fairgui.core.jobs import Cancelled, JobRunner, Progress
+from tests.helpers import cases, run_audit, training_plan
 
 
 def test_a_cancelled_job_ends_without_waiting_for_its_task():
@@ -57,3 +59,21 @@ def test_the_data_file_is_never_overwritten(tmp_path):
     with pytest.raises(UserError, match="overwrite the data file"):
         write_files(tmp_path, {"rates.csv": b"results"}, protect=[data])
     assert data.read_bytes() == b"data"
+
+
+def test_a_long_stage_says_how_long_is_left(monkeypatch):
+    clock = iter([0, 0, 10, 10, 11])
+    monkeypatch.setattr("fairgui.core.jobs.time", SimpleNamespace(monotonic=lambda: next(clock)))
+    progress = Progress()
+    progress.report("Tuning")
+    progress.report("Tuning", 0.25)
+    assert progress.status == "Tuning, about 30 s left"
+
+
+@pytest.mark.parametrize(
+    ("free", "words"), [(1000, "“data.csv” needs about"), (150_000, "Training on 630 rows")]
+)
+def test_work_that_cannot_fit_in_memory_is_refused_with_a_way_out(monkeypatch, free, words):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=free))
+    with pytest.raises(UserError, match=f"{words}.* Close other programs, or"):
+        run_audit(cases(), training_plan(("logistic",)))

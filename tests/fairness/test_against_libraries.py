@@ -1,5 +1,7 @@
 """The formulas against SciPy, statsmodels and Fairlearn."""
 
+from unittest import mock
+
 import fairlearn.metrics as fairlearn
 import numpy as np
 import pytest
@@ -82,7 +84,9 @@ def test_pooled_z(group, reference):
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=30))
 def test_holm(p):
-    assert holm(np.array(p)) == pytest.approx(multitest.multipletests(p, method="holm")[1])
+    # statsmodels runs a full garbage collection in every call.
+    with mock.patch("gc.collect"):
+        assert holm(np.array(p)) == pytest.approx(multitest.multipletests(p, method="holm")[1])
 
 
 def test_the_permutation_p_matches_shuffling_real_rows():

@@ -1,11 +1,17 @@
 """Projects and the report builder, by clicking."""
 
 import pytest
+from msgspec.structs import replace
 from PIL import Image
 from PySide6.QtWidgets import QAbstractButton
 
+from fairgui.audit.plan import load_plan
+from fairgui.audit.stored import json_of
+from fairgui.data.options import ReadOptions
 from fairgui.gui.chart import FigureWidget
+from fairgui.gui.places import own_folder
 from fairgui.gui.recent import Autosave
+from fairgui.project.opening import Project
 from tests.helpers import applications, pdf_text
 
 
@@ -149,3 +155,81 @@ def test_a_chart_is_saved_as_svg(user, tmp_path):
     )
     user.wait(path.exists)
     assert "Female" in path.read_text()
+
+
+def conclude(user):
+    user.step("Report")
+    user.type("Conclusion", "Weeks of work.")
+
+
+def crash(user):
+    """Close the audit, leaving its autosaved copy behind."""
+    user.window.desk.workspace.keeper.autosave()
+    [copy] = user.wait(lambda: list((own_folder() / "recovery").glob("*.fairgui")))
+    content = copy.read_bytes()
+    user.answering("Discard", lambda: user.menu("Close audit"))
+    copy.write_bytes(content)
+    user.window.desk.close_audit()
+
+
+def test_another_plan_for_the_same_file_keeps_what_was_written(user, data, tmp_path):
+    other = replace(user.session.plan, reading=ReadOptions(encoding="utf-8"))
+    (tmp_path / "plan.json").write_bytes(json_of(other))
+    conclude(user)
+    user.with_file(tmp_path / "plan.json", lambda: user.menu("Apply a plan…"))
+    user.wait(lambda: user.session.plan.reading == other.reading)
+    assert user.session.plan.report.conclusion == "Weeks of work."
+    user.with_file(data, lambda: user.menu("Repeat on a new file…"))
+    assert "the file that was audited" in user.dismiss_message()
+
+
+def test_no_export_replaces_the_open_project_or_its_original_data(user, data, tmp_path):
+    user.save_project(project := tmp_path / "audit.fairgui", embed=True)
+    user.menu("Close audit")
+    user.window.open_data(project)
+    user.view()
+    before = project.read_bytes(), data.read_bytes()
+    user.step("Report")
+    user.with_file(tmp_path, lambda: user.click("Export everything…"))
+    user.wait_for("Saved to")
+    for target in (project, data):
+        user.answering("Yes", lambda t=target: user.with_file(t, lambda: user.click("Export PDF…")))
+        assert "would overwrite" in user.dismiss_message()
+    assert (tmp_path / "report.docx").exists()
+    assert (project.read_bytes(), data.read_bytes()) == before
+
+
+def test_saving_an_old_recovered_copy_over_newer_work_asks_first(user, data, tmp_path):
+    user.save_project(project := tmp_path / "a.fairgui")
+    set_lowest_ratio(user, "0.7")
+    crash(user)
+    user.window.open_data(project)
+    user.view()
+    conclude(user)
+    user.answering("Save", lambda: user.menu("Close audit"))
+    user.click("Recover")
+    user.view()
+    user.answering("Cancel", lambda: user.menu("Save project"))
+    assert Project.read(project).manifest.plan.report.conclusion == "Weeks of work."
+
+
+def test_text_is_recovered_though_the_data_has_changed(user, data, tmp_path):
+    conclude(user)
+    crash(user)
+    applications(900).to_csv(data, index=False)
+    user.with_file(
+        plan := tmp_path / "plan.json",
+        lambda: user.answering("Save its plan and text…", lambda: user.click("Recover")),
+    )
+    assert load_plan(plan).report.conclusion == "Weeks of work."
+    assert Autosave.abandoned()
+
+
+def test_repeating_asks_whether_the_new_file_ends_in_totals(user, data, tmp_path):
+    user.session.set_plan(replace(user.session.plan, reading=ReadOptions(footer_rows=1)))
+    user.view()
+    user.save_project(tmp_path / "q1.fairgui")
+    applications(900).to_csv(new := tmp_path / "q2.csv", index=False)
+    user.answering("No", lambda: user.with_file(new, lambda: user.menu("Repeat on a new file…")))
+    user.wait(lambda: user.session.plan.earlier)
+    assert user.session.table.row_count == 900

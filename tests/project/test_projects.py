@@ -22,12 +22,21 @@ from fairgui.cli import verify
 from fairgui.cli.command import main
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
-from fairgui.data.options import Join, Preparation, Scores
+from fairgui.data.options import (
+    Attribute,
+    ColumnKind,
+    Filter,
+    Join,
+    Preparation,
+    ReadOptions,
+    Scores,
+)
 from fairgui.data.source import Pasted
 from fairgui.export.pdf import pdf_bytes
 from fairgui.export.spreadsheet import view_text
 from fairgui.export.tables import csv_files
 from fairgui.mitigation.trial import Alternative
+from fairgui.project.arrays import parquet_bytes
 from fairgui.project.documents import document_json
 from fairgui.project.opening import DataNotFound, Project
 from fairgui.project.saving import Keeping, save_project
@@ -40,6 +49,7 @@ from tests.helpers import (
     pdf_pages,
     pdf_text,
     report_of,
+    report_pdf,
     selections,
     text_of,
     training_plan,
@@ -226,11 +236,23 @@ def test_verify_passes_a_true_project_and_names_what_was_altered(tmp_path, capsy
 
     rewritten(path, "tables.json", nudge)
     rewritten(path, "report.json", lambda text: text.replace(b"is worse off", b"is better off", 1))
+
+    def add_a_person(content):
+        manifest = json.loads(content)
+        manifest["counts"]["groups"][0]["people"][0] += 1
+        return json.dumps(manifest)
+
+    def reverse_the_scores(content):
+        table = pq.read_table(io.BytesIO(content))
+        return parquet_bytes(table.set_column(3, "score", [table["score"].to_numpy()[::-1]]))
+
+    rewritten(path, "project.json", add_a_person)
+    rewritten(path, "predictions.parquet", reverse_the_scores)
     moved = data.rename(tmp_path / "moved.csv")
     assert verify.main([str(path)]) == 2
     assert verify.main([str(path), "--data", str(moved)]) == 1
     said = capsys.readouterr().out
-    assert "in 3 places" in said and "Female, adverse_rate, numerator" in said and "better" in said
+    assert "in 6 places" in said and "Female, adverse_rate, numerator" in said and "better" in said
 
 
 def test_next_quarters_file_is_compared_under_its_new_column_names(tmp_path):
@@ -270,6 +292,41 @@ def test_the_command_does_not_replace_a_project_that_someone_has_written_in(smal
     manifest = Project.read(path).manifest
     assert manifest.plan.report.conclusion == "A week's work."
     assert [(each.what, each.after) for each in manifest.history] == [("Reference for group", "B")]
+
+
+def test_the_command_loses_no_earlier_audit_and_no_embedded_data(small, tmp_path, capsys):
+    data, audit = small
+    path = saved(audit, tmp_path / "audit.fairgui", embeds_data=True).path
+    before = path.read_bytes()
+    run = [str(data), "--out", str(tmp_path), "--plan", str(path)]
+    assert main(run) == 2 and "holds a copy of “d.csv”" in capsys.readouterr().err
+    assert main([*run, "--embed-data", "--compare", str(path)]) == 2
+    assert path.read_bytes() == before
+    assert main([*run, "--embed-data", "--formats", "docx"]) == 0
+    assert main([*run, "--embed-data", "--withhold-under", "10"]) == 2
+    assert "“report.docx” from before" in capsys.readouterr().err
+
+
+def test_comparing_does_not_assume_the_earlier_files_totals(small, tmp_path, capsys):
+    data, _ = small
+    plan = decision_plan(reading=ReadOptions(footer_rows=1))
+    path = str(saved(finished_audit(data, plan), tmp_path / "a.fairgui").path)
+    run = [str(data), "--out", str(tmp_path / "new"), "--plan", path, "--compare", path]
+    assert main(run) == 2 and "--footer-rows" in capsys.readouterr().err
+    assert main([*run, "--footer-rows", "0"]) == 0
+    assert "190" in capsys.readouterr().out
+
+
+def test_a_value_in_the_record_of_changes_is_hidden_once_its_column_is_an_identifier():
+    rows = applications(1000)
+    value = str(rows.pay[3])
+    steps = Preparation(filters=(Filter("pay", drop=(value,)),))
+    marked = replace(steps, kinds=(ColumnKind("pay", "identifier"),))
+    audit, first = finished_audit(rows, plan := decision_plan(protected=(Attribute("sex"),)))
+    second = audit.results(replace(plan, preparation=steps), Progress()).following(first)
+    third = audit.results(replace(plan, preparation=marked), Progress()).following(second)
+    assert value in pdf_text(report_pdf(second, Progress()))
+    assert value not in pdf_text(report_pdf(third, Progress()))
 
 
 SAVER = """
