@@ -29,8 +29,8 @@ TRAINING = f"{OUTCOMES} --exclude decision --train"
 FEATURES = {
     "recorded decisions": DECISIONS,
     "every probe": f"{DECISIONS} {PROBES}",
-    "Word and Excel": f"{DECISIONS} --formats docx,xlsx",
     "withholding": f"{DECISIONS} --withhold-under 10",
+    "Word and Excel": f"{DECISIONS} --formats docx,xlsx",
     **{
         key: f"{TRAINING} {key}"
         for key in ("logistic", "tree", "forest", "xgboost", "svm", "stacking")
@@ -74,7 +74,7 @@ def readers(scratch: Path) -> None:
 
 
 def shape(name: str, scratch: Path) -> None:
-    table, out = generated(**SHAPES[name]), scratch / "out"
+    table, out = generated(**SHAPES[name]), scratch / name
     data = scratch / ("data.xlsx" if name == "workbook" else "data.csv")
     (table.to_excel if name == "workbook" else table.to_csv)(data, index=False)
     for feature, options in FEATURES.items():

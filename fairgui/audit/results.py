@@ -45,12 +45,16 @@ class System:
     sides: Sides
     # People of each kind, over all groups.
     people: Ints
-    fairness: Fairness
+    assess: Callable[[], Fairness]
     roc: Roc | None
     model: "Model | None" = None
     # For an alternative: how it was made, and what its method has to say.
     alternative: Alternative | None = None
     remarks: tuple[str, ...] = ()
+
+    @property
+    def fairness(self) -> Fairness:
+        return self.assess()
 
     @property
     def is_recorded(self) -> bool:

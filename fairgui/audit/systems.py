@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from fairgui.data.groups import Grouping
 from fairgui.data.sides import NEITHER, Sides
 from fairgui.fairness.counts import count
 from fairgui.fairness.engine import Criteria, assess
+from fairgui.fairness.results import Fairness
 from fairgui.mitigation.thresholds import COMMON
 from fairgui.mitigation.trial import Alternative
 from fairgui.models.refits import Refit
@@ -133,9 +135,24 @@ class Systems:
         def system() -> System:
             counts = count(self.groupings, decisions=sides.of_row, outcomes=outcomes)
             references = {grouping.attribute: grouping.reference for grouping in self.groupings}
-            fairness = assess(
-                counts, criteria, progress, references=references, intersections=intersections
-            )
+
+            @cache
+            def fairness() -> Fairness:
+                asker = progress if in_full else Progress()
+                return assess(
+                    counts,
+                    criteria,
+                    asker,
+                    references=references,
+                    intersections=intersections,
+                    kept=lambda part, inputs, make: self.cache.get(
+                        (key, "gaps", part), inputs, make, asker
+                    ),
+                )
+
+            # The others wait for a view to ask, so that a change of plan is shown sooner.
+            if in_full:
+                fairness()
             curve = self.cache.get(
                 ("roc", key),
                 (sides, self.outcome),

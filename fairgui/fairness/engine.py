@@ -1,9 +1,9 @@
 """From one system's counts to every rate, gap, test and state."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from fairgui.fairness.references import pairs, pick_reference
 from fairgui.fairness.results import Breakdown, Estimate, Evidence, Fairness, Gap, Rate
 from fairgui.fairness.rules import Rules, State
 from fairgui.fairness.significance import fisher_p, holm, pooled_z
+
+# From a breakdown's attributes, what it depends on and how to make it: a kept one, or a new one.
+Kept = Callable[[tuple[str, ...], Hashable, Callable[[], Breakdown]], Breakdown]
 
 
 @dataclass(frozen=True)
@@ -42,21 +45,30 @@ def assess(
     *,
     references: Mapping[str, str | None],
     intersections: Sequence[tuple[str, ...]] = (),
+    kept: Kept = lambda _, __, make: make(),
 ) -> Fairness:
     everyone = counts.people.sum(axis=0)
     every_metric = metrics(criteria.positive_is).values()
     measured = [m for m in every_metric if criteria.has_outcomes or m.is_decision_rate]
 
+    # The tolerance matters only once the gaps are judged.
+    untolerant = replace(criteria, rules=criteria.rules.without_tolerance())
+
+    def breakdown(part: GroupCounts, wanted: Mapping[str, str | None]) -> Breakdown:
+        reference = pick_reference(part, wanted, criteria.highest)
+        inputs = tuple(part.groups), part.people.tobytes(), reference, untolerant
+        make = partial(_breakdown, part, reference, measured, untolerant, progress)
+        return replace(kept(part.attributes, inputs, make), counts=part)
+
     def family(
         members: Sequence[tuple[str, ...]], wanted: Mapping[str, str | None]
     ) -> list[Breakdown]:
-        found = [_breakdown(counts.by(m), wanted, measured, criteria, progress) for m in members]
-        return _judged(found, criteria.rules)
+        return _judged([breakdown(counts.by(m), wanted) for m in members], criteria.rules)
 
     singles = family([(attribute,) for attribute in counts.groups], references)
     combined = family(intersections, {single.name: single.reference for single in singles})
     return Fairness(
-        breakdowns={breakdown.name: breakdown for breakdown in singles + combined},
+        breakdowns={each.name: each for each in singles + combined},
         overall={metric.key: rates(*metric.of(everyone[None]))[0] for metric in measured},
         has_outcomes=criteria.has_outcomes,
         one_sided=criteria.has_outcomes and is_one_sided(everyone),
@@ -65,14 +77,13 @@ def assess(
 
 def _breakdown(
     counts: GroupCounts,
-    references: Mapping[str, str | None],
+    reference: int | None,
     measured: list[Metric],
     criteria: Criteria,
     progress: Progress,
 ) -> Breakdown:
     """Rates and gaps, with states and adjusted p left until the whole family is known."""
     groups = counts.groups
-    reference = pick_reference(counts, references, criteria.highest)
     rules = criteria.rules
     compared = pairs(
         counts, reference, all_pairs=rules.compares_all_pairs, highest=criteria.highest

@@ -41,6 +41,10 @@ class Rules(Choice, frozen=True):
         """No draws, and only gaps from references that are the same for every system."""
         return structs.replace(self, draws=0, all_pairs=False, highest_rate_is_reference=False)
 
+    def without_tolerance(self) -> "Rules":
+        """The rules that a gap's figures depend on, as opposed to its state."""
+        return structs.replace(self, lowest_ratio=1, highest_ratio=1, largest_difference=0, alpha=0)
+
     def bounds(self, *, by_ratio: bool) -> tuple[float, float]:
         if by_ratio:
             return self.lowest_ratio, self.highest_ratio

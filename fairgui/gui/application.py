@@ -1,6 +1,5 @@
 """Starting the window."""
 
-import gc
 import logging
 import sys
 from logging.handlers import RotatingFileHandler
@@ -11,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from fairgui.gui import theme
 from fairgui.gui.dialogs import show_error
+from fairgui.gui.garbage import Collector
 from fairgui.gui.places import own_folder
 from fairgui.gui.window import MainWindow
 
@@ -31,17 +31,7 @@ def configure(application: QApplication) -> None:
     theme.install(application)
     # The UI thread waits this long for the GIL each time that it needs it while a job runs Python.
     sys.setswitchinterval(0.0005)
-    # Left to itself, the garbage collector would destroy Qt objects on a worker's thread.
-    gc.disable()
-    collector = QTimer(application, interval=500)
-    collector.timeout.connect(_collect_garbage)
-    collector.start()
-
-
-def _collect_garbage() -> None:
-    _, _, young_collections = gc.get_count()
-    # A full collection walks every imported module, so it is kept rare.
-    gc.collect(2 if young_collections > 240 else 1)
+    Collector(application)
 
 
 def _log_to_file() -> None:

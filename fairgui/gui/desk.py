@@ -18,6 +18,7 @@ from fairgui.data.source import Data, Pasted
 from fairgui.gui import dialogs
 from fairgui.gui.background import Background, Task
 from fairgui.gui.counts_dialog import CountsDialog
+from fairgui.gui.garbage import collect_soon
 from fairgui.gui.keeper import Keeper
 from fairgui.gui.loading import cleaned, load_table
 from fairgui.gui.project_opener import ProjectOpener, save_plan
@@ -196,6 +197,7 @@ class Desk:
     def _replace(self, page: Workspace | RecordPage | None) -> None:
         if self.workspace:
             self.workspace.close_jobs()
+            collect_soon()
         for old in filter(None, (self.workspace, self.record)):
             old.deleteLater()
         self.workspace = page if isinstance(page, Workspace) else None

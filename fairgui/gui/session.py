@@ -44,7 +44,7 @@ class Session(QObject):
         self._stopped: dict[str, str] = {}
         self._assessing = Task(background)
         self.searching, self._building = Task(background), Task(background)
-        self.search_was_cancelled = False
+        self.search_was_cancelled = self._is_closed = False
         # A search's results can come faster than they can be read.
         self._gathering = QTimer(self, interval=600, singleShot=True)
         self._gathering.timeout.connect(self._assess)
@@ -199,7 +199,7 @@ class Session(QObject):
         plan = self.plan
 
         def gather() -> None:
-            if not self._gathering.isActive():
+            if not (self._is_closed or self._gathering.isActive()):
                 self._gathering.start()
 
         def failed(error: BaseException) -> None:
@@ -217,6 +217,7 @@ class Session(QObject):
         self.changed.emit()
 
     def close(self) -> None:
+        self._is_closed = True
         self.blockSignals(True)
         for task in self._tasks:
             task.cancel()
@@ -230,7 +231,7 @@ class Session(QObject):
         self.changed.emit()
 
     def _assess(self) -> None:
-        if not self.signalsBlocked():
+        if not self._is_closed:
             self._assessing.start(
                 partial(self.audit.results, self.plan), self._assessed, self._refused
             )

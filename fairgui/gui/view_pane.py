@@ -52,7 +52,8 @@ class ViewPane(QWidget):
         self._picks: tuple[str, ...] = ()
         self.shown: Shown | None = None
         self._has_moved_on = False
-        self._extras = extras
+        self._extras = holder(row(*extras))
+        self._extras.setParent(self)
 
     def _furnish(self) -> None:
         """Left until the pane is first shown, since furnishing them all would stall the window."""
@@ -70,7 +71,7 @@ class ViewPane(QWidget):
             row(button("Copy", self._copy), button("Save…", self._save), self._add)
         )
         self._actions.setVisible(not kind.shows_a_person)
-        toolbar = row(self._picker_row, *self._extras, STRETCH, self._actions)
+        toolbar = row(self._picker_row, self._extras, STRETCH, self._actions)
         toolbar.setContentsMargins(24, 10, 24, 6)
 
         self._content = ViewContent(self._act)

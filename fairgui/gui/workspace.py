@@ -44,6 +44,8 @@ class Workspace(QWidget):
     def __init__(self, session: Session, keeper: Keeper) -> None:
         super().__init__()
         self.session, self.keeper = session, keeper
+        # Python cannot see the cycles that run through Qt's connections, so Qt must own it.
+        session.setParent(self)
         self._verifying = Task(session.background, "verifying")
         self.report = ReportPage(session, keeper, self.verify)
         self._system = Picker("System", self._system_picked)

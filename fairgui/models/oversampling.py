@@ -25,7 +25,9 @@ def oversample(
     """SMOTE blends every feature of two neighbours. SMOTENC keeps categories whole."""
     if method == "none":
         return x, y
-    from imblearn.over_sampling import SMOTE, SMOTEN, SMOTENC
+    from imblearn.over_sampling import SMOTE, SMOTEN
+
+    from fairgui.models.dense_smotenc import dense_smotenc
 
     whole = [method == "smotenc" and feature.role != "value" for feature in features]
     numeric = [position for position, is_whole in enumerate(whole) if not is_whole]
@@ -43,7 +45,7 @@ def oversample(
     if not blocks:
         sampler = SMOTE(**settings)
     elif numeric:
-        sampler = SMOTENC(list(range(len(numeric), packed.shape[1])), **settings)
+        sampler = dense_smotenc(list(range(len(numeric), packed.shape[1])), **settings)
     else:
         sampler = SMOTEN(**settings)
     resampled, y_resampled = sampler.fit_resample(packed, y)

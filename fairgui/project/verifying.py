@@ -118,7 +118,7 @@ def _told(where: str, old: Any, new: Any) -> str:
         return f"{where} differ."
     texts = ["nothing" if each is None else str(each) for each in (old, new)]
     # A long line is quoted from just before where the two part.
-    start = max(0, len(os.path.commonprefix(texts)) - 60)
+    start = max(0, len(os.path.commonprefix(texts)) - 60)  # noqa: RUF071
     was, now = ("…" * bool(start) + text[start : start + 160] for text in texts)
     return f"{where}: saved as {was}, and now {now}."
 

@@ -115,11 +115,13 @@ def _on_the_same_rows(results: Results) -> tuple[Ints, list[System]]:
     if not outcome or not len(rows := shared_rows([outcome, *(s.sides for s in systems)])):
         return np.arange(0), []
     measure = partial(fairness_on, results.plan, results.pinned, outcome, rows)
-    measured = [measure(system.sides.of_row[rows]) for system in systems]
-    return rows, [
-        replace(system, fairness=fairness, people=fairness.attributes[0].counts.people.sum(axis=0))
-        for system, fairness in zip(systems, measured, strict=True)
-    ]
+
+    def remeasured(system: System) -> System:
+        fairness = measure(system.sides.of_row[rows])
+        people = fairness.attributes[0].counts.people.sum(axis=0)
+        return replace(system, assess=lambda: fairness, people=people)
+
+    return rows, list(map(remeasured, systems))
 
 
 def _paired(
