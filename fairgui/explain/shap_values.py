@@ -21,6 +21,9 @@ SAMPLED_ROWS = 400
 # Exact values cost about leaves × depth² for each row. The default forest comes to 8 million.
 _MOST_EXACT_COST = 30_000_000
 _MOST_PREDICTIONS = 1_000_000
+_MOST_SAMPLED_COST = 8_000_000
+_STEPS_AT_ONCE = 1000
+_MOST_INTERACTIONS = 12_500_000
 _FEWEST_PATHS, _MOST_PATHS = 16, 200
 
 
@@ -52,7 +55,11 @@ def shap_values(trained: Trained, progress: Progress, rows: Ints | None = None) 
     """For these rows of the table, or else for a sample of the test rows."""
     design, model = trained.design, trained.predictor
     if rows is None:
-        rows = design.test_rows[: SHAP_ROWS if is_exact_for(model) else SAMPLED_ROWS]
+        rows = design.test_rows[:SHAP_ROWS]
+    if not is_exact_for(model):
+        # A row costs a prediction for each input, and a prediction grows with the features.
+        affordable = _MOST_SAMPLED_COST // (len(design.owners) * len(design.features))
+        rows = rows[: min(max(affordable, 20), SAMPLED_ROWS)]
     x = design.matrix(rows)
     if not is_exact_for(model):
         return _sampled(trained, rows, x, progress)
@@ -71,7 +78,9 @@ def shap_values(trained: Trained, progress: Progress, rows: Ints | None = None) 
 
 def shap_interactions(trained: Trained, progress: Progress) -> Shap:
     design = trained.design
-    x, belongs = design.final.x_test[:INTERACTION_ROWS], _membership(design)
+    # Time and memory grow with the square of the features.
+    rows = min(max(_MOST_INTERACTIONS // len(design.features) ** 2, 20), INTERACTION_ROWS)
+    x, belongs = design.final.x_test[:rows], _membership(design)
     by_feature = _tree_shap(trained.predictor, x, progress, interactions=True)
     base, values = float(by_feature[0, -1, -1]), belongs.T @ by_feature @ belongs
     return Shap(_scale(trained.predictor), base, design.owners, design.test_rows[: len(x)], values)
@@ -111,15 +120,19 @@ def _sampled(trained: Trained, rows: Ints, x: Floats, progress: Progress) -> Sha
         # Every other order is the one before it reversed, which cancels much of the noise.
         order = np.random.default_rng([design.seed, path // 2]).permutation(len(columns))
         order = order[::-1] if path % 2 else order
-        now, values = np.tile(starts[path], (len(x), 1)), np.zeros((len(x), len(columns)))
-        before = np.full(len(x), model.scores(starts[path : path + 1])[0])
-        for at in order:
+        step_of_feature = np.argsort(order) @ columns
+        # Only a step that changes a row needs a prediction.
+        row, step = np.nonzero(((x != starts[path]) @ columns.T)[:, order])
+        after = np.empty(len(row))
+        for first in range(0, len(row), _STEPS_AT_ONCE):
             progress.check()
-            moved = np.flatnonzero((now[:, columns[at]] != x[:, columns[at]]).any(axis=1))
-            if len(moved):
-                now[:, columns[at]] = x[:, columns[at]]
-                values[moved, at] = model.scores(now[moved]) - before[moved]
-                before += values[:, at]
+            part = slice(first, first + _STEPS_AT_ONCE)
+            is_taken = step_of_feature <= step[part, None]
+            after[part] = model.scores(np.where(is_taken, x[row[part]], starts[path]))
+        is_first = np.diff(row, prepend=-1) > 0
+        before = np.where(is_first, model.scores(starts[path : path + 1]), np.roll(after, 1))
+        values = np.zeros((len(x), len(columns)))
+        values[row, order[step]] = after - before
         return values
 
     values = np.mean(progress.map("SHAP values", walk, range(len(starts))), axis=0)

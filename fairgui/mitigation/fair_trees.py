@@ -150,9 +150,11 @@ def _binned(x: Floats, y: Ints, groups: Sequence[Ints]) -> _Binned:
 def _grow(
     data: _Binned, rows: Ints, candidates: int, growth: Growth, rng: np.random.Generator
 ) -> FairTree:
+    from scipy.sparse import csr_array
+
     width, kind_count = data.bins.shape[1], data.tally.shape[1]
     flat, starts, kinds = data.bins.ravel(), rows * width, data.kinds[rows]
-    node = np.zeros(len(rows), dtype=np.intp)
+    node, tally = np.zeros(len(rows), dtype=np.intp), csr_array(data.tally)
     # Level by level: the `split_gains` counts of each node, and how each node splits.
     sizes: list[Floats] = [(data.tally @ np.bincount(kinds, minlength=kind_count))[:, None]]
     splits: list[tuple[Ints, Floats, Ints]] = []
@@ -160,18 +162,14 @@ def _grow(
         nodes = np.arange(sizes[-1].shape[1])
         tried = rng.random((len(nodes), width)).argsort(axis=1)[:, :candidates].T
         cells = (kinds * len(nodes) + node) * _BINS
-        histogram = np.stack(
-            [
-                np.bincount(
-                    cells + flat.take(starts + features.take(node)),
-                    minlength=kind_count * len(nodes) * _BINS,
-                ).reshape(kind_count, -1)
-                for features in tried
-            ],
-            axis=1,
-            dtype=float,
+        histograms = (
+            np.bincount(
+                cells + flat.take(starts + features.take(node)),
+                minlength=kind_count * len(nodes) * _BINS,
+            )
+            for features in tried
         )
-        left = data.tally @ histogram.reshape(kind_count, -1)
+        left = np.stack([tally @ each.reshape(kind_count, -1) for each in histograms], axis=1)
         left = left.reshape(-1, candidates, len(nodes), _BINS).cumsum(axis=3)
         whole = left[:, :1, :, -1:]
         gains = split_gains(left, whole, data.attributes, growth.theta, growth.aggregation)

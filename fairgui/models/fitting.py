@@ -55,7 +55,8 @@ def regression(x: Floats, y: Ints, c: float = 1, row_weights: Floats | None = No
     from sklearn.preprocessing import StandardScaler
 
     scaler = StandardScaler()
-    model = LogisticRegression(C=c, solver="newton-cholesky")
+    # The first forms a matrix of every feature by every other.
+    model = LogisticRegression(C=c, solver="newton-cholesky" if x.shape[1] < 300 else "newton-cg")
     model.fit(scaler.fit_transform(x), y, row_weights)
     weights = model.coef_[0] / scaler.scale_
     return Linear(weights, float(model.intercept_[0] - weights @ scaler.mean_))
