@@ -1,8 +1,8 @@
 """An open audit: the steps down the left, and the chosen system at the top."""
 
-from functools import partial
+from functools import cached_property, partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSpinBox, QStackedWidget, QTabWidget, QWidget
 
 from fairgui.audit.report_plan import ViewChoice
@@ -47,7 +47,6 @@ class Workspace(QWidget):
         # Python cannot see the cycles that run through Qt's connections, so Qt must own it.
         session.setParent(self)
         self._verifying = Task(session.background, "verifying")
-        self.report = ReportPage(session, keeper, self.verify)
         self._system = Picker("System", self._system_picked)
         self._system_box = holder(row(label("System", "muted", wrap=False), self._system))
         self._title = label(look="title", wrap=False)
@@ -89,7 +88,6 @@ class Workspace(QWidget):
             self._fairness_tabs,
             self._tabs("Explain"),
             MitigatePage(session, self._tabs("Mitigate")),
-            self.report,
         ):
             self._pages.addWidget(page)
         self._steps = StepList(STEPS)
@@ -107,12 +105,21 @@ class Workspace(QWidget):
         top.setContentsMargins(24, 12, 24, 2)
         self.setLayout(row(self._steps, column(top, self._pages, spacing=0), spacing=0))
         session.changed.connect(self._offer_systems)
-        session.changed.connect(self._run_checks)
+        # The checks wait, so that the view on screen is redrawn first.
+        self._check_soon = QTimer(self, interval=300, singleShot=True)
+        self._check_soon.timeout.connect(self._run_checks)
+        session.changed.connect(self._check_soon.start)
         session.changed.connect(self._offer_tabs)
         self._offer_systems()
         self._offer_tabs()
         self._run_checks()
         self.go_to("Fairness" if session.plan.decision or session.plan.score else "Models")
+
+    @cached_property
+    def report(self) -> ReportPage:
+        """Made when it is first wanted, since making every page at once would stall the window."""
+        self._pages.addWidget(page := ReportPage(self.session, self.keeper, self.verify))
+        return page
 
     def go_to(self, step: str) -> None:
         self._steps.setCurrentRow(STEPS.index(step))
@@ -138,8 +145,10 @@ class Workspace(QWidget):
     def close_jobs(self) -> None:
         self.session.close()
         self.keeper.close()
-        self.report.close_jobs()
+        if report := self.findChild(ReportPage):
+            report.close_jobs()
         self._verifying.cancel()
+        self._check_soon.stop()
         self._checking.cancel()
         for pane in self.panes.values():
             pane.close_jobs()
@@ -181,7 +190,8 @@ class Workspace(QWidget):
         ):
             self._system.choose(results.models[0][0].key)
         self._title.setText(STEPS[position])
-        self._pages.setCurrentIndex(position)
+        page = self.report if STEPS[position] == "Report" else self._pages.widget(position)
+        self._pages.setCurrentIndex(self._pages.indexOf(page))
         self._offer_systems()
 
     def _offer_systems(self) -> None:
