@@ -51,7 +51,12 @@ def open_workbook(path: Path, options: ReadOptions) -> Source:
 def _chosen_sheet(
     path: Path, workbook: calamine.CalamineWorkbook, wanted: str | None
 ) -> calamine.CalamineSheet:
-    load = partial(workbook.get_sheet_by_name, load_merged_cells=True)
+    def load(name: str) -> calamine.CalamineSheet:
+        try:
+            return workbook.get_sheet_by_name(name, load_merged_cells=True)
+        except calamine.MergedCellsNotSupported:
+            return workbook.get_sheet_by_name(name, load_merged_cells=False)
+
     if wanted:
         return load(named_sheet(path, wanted, workbook.sheet_names))
     tables = {}

@@ -75,7 +75,7 @@ WRITERS = {
     "data.xls": write_xls,
     "really-text.xls": lambda path: CLEAN.to_csv(path, index=False, sep="\t"),
     "data.ods": lambda path: pd.DataFrame([fitted(row, 4) for row in MESSY]).to_excel(
-        path, header=False, index=False
+        path, header=False, index=False, engine="odf"
     ),
     "data.zip": write_zip,
     "data.tsv.gz": lambda path: CLEAN.to_csv(path, index=False, sep="\t"),
