@@ -4,6 +4,7 @@ python3 run.py             open the window
 python3 run.py audit ...   anything else that the `fairgui` command takes
 python3 run.py test ...    run the tests
 python3 run.py lint        run ruff, mypy and import-linter
+python3 run.py build       build this platform's installers into dist/
 """
 
 import hashlib
@@ -18,18 +19,19 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 CONSTRAINTS = ROOT / "packaging" / "constraints.txt"
 
+EXTRAS = {"test": "dev", "lint": "dev", "build": "build"}
 LINTERS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"])
 
 
-def set_up(*, for_development: bool) -> None:
+def set_up(extra: str) -> None:
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes())
-    stamp = VENV / ("installed-dev" if for_development else "installed")
+    stamp = VENV / f"installed{extra}"
     if stamp.exists() and stamp.read_text() == wanted.hexdigest():
         return
     print("Installing FairGUI's libraries into .venv. This happens once.", file=sys.stderr)
     if not any(PROGRAMS.glob("pip*")) and subprocess.call([sys.executable, "-m", "venv", VENV]):
         sys.exit("Could not make .venv. On Debian or Ubuntu: sudo apt-get install python3-venv")
-    project = ".[dev]" if for_development else "."
+    project = f".[{extra}]" if extra else "."
     install = ["-m", "pip", "install", "--quiet", "--constraint", str(CONSTRAINTS), "-e", project]
     if subprocess.call([PYTHON, *install], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The libraries could not be installed. Check the network, and run this again.")
@@ -42,7 +44,9 @@ def main() -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("FairGUI needs Python 3.11 or later.")
     command, *rest = sys.argv[1:] or [""]
-    set_up(for_development=command in ("test", "lint"))
+    set_up(EXTRAS.get(command, ""))
+    if command == "build":
+        return subprocess.call([PYTHON, ROOT / "packaging" / "build.py", *rest])
     if command == "test":
         return subprocess.call([PYTHON, "-m", "pytest", *(rest or ["-n", "2"])], cwd=ROOT)
     if command == "lint":

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QTabWidget
+from PySide6.QtWidgets import QApplication
 
 from fairgui.gui.application import configure
 from fairgui.gui.window import MainWindow
@@ -20,10 +20,7 @@ def after(seconds: float) -> Callable[[], bool]:
 
 def show_tab(workspace, kind) -> Callable[[], object]:
     """Gives the condition that it has been drawn."""
-    pane = workspace.panes[kind.key]
-    workspace.go_to(kind.step)
-    for tabs in workspace.findChildren(QTabWidget):
-        tabs.setCurrentIndex(tabs.indexOf(pane))
+    pane = workspace.show_view(kind)
     return lambda: workspace.session.results and pane.is_settled
 
 

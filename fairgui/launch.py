@@ -9,7 +9,8 @@ USAGE = """\
 usage: fairgui                           open the window
        fairgui FILE                      open a project, or a data file in the import wizard
        fairgui audit DATA --out DIR ...  run an audit with no window (see fairgui audit --help)
-       fairgui verify PROJECT            run a project again, and compare its figures"""
+       fairgui verify PROJECT            run a project again, and compare its figures
+       fairgui self-test                 check that this copy of FairGUI works"""
 
 
 def main() -> int:
@@ -22,6 +23,10 @@ def main() -> int:
             from fairgui.cli.verify import main as verify
 
             return verify(arguments)
+        case ["self-test"]:
+            from fairgui.self_test import main as self_test
+
+            return self_test()
         case ["--version"]:
             print(f"FairGUI {__version__}")
             return 0

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication, QPushButton, QTabWidget
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from fairgui.core.jobs import Progress
 from fairgui.export.formats import PDF
@@ -15,6 +15,7 @@ from fairgui.gui.application import configure
 from fairgui.gui.widgets import Picker
 from fairgui.gui.window import MainWindow
 from fairgui.views.assembly import report
+from fairgui.views.catalogue import VIEWS
 
 IMAGES = Path(__file__).resolve().parent.parent / "docs" / "images"
 
@@ -37,10 +38,7 @@ def main() -> None:
     workspace = window.desk.workspace
     wait_until(lambda: not workspace.session.is_busy)
     for step, view in (("Fairness", "groups"), ("Explain", "shap")):
-        pane = workspace.panes[view]
-        workspace.go_to(step)
-        for tabs in workspace.findChildren(QTabWidget):
-            tabs.setCurrentIndex(max(tabs.indexOf(pane), 0))
+        pane = workspace.show_view(next(kind for kind in VIEWS if kind.key == view))
         if step == "Explain":
             [system] = [p for p in window.findChildren(Picker) if p.accessibleName() == "System"]
             system.choose("xgboost")

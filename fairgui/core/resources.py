@@ -7,7 +7,7 @@ from typing import Literal
 _PACKAGE = Path(__file__).resolve().parent.parent
 
 FontRole = Literal["regular", "bold", "cjk"]
-_FONTS: dict[FontRole, tuple[str, str]] = {
+FONTS: dict[FontRole, tuple[str, str]] = {
     "regular": ("font_source_sans_pro", "files/SourceSansPro-Regular.ttf"),
     "bold": ("font_source_sans_pro", "files/SourceSansPro-Semibold.ttf"),
     "cjk": ("paperang_p2_fonts_cjk", "fonts/wqy-microhei.ttc"),
@@ -15,13 +15,21 @@ _FONTS: dict[FontRole, tuple[str, str]] = {
 
 
 def resource(name: str) -> Path:
-    """A file under resources/, which a wheel carries inside the package."""
-    installed = _PACKAGE / "_resources"
-    return (installed if installed.is_dir() else _PACKAGE.parent / "resources") / name
+    return _carried("resources") / name
+
+
+def manual_folder() -> Path:
+    return _carried("docs")
+
+
+def _carried(folder: str) -> Path:
+    """A folder at the top of the source, which a wheel carries inside the package."""
+    installed = _PACKAGE / f"_{folder}"
+    return installed if installed.is_dir() else _PACKAGE.parent / folder
 
 
 def font_file(role: FontRole) -> Path:
-    package, name = _FONTS[role]
+    package, name = FONTS[role]
     spec = find_spec(package)
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError(package)

@@ -39,6 +39,7 @@ class Task:
         """A task that is `shown_as` something has its progress in the window's status bar."""
         self._background, self._shown_as = background, shown_as
         self._job: Job[Any] | None = None
+        self._is_closed = False
 
     @property
     def progress(self) -> Progress | None:
@@ -51,6 +52,8 @@ class Task:
         on_done: Callable[[Result], object],
         on_error: Callable[[BaseException], object] | None = None,
     ) -> None:
+        if self._is_closed:
+            return
         self.cancel()
         job = self._job = self._background.runner.start(work)
 
@@ -71,6 +74,11 @@ class Task:
         if self._job:
             self._job.progress.cancel()
         self._job = None
+
+    def close(self) -> None:
+        """Cancel for good. A page that is going away can still hear a field lose its focus."""
+        self.cancel()
+        self._is_closed = True
 
 
 class TaskStatus(QWidget):

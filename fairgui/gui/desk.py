@@ -92,6 +92,13 @@ class Desk:
     def redo(self) -> None:
         self._open_audit.session.redo()
 
+    def go_to(self, step: str) -> None:
+        self._open_audit.go_to(step)
+
+    def export_pdf(self) -> None:
+        self.go_to("Report")
+        self._open_audit.report.export_pdf()
+
     def verify(self) -> None:
         self._open_audit.verify()
 

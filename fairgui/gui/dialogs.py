@@ -11,6 +11,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
 from fairgui.core.errors import UserError, quoted
+from fairgui.gui.guide import TermLinks, words_on
+from fairgui.gui.places import settings
 from fairgui.gui.widgets import Part, column
 
 DATA_FILES = (
@@ -87,18 +89,28 @@ def may_replace(parent: QWidget, folder: Path, names: Iterable[str]) -> bool:
 def opened(
     parent: QWidget, title: str, parts: list[Part], on_accept: Callable[[], None]
 ) -> QDialogButtonBox:
+    kinds = QDialogButtonBox.StandardButton
+    terms, buttons = TermLinks(), QDialogButtonBox(kinds.Ok | kinds.Cancel)
+    dialog = _dialog(parent, title, [*parts, terms], buttons)
+    dialog.accepted.connect(on_accept)
+    terms.explain(words_on(dialog))
+    dialog.open()
+    return buttons
+
+
+def shown(parent: QWidget, title: str, parts: list[Part]) -> None:
+    _dialog(parent, title, parts, QDialogButtonBox(QDialogButtonBox.StandardButton.Close)).open()
+
+
+def _dialog(parent: QWidget, title: str, parts: list[Part], buttons: QDialogButtonBox) -> QDialog:
     dialog = QDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setMinimumWidth(460)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    kinds = QDialogButtonBox.StandardButton
-    buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
-    dialog.accepted.connect(on_accept)
     dialog.setLayout(column(*parts, buttons, margin=18, spacing=12))
-    dialog.open()
-    return buttons
+    return dialog
 
 
 def _message(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
@@ -108,35 +120,26 @@ def _message(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMess
     return box
 
 
-class _LastFolder:
+def _in_last_folder(name: str = "") -> str:
     """Each dialog opens where the one before it ended."""
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    start = Path(str(settings().value("folder", documents)))
+    return str((start if start.is_dir() else Path.home()) / name)
 
-    path = ""
 
-    @classmethod
-    def join(cls, name: str = "") -> str:
-        documents = QStandardPaths.writableLocation(
-            QStandardPaths.StandardLocation.DocumentsLocation
-        )
-        start = Path(cls.path or documents)
-        return str((start if start.is_dir() else Path.home()) / name)
-
-    @classmethod
-    def note(cls, chosen: str) -> Path | None:
-        if not chosen:
-            return None
-        cls.path = str(Path(chosen).parent)
-        return Path(chosen)
+def _noted(chosen: str) -> Path | None:
+    if not chosen:
+        return None
+    settings().setValue("folder", str(Path(chosen).parent))
+    return Path(chosen)
 
 
 def file_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
-    return _LastFolder.note(
-        QFileDialog.getOpenFileName(parent, title, _LastFolder.join(), kinds)[0]
-    )
+    return _noted(QFileDialog.getOpenFileName(parent, title, _in_last_folder(), kinds)[0])
 
 
 def file_to_save(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
-    dialog = QFileDialog(parent, title, _LastFolder.join(name), kinds)
+    dialog = QFileDialog(parent, title, _in_last_folder(name), kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     # The dialog adds the suffix itself, so that it also asks before replacing that file.
     dialog.setDefaultSuffix(Path(name).suffix)
@@ -145,8 +148,8 @@ def file_to_save(parent: QWidget, title: str, name: str, kinds: str) -> Path | N
     )
     chosen = dialog.selectedFiles()[0] if dialog.exec() else ""
     dialog.deleteLater()
-    return _LastFolder.note(chosen)
+    return _noted(chosen)
 
 
 def folder_to_save_in(parent: QWidget, title: str) -> Path | None:
-    return _LastFolder.note(QFileDialog.getExistingDirectory(parent, title, _LastFolder.join()))
+    return _noted(QFileDialog.getExistingDirectory(parent, title, _in_last_folder()))

@@ -28,7 +28,7 @@ class ExportBar(QWidget):
         self.task = Task(background)
         self._saved_to = Path()
         formats = (
-            button(f"Export {each.name}…", partial(self._export, each), "primary" * (each is PDF))
+            button(f"Export {each.name}…", partial(self.export, each), "primary" * (each is PDF))
             for each in FORMATS
         )
         self.buttons = holder(row(*formats, *others))
@@ -50,7 +50,7 @@ class ExportBar(QWidget):
         self.task.start(work, saved)
         self._status.update_to()
 
-    def _export(self, kind: Format) -> None:
+    def export(self, kind: Format) -> None:
         kinds = f"{kind.name} files (*.{kind.key})"
         if path := dialogs.file_to_save(self, "Export the report", f"report.{kind.key}", kinds):
             make, protect = self._source()

@@ -2,6 +2,7 @@
 
 import gc
 import time
+from functools import cache
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication
@@ -31,6 +32,12 @@ class Collector(QObject):
             gc.collect()
         else:
             gc.collect(1)
+
+
+@cache
+def spare_the_engine() -> None:
+    """Call between importing the engine and opening an audit. Later collections then skip it."""
+    gc.freeze()
 
 
 def collect_soon() -> None:

@@ -11,5 +11,9 @@ def own_folder() -> Path:
     )
 
 
+def log_file() -> Path:
+    return own_folder() / "fairgui.log"
+
+
 def settings() -> QSettings:
     return QSettings(str(own_folder() / "settings.ini"), QSettings.Format.IniFormat)

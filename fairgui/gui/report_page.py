@@ -73,6 +73,10 @@ class ReportPage(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         self.close_jobs()
 
+    def export_pdf(self) -> None:
+        if self._export.buttons.isEnabled():
+            self._export.export(PDF)
+
     def close_jobs(self) -> None:
         if self._building.progress:
             self._previewed = None

@@ -220,7 +220,7 @@ class Session(QObject):
         self._is_closed = True
         self.blockSignals(True)
         for task in self._tasks:
-            task.cancel()
+            task.close()
 
     def _failed(self, key: str, error: BaseException) -> None:
         # Models that fail for the same reason need only one message.
@@ -231,10 +231,7 @@ class Session(QObject):
         self.changed.emit()
 
     def _assess(self) -> None:
-        if not self._is_closed:
-            self._assessing.start(
-                partial(self.audit.results, self.plan), self._assessed, self._refused
-            )
+        self._assessing.start(partial(self.audit.results, self.plan), self._assessed, self._refused)
 
     def _assessed(self, results: Results) -> None:
         self.results = self.latest = replace(results, plan=self.plan).following(self.latest)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from fairgui.audit.examples import EXAMPLES
 from fairgui.gui import dialogs
+from fairgui.gui.guide import show_guide
 from fairgui.gui.recent import Autosave, recent_projects
 from fairgui.gui.widgets import STRETCH, button, column, empty, holder, label, row, tooltip
 
@@ -95,10 +96,16 @@ class StartPage(QWidget):
             line = row(text, recover, button("Discard…", partial(self._discard, copy)))
             line.setStretch(0, 1)
             self._earlier.addWidget(holder(line))
-        links: list[QWidget] = [button("Open a project…", partial(self.job_chosen.emit, ""))]
+        links: list[QWidget] = [
+            button("Five-minute tutorial", partial(show_guide, self, "tutorial.md")),
+            button("Open a project…", partial(self.job_chosen.emit, "")),
+        ]
         links += [label("Recent:", "muted", wrap=False)] * bool(recent_projects())
-        for path in recent_projects()[:4]:
-            name = self.fontMetrics().elidedText(path.stem, Qt.TextElideMode.ElideMiddle, 190)
+        recent = recent_projects()[:3]
+        for path in recent:
+            has_namesake = sum(each.stem == path.stem for each in recent) > 1
+            name = f"{path.parent.name}/" * has_namesake + path.stem
+            name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 190)
             links.append(button(name, partial(self.project_chosen.emit, path), "fold"))
             links[-1].setToolTip(tooltip(str(path)))
         self._earlier.addWidget(holder(row(*links, STRETCH, spacing=14)))

@@ -1,12 +1,15 @@
 """A view's blocks, one under another."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
-from fairgui.document.blocks import Block, Bullets, Grid, View
+from fairgui.document.blocks import Block, Bullets, Figure, Grid, View
+from fairgui.export.spreadsheet import view_text
 from fairgui.gui.blocks import block_widget, redraw
+from fairgui.gui.guide import TermLinks
 from fairgui.gui.widgets import Fold, column, empty, holder, label
 
 # With more than this many new widgets to make, the page is drawn afresh, a block at a time.
@@ -82,7 +85,9 @@ class ViewContent(QFrame):
 
     def _add_next_block(self) -> None:
         if len(self._widgets) == len(self._blocks):
+            assert self._view is not None
             self._adding.stop()
+            self._column.addWidget(TermLinks(_words_in(self._view)))
             return
         widget = block_widget(self._blocks[len(self._widgets)], self._on_action)
         self._widgets.append(widget)
@@ -90,3 +95,11 @@ class ViewContent(QFrame):
         # Growing the page at once keeps what is already on it from being squeezed for a frame.
         widget.show()
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+
+
+def _words_in(view: View) -> str:
+    """A long table's first rows have all the terms that it uses."""
+    every = [*view.blocks, *view.details][:40]
+    short = [replace(b, rows=b.rows[:12]) if isinstance(b, Grid) else b for b in every]
+    captions = [f"{b.title} {b.note}" for b in every if isinstance(b, Figure | Grid)]
+    return "\n".join([view_text(View(view.title, short)), *captions, *view.how_to_read])

@@ -126,7 +126,7 @@ class ViewPane(QWidget):
             self._building.start(partial(show, results, choice), self._arrived)
 
     def close_jobs(self) -> None:
-        self._building.cancel()
+        self._building.close()
 
     def _picked(self) -> None:
         self.pick(*(p.picked if isinstance(p, Slider) else p.value for p in self._pickers))

@@ -9,14 +9,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QByteArray, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from fairgui.core.cluster import Cluster
 from fairgui.gui import dialogs
 from fairgui.gui.background import Background, Task, TaskStatus
+from fairgui.gui.garbage import spare_the_engine
 from fairgui.gui.menus import Menus
+from fairgui.gui.places import settings
 from fairgui.gui.preferences import cluster_address
 from fairgui.gui.start_page import StartPage
 from fairgui.gui.widgets import label
@@ -34,6 +36,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle("FairGUI")
         self.resize(1240, 680)
+        if isinstance(geometry := settings().value("window"), QByteArray):
+            self.restoreGeometry(geometry)
         self.setAcceptDrops(True)
         self.background = Background(self)
         self.desk: Desk | None = None
@@ -87,6 +91,7 @@ class MainWindow(QMainWindow):
         def imported(_: object) -> None:
             from fairgui.gui.desk import Desk
 
+            spare_the_engine()
             self.desk = self.desk or Desk(self.background, self._opening, self._show)
             action(self.desk)
 
@@ -144,5 +149,7 @@ class MainWindow(QMainWindow):
         if self.desk and not self.desk.close_audit(self.close):
             event.ignore()
             return
+        settings().setValue("window", self.saveGeometry())
+        self._importing.cancel()
         self.hide()
         self.background.runner.close()

@@ -12,6 +12,7 @@ from fairgui.gui import dialogs
 from fairgui.gui.background import Task
 from fairgui.gui.disclosure import DisclosureControls
 from fairgui.gui.keeper import Keeper
+from fairgui.gui.menus import STEPS
 from fairgui.gui.mitigate_page import MitigatePage
 from fairgui.gui.model_dialogs import edit_terms
 from fairgui.gui.models_page import ModelsPage
@@ -24,10 +25,8 @@ from fairgui.gui.view_pane import ViewPane
 from fairgui.gui.widgets import STRETCH, Picker, StepList, button, column, holder, label, row
 from fairgui.project.opening import Project
 from fairgui.project.verifying import verify
-from fairgui.views.catalogue import VIEWS, Shown, Step, show
+from fairgui.views.catalogue import VIEWS, Shown, Step, ViewKind, show
 from fairgui.views.checks import LOOK
-
-STEPS = ("Data", "Models", "Fairness", "Explain", "Mitigate", "Report")
 
 _ORIGINS = {
     "decision": "recorded decisions",
@@ -124,6 +123,13 @@ class Workspace(QWidget):
     def go_to(self, step: str) -> None:
         self._steps.setCurrentRow(STEPS.index(step))
 
+    def show_view(self, kind: ViewKind) -> ViewPane:
+        pane = self.panes[kind.key]
+        self.go_to(kind.step)
+        for tabs in self.findChildren(QTabWidget):
+            tabs.setCurrentIndex(tabs.indexOf(pane))
+        return pane
+
     def verify(self) -> None:
         """It is the saved file that is verified, since that is what someone else would be given."""
         keeper = self.keeper
@@ -190,8 +196,8 @@ class Workspace(QWidget):
         ):
             self._system.choose(results.models[0][0].key)
         self._title.setText(STEPS[position])
-        page = self.report if STEPS[position] == "Report" else self._pages.widget(position)
-        self._pages.setCurrentIndex(self._pages.indexOf(page))
+        is_report = STEPS[position] == "Report"
+        self._pages.setCurrentIndex(self._pages.indexOf(self.report) if is_report else position)
         self._offer_systems()
 
     def _offer_systems(self) -> None:

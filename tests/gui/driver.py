@@ -27,6 +27,7 @@ LEFT = Qt.MouseButton.LeftButton
 class Driver:
     def __init__(self, window):
         self.window = window
+        self.clicks = 0
 
     @property
     def session(self):
@@ -56,6 +57,7 @@ class Driver:
 
     def click(self, *names):
         for name in names:
+            self.clicks += 1
             button = self.find(name, QAbstractButton)
             QTest.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
 
@@ -80,6 +82,7 @@ class Driver:
             lambda: model.match(model.index(0, 0), Qt.ItemDataRole.DisplayRole, text)
         )
         self.wait(lambda: model.flags(index) & Qt.ItemFlag.ItemIsEnabled)
+        self.clicks += 1
         view.scrollTo(index)
         area = view.visualRect(index)
         across = area.left() + (10 if on_tick else 60)

@@ -16,6 +16,7 @@ from fairgui.data.table import Table
 from fairgui.gui import theme
 from fairgui.gui.background import Background, Task
 from fairgui.gui.dialogs import show_error
+from fairgui.gui.guide import TermLinks, words_on
 from fairgui.gui.loading import cleaned
 from fairgui.gui.widgets import StepList, button, column, label, row, say
 from fairgui.gui.wizard.answers import Answers, Unanswered
@@ -96,9 +97,10 @@ class Wizard(QWidget):
             self._finish,
         )
         footer.setStretch(1, 1)
-        body = column(
-            column(self._question, self._advice, spacing=0), self._stack, footer, spacing=12
-        )
+        self._terms = TermLinks()
+        asking = column(self._question, self._advice, spacing=0)
+        body = column(asking, self._stack, self._terms, footer, spacing=10)
+        body.setStretch(1, 1)
         body.setContentsMargins(28, 14, 28, 14)
         self.setLayout(row(self._steps, body, spacing=0))
 
@@ -125,7 +127,7 @@ class Wizard(QWidget):
 
     def close_jobs(self) -> None:
         for task in self._tasks:
-            task.cancel()
+            task.close()
 
     def _loaded(self, table: Table | None) -> None:
         self._has_file = table is not None
@@ -200,6 +202,7 @@ class Wizard(QWidget):
         _, question, advice = next((q for q in asked if q[0] == page.name), ("", page.question, ""))
         self._question.setText(question)
         say(self._advice, advice)
+        self._terms.explain(f"{question} {advice} {words_on(page)}")
 
     def _update(self) -> None:
         self._running.cancel()

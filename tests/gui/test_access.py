@@ -1,0 +1,93 @@
+"""On every page: names for screen readers, a way there by keyboard, and room at 1280 × 720."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAccessible
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QComboBox,
+    QDialog,
+    QHeaderView,
+    QLineEdit,
+    QPlainTextEdit,
+    QRadioButton,
+    QSlider,
+    QTabBar,
+    QToolButton,
+    QWidget,
+)
+
+from fairgui.gui.widgets import Fold
+from fairgui.views.catalogue import VIEWS
+
+CONTROLS = (
+    *(QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox),
+    *(QLineEdit, QPlainTextEdit, QSlider, QTabBar),
+)
+
+
+def is_part_of_another(widget):
+    inner = isinstance(widget, QHeaderView | QToolButton) or widget.inherits("QTableCornerButton")
+    return inner or isinstance(widget.parent(), QComboBox | QAbstractSpinBox)
+
+
+def faults(user, where):
+    top = (user.visible(QDialog) or [user.window])[-1]
+    for fold in user.visible(Fold):
+        fold.set_open(True)
+    user.wait(lambda: True)
+    chain, widget = set(), top.nextInFocusChain()
+    while widget not in chain:
+        chain.add(widget)
+        widget = widget.nextInFocusChain()
+    for widget in top.findChildren(QWidget):
+        if isinstance(widget, CONTROLS) and widget.isVisible() and not is_part_of_another(widget):
+            name = QAccessible.queryAccessibleInterface(widget).text(QAccessible.Text.Name)
+            if not (name or isinstance(widget, QTabBar)):
+                yield where, type(widget).__name__, "has no name"
+            # The arrow keys move between radio buttons.
+            takes_tab = widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+            if not (widget in chain and (takes_tab or isinstance(widget, QRadioButton))):
+                yield where, name, "cannot be reached"
+    needs = top.minimumSizeHint()
+    if needs.width() > 1280 or needs.height() > 690:
+        yield where, needs, "does not fit"
+
+
+def test_every_page_and_dialog(user):
+    found = list(faults(user, "start"))
+    user.click("Parole")
+    user.wait_for_models()
+    workspace = user.window.desk.workspace
+    for kind in (kind for kind in VIEWS if kind.is_offered(user.session.plan)):
+        workspace.show_view(kind)
+        user.view()
+        found += faults(user, kind.tab)
+    user.menu("Report")
+    for tab in ("Cover", "Sections", "Findings"):
+        user.tab(tab)
+        found += faults(user, tab)
+    for item in ("Preferences…", "Save project as…", "Check a table of counts…", "Guide"):
+        user.menu(item)
+        found += faults(user, item)
+        user.visible(QDialog)[-1].reject()
+    user.click("Tolerance and tests…")
+    found += faults(user, "Tolerance")
+    user.visible(QDialog)[-1].reject()
+    user.click("Change set-up…")
+    for page in (
+        "File",
+        "+ ",
+        "+ Filter",
+        "+ Column",
+        "What",
+        "Meaning",
+        "Groups",
+        "Inputs",
+        "Sum",
+    ):
+        user.wait(lambda: user.window.desk.wizard.answers)
+        user.step(page)
+        found += faults(user, page)
+    assert not found
