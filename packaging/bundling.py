@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 
 _UNUSED = re.compile(
-    r"(?:^|/)(?:tests|include|src|datasets|translations|examples/.*\.py)/"
+    r"(?:^|/)(?:tests|include|src|datasets/\w+|translations|examples/.*\.py)/"
     r"|arrow_(?:python_)?flight|pyarrow/_(?:flight|substrait)"
     r"|Qt6(?:Network|Qml|Quick|Pdf|VirtualKeyboard|EglFS|EglFs)"
     r"|plugins/(?:egldeviceintegrations|generic|tls|networkinformation)/"

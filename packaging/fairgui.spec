@@ -22,6 +22,7 @@ ICON = str(ROOT / "resources" / "icon.png")
 analysis = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
+    runtime_hooks=[str(Path(SPECPATH, "at_launch.py"))],
     binaries=collect_dynamic_libs("xgboost"),
     datas=[
         (ROOT / "resources", "fairgui/_resources"),
@@ -30,6 +31,8 @@ analysis = Analysis(
         *collect_data_files("xgboost", includes=["VERSION"]),
         *collect_data_files("imblearn", includes=["VERSION.txt"]),
         *collect_data_files("chardet"),
+        # python-docx finds its templates by way of this folder.
+        *collect_data_files("docx", include_py_files=True, includes=["parts/__init__.py"]),
         # Reports print the libraries' versions.
         *(pair for each in notices.libraries() for pair in copy_metadata(each.name)),
     ],

@@ -6,6 +6,8 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
+from shiboken6 import isValid
+
 from fairgui.audit.probes_plan import Disclosure
 from fairgui.core.jobs import Progress
 from fairgui.export.formats import PDF
@@ -73,5 +75,5 @@ class DisclosureControls(QWidget):
             PDF.save(summary, path, data, progress)
 
         done = partial(self._status.update_to, f"Saved to “{path.name}”.")
-        self._saving.start(save, lambda _: done())
+        self._saving.start(save, lambda _: isValid(self) and done())
         self._status.update_to()

@@ -8,6 +8,8 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
+from shiboken6 import isValid
+
 from fairgui.core.files import write_files
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import Document, Figure
@@ -42,6 +44,9 @@ class ExportBar(QWidget):
 
     def start(self, work: Callable[[Progress], object], path: Path) -> None:
         def saved(_: object) -> None:
+            # An export goes on though its audit is closed.
+            if not isValid(self):
+                return
             self._saved_to = path
             self._status.update_to(f"Saved to “{path.name}”.")
             self._open.show()

@@ -1,0 +1,8 @@
+"""Runs first in the frozen app."""
+
+import os
+
+# PyInstaller points this at the app's own libraries. The PDF viewer that we start must not load them.
+os.environ.pop("LD_LIBRARY_PATH", None)
+if original := os.environ.get("LD_LIBRARY_PATH_ORIG"):
+    os.environ["LD_LIBRARY_PATH"] = original
