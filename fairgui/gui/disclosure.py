@@ -5,7 +5,6 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
-
 from shiboken6 import isValid
 
 from fairgui.audit.probes_plan import Disclosure

@@ -1,14 +1,14 @@
 """Where FairGUI keeps its own files on this computer."""
 
+import os
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QStandardPaths
 
 
 def own_folder() -> Path:
-    return Path(
-        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
-    )
+    usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+    return Path(os.environ.get("FAIRGUI_HOME") or usual)
 
 
 def log_file() -> Path:

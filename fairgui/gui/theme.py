@@ -56,7 +56,7 @@ QScrollArea {{ border: none; }}
 QAbstractItemView::indicator:unchecked {{
     border: 1px solid {not_assessable}; background: {field}; width: 12px; height: 12px;
 }}
-QTableView[look="plain"] {{ background: {paper}; }}
+QTableView[look="plain"], QTextBrowser {{ background: {paper}; }}
 QScrollBar {{ background: {panel}; border: none; }}
 QScrollBar:vertical {{ width: 12px; }}
 QScrollBar:horizontal {{ height: 12px; }}

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, qInstallMessageHandler
+from PySide6.QtCore import qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from fairgui.audit.examples import EXAMPLES
@@ -24,7 +24,7 @@ def tour(folder: Path) -> None:
     """Raises the first error that the window meets."""
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     # The user's own settings and recovery files stay out of it.
-    QStandardPaths.setTestModeEnabled(True)
+    os.environ["FAIRGUI_HOME"] = str(folder / "home")
     # The offscreen platform warns of each thing that only a real screen can do.
     qInstallMessageHandler(lambda *_: None)
     application, errors = QApplication([]), list[BaseException]()

@@ -4,7 +4,6 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
-from fairgui.gui import places
 from fairgui.gui.application import configure
 from fairgui.gui.window import MainWindow
 from tests.gui.driver import Driver
@@ -21,7 +20,7 @@ def application(qapp):
 def user(application, qtbot, tmp_path_factory, monkeypatch):
     """A fresh window. A test fails if it leaves a message unread, or a thread running."""
     own = str(tmp_path_factory.mktemp("own"))
-    monkeypatch.setattr(places.QStandardPaths, "writableLocation", lambda _: own)
+    monkeypatch.setenv("FAIRGUI_HOME", own)
     window = MainWindow()
     window.show()
     driver = Driver(window)
