@@ -1,7 +1,7 @@
 """Freezes FairGUI, self-tests it, and packs this platform's installers into dist/.
 
-Signing is optional. On Windows, FAIRGUI_SIGN is a command to which each program's path is added. On
-macOS, it is the name of a signing identity.
+Signing is optional. On Windows, FAIRGUI_SIGN is a command to which each program's path is added.
+Put any path in it in single quotes. On macOS, it is the name of a signing identity.
 """
 
 import os
@@ -33,7 +33,8 @@ def windows() -> list[Path]:
     app, installer = FROZEN / "fairgui", DIST / f"FairGUI-{__version__}-setup.exe"
     for program in app.glob("*.exe") if SIGN else ():
         run(*shlex.split(SIGN), program)
-    run(app / "fairgui-console.exe", "self-test")
+    for name in ("fairgui-console.exe", "fairgui.exe"):
+        run(app / name, "self-test")
     compile_installer(app, installer)
     if SIGN:
         run(*shlex.split(SIGN), installer)

@@ -6,7 +6,7 @@ from pathlib import PurePath
 _UNUSED = re.compile(
     r"(?:^|/)(?:tests|include|src|datasets/\w+|translations|examples/.*\.py)/"
     r"|arrow_(?:python_)?flight|pyarrow/_(?:flight|substrait)"
-    r"|Qt6(?:Network|Qml|Quick|Pdf|VirtualKeyboard|EglFS|EglFs)"
+    r"|Qt6?(?:Network|Qml|Quick|Pdf|VirtualKeyboard|EglFS|EglFs)"
     r"|plugins/(?:egldeviceintegrations|generic|tls|networkinformation)/"
     r"|plugins/.*q(?:gtk3|eglfs|linuxfb|vnc|minimal|vkkhrdisplay|pdf|tvirtualkeyboard)"
     r"|\.(?:pyi|pxd|pyx|h|cc)$"

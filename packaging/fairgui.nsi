@@ -26,6 +26,7 @@ InstallDir "$LOCALAPPDATA\Programs\FairGUI"
 !macro StopIfRunning
   ; Windows does not let a running program's file be deleted.
   ClearErrors
+  Delete "$INSTDIR\fairgui-console.exe"
   Delete "$INSTDIR\fairgui.exe"
   IfErrors 0 +3
     MessageBox MB_OK|MB_ICONEXCLAMATION "Close FairGUI, and then try again." /SD IDOK
@@ -63,7 +64,6 @@ Section Uninstall
   !insertmacro StopIfRunning
   ; Settings, and any file that the user saved here, stay.
   RMDir /r "$INSTDIR\_internal"
-  Delete "$INSTDIR\fairgui-console.exe"
   Delete "$INSTDIR\uninstall.exe"
   RMDir "$INSTDIR"
   Delete "$SMPROGRAMS\FairGUI.lnk"

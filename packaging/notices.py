@@ -1,5 +1,6 @@
 """The licence notices of everything that an installer carries."""
 
+import os
 import re
 import subprocess
 import sys
@@ -58,10 +59,12 @@ def _is_notice(path: Path) -> bool:
 def _python() -> Iterator[tuple[str, str]]:
     places = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
     yield f"Python {sys.version.split()[0]}", _read(place / "LICENSE.txt" for place in places)
-    # Qt's wheels lack the text of their licence, which Debian and Ubuntu keep here.
+    # Qt's wheels lack the texts of their licence, which Debian and Ubuntu keep here.
+    folder = Path(os.environ.get("FAIRGUI_GNU_LICENCES", "/usr/share/common-licenses"))
     for name in ("LGPL-3", "GPL-3"):
-        if body := _read([Path("/usr/share/common-licenses", name)]):
-            yield f"{name}, for Qt and PySide6", body
+        if not (body := _read([folder / name])):
+            sys.exit("Set FAIRGUI_GNU_LICENCES to a folder with the texts LGPL-3 and GPL-3.")
+        yield f"{name}, for Qt and PySide6", body
 
 
 def _system(binaries: Iterable[str]) -> Iterator[tuple[str, str]]:

@@ -9,15 +9,31 @@ permissions:
   contents: read
 
 jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - name: The tag is the version
+        if: github.ref_type == 'tag'
+        run: test "FairGUI ${GITHUB_REF_NAME#v}" = "$(python3 main.py --version)"
+      - run: bash .ci/run
+      - name: Keep the texts of Qt's licence, which only Linux has
+        uses: actions/upload-artifact@v4
+        with:
+          name: licences
+          path: /usr/share/common-licenses/*GPL-3
+
   build:
+    needs: check
     strategy:
       fail-fast: false
       matrix:
         # The Linux build runs on its own C library or a later one, so it uses the oldest runner.
-        os: [ubuntu-22.04, windows-latest, macos-latest]
+        os: [ubuntu-22.04, windows-latest, macos-15]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     env:
+      FAIRGUI_GNU_LICENCES: licences
       SIGNS_WINDOWS: ${{ secrets.WINDOWS_CERTIFICATE != '' }}
       SIGNS_MACOS: ${{ secrets.MACOS_CERTIFICATE != '' }}
     defaults:
@@ -28,6 +44,10 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
+      - uses: actions/download-artifact@v4
+        with:
+          name: licences
+          path: licences
 
       - name: Install Linux's libraries
         if: runner.os == 'Linux'
@@ -87,7 +107,7 @@ jobs:
 
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ runner.os }}
+          name: installers-${{ runner.os }}
           path: dist/*
           if-no-files-found: error
 
@@ -100,6 +120,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v4
         with:
+          pattern: installers-*
           path: dist
           merge-multiple: true
       - name: Draft the release

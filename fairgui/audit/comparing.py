@@ -13,13 +13,12 @@ from fairgui.data.groups import Grouping
 from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE, Sides
 from fairgui.fairness.counts import count
 from fairgui.fairness.engine import Criteria, assess
+from fairgui.fairness.measures import MAIN_RATES
 from fairgui.fairness.results import Estimate, Fairness, Gap
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.change import gap_change, paired_counts
 from fairgui.mitigation.trial import Groups
 from fairgui.models.paired import accuracy_difference
-
-_RATES = ("favourable_rate", "fpr", "fnr", "ppv")
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,7 @@ def compare(results: Results, alternative: System) -> Comparison:
     for name, part in before.breakdowns.items():
         groups = Groups.named(results.groupings, part.counts.attributes)
         of_row = groups.of(rows)
-        for rate in _RATES:
+        for rate in MAIN_RATES:
             for was, now in zip(
                 part.gaps_in(rate), after.breakdowns[name].gaps_in(rate), strict=True
             ):

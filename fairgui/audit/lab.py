@@ -1,8 +1,9 @@
 """Searching for alternatives, and building those that are chosen, each only once."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+import random
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
@@ -10,13 +11,13 @@ import numpy as np
 from msgspec import structs
 
 from fairgui.audit.analyses import Rounds
+from fairgui.audit.attempts import Tried, as_model, attempt, for_a_system, tried_on
 from fairgui.audit.cache import Cache
 from fairgui.audit.comparing import fairness_on
-from fairgui.audit.frontier import Frontier, Point, key_of, name_of
+from fairgui.audit.frontier import Frontier, Point, name_of
 from fairgui.audit.plan import Plan
 from fairgui.audit.trainer import Trainer, model_key
 from fairgui.audit.trials import Start, cutoffs_to_try
-from fairgui.core.arrays import Bools, Floats, Ints
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.data.groups import Grouping
@@ -25,28 +26,12 @@ from fairgui.fairness.counts import JOINER
 from fairgui.fairness.score_parity import strong_parity
 from fairgui.mitigation.catalogue import METHODS, UNCHANGED, method_of, sweep
 from fairgui.mitigation.trial import Alternative, Groups, Trial, Verdicts
-from fairgui.models.catalogue import model_kind
-from fairgui.models.design import Design
 from fairgui.models.predictors import Predictor
 from fairgui.models.roc import roc
-from fairgui.models.terms import Terms
-from fairgui.models.training import Recipe, Trained
 
 Stage = Literal["searched", "chosen"]
 
 _MODEL_CUTOFFS = (0.3, 0.4, 0.5, 0.6, 0.7)
-
-
-@dataclass(frozen=True, eq=False)
-class Tried:
-    """An alternative's decisions, over the judged rows of all its trials."""
-
-    rows: Ints
-    scores: Floats
-    decisions: Bools
-    remarks: tuple[str, ...]
-    # For a chosen alternative that is a model in its own right.
-    rounds: Rounds = ()
 
 
 def search_key(plan: Plan, base: str) -> Hashable:
@@ -89,16 +74,18 @@ class Lab:
                 if each.base == base and method_of(each.method).needs == "scores":
                     keep(
                         each,
-                        progress.run("Moving cut-offs", partial(_attempt, trials, each, progress)),
+                        progress.run("Moving cut-offs", partial(attempt, trials, each, progress)),
                     )
-        progress.sweep("Searching", partial(_attempt, trials), untried(), keep)
+        # With slow and quick methods mixed, the time left can be judged from the time spent.
+        random.Random(0).shuffle(rest := untried())
+        progress.sweep("Searching", partial(attempt, trials), rest, keep)
 
     def build(self, progress: Progress, on_result: Callable[[], None] = lambda: None) -> None:
         """Fit each chosen alternative on all the training rows, and run its analyses."""
         for alternative in self.plan.mitigation.chosen:
             trials = self._trials(alternative.base, Start.final_trials, progress)
-            keep = partial(_for_a_system, alternative, name_of(self.plan, alternative))
-            make = partial(_tried, alternative, trials, keep)
+            keep = partial(for_a_system, alternative, name_of(self.plan, alternative))
+            make = partial(tried_on, alternative, trials, keep)
             fit = partial(progress.run, "Fitting the alternative", make)
             tried = self.cache.get(*self._place("chosen", alternative), fit, progress)
             if isinstance(tried, Tried) and tried.rounds:
@@ -130,7 +117,7 @@ class Lab:
         scores = np.split(tried.scores, np.cumsum([len(t.judged.rows) for t in trials])[:-1])
         name = name_of(self.plan, alternative)
         return tuple(
-            _as_model(alternative, name, trial, Verdicts(own, own >= trial.cutoff, predictor))
+            as_model(alternative, name, trial, Verdicts(own, own >= trial.cutoff, predictor))
             for trial, own, predictor in zip(trials, scores, predictors, strict=True)
         )
 
@@ -202,70 +189,3 @@ class Lab:
             sdp[JOINER.join(names)] = min(parity, default=math.nan)
         curve = roc(tried.scores, self.outcome.of_row[rows])
         return Point(alternative, rows, decisions, fairness, curve.auc if curve else math.nan, sdp)
-
-
-def _attempt(
-    trials: Mapping[str, list[Trial] | str], alternative: Alternative, progress: Progress
-) -> Tried | str:
-    own = trials[alternative.base]
-    own = own if isinstance(own, str) else [replace(trial, progress=progress) for trial in own]
-    return _tried(alternative, own, _for_the_frontier)
-
-
-def _tried(
-    alternative: Alternative,
-    trials: Sequence[Trial] | str,
-    keep: Callable[[Sequence[Trial], list[Verdicts]], tuple[list[Floats], Rounds]],
-) -> Tried | str:
-    """`keep` gives the scores, and any models, to be kept from the trials."""
-    if isinstance(trials, str):
-        return trials
-    try:
-        verdicts = [method_of(alternative.method).run(trial, alternative) for trial in trials]
-    except UserError as error:
-        return str(error)
-    scores, rounds = keep(trials, verdicts)
-    return Tried(
-        np.concatenate([trial.judged.rows for trial in trials]),
-        np.concatenate(scores),
-        np.concatenate([each.decisions for each in verdicts]),
-        verdicts[0].remarks,
-        rounds,
-    )
-
-
-def _for_the_frontier(_: Sequence[Trial], verdicts: list[Verdicts]) -> tuple[list[Floats], Rounds]:
-    return [_ranks(each.scores) for each in verdicts], ()
-
-
-def _for_a_system(
-    alternative: Alternative, name: str, trials: Sequence[Trial], verdicts: list[Verdicts]
-) -> tuple[list[Floats], Rounds]:
-    models = map(partial(_as_model, alternative, name), trials, verdicts)
-    return [each.scores for each in verdicts], tuple(models) if verdicts[0].predictor else ()
-
-
-def _ranks(scores: Floats) -> Floats:
-    """Unlike scores, these can be pooled over folds without a fold's level counting as a signal."""
-    ordered = np.sort(scores)
-    return (ordered.searchsorted(scores, "left") + ordered.searchsorted(scores, "right")) / len(
-        scores
-    )
-
-
-def _as_model(alternative: Alternative, name: str, trial: Trial, verdicts: Verdicts) -> Trained:
-    method = method_of(alternative.method)
-    like = model_kind(method.own_model) if method.own_model else trial.model.kind
-    # Odds ratios come from an ordinary refit, which would not be this model.
-    kind = replace(like, key=key_of(alternative), name=name, is_linear=False)
-
-    def fit_again(design: Design, progress: Progress) -> Predictor:
-        again = method.run(trial.with_design(design, progress), alternative).predictor
-        assert again is not None
-        return again
-
-    assert verdicts.predictor is not None
-    recipe = Recipe((), "none", Terms())
-    return Trained(
-        kind, trial.design, recipe, {}, verdicts.predictor, verdicts.scores, (), fit_again=fit_again
-    )

@@ -86,6 +86,20 @@ class Plan(Choice, frozen=True, kw_only=True):
         return f"{column} (column)" if column in taken else column
 
     @property
+    def columns(self) -> list[str]:
+        """Every column that it names, apart from the models' inputs."""
+        steps = self.preparation
+        return [
+            *(*self.audited_columns, *self.attributes, *self.probes.columns, *steps.filled_down),
+            *(each.column for each in steps.filters),
+            *(each.column for each in steps.kinds),
+            *(name for name, _ in steps.blanked),
+            *filter(
+                None, (steps.count, steps.one_row_for_each, steps.join.key if steps.join else "")
+            ),
+        ]
+
+    @property
     def audited_columns(self) -> tuple[str, ...]:
         """The decision, score, outcome and amount columns, which are never a model's inputs."""
         roles = self.decision, self.score, self.outcome, self.amount

@@ -12,13 +12,13 @@ from msgspec.structs import replace
 from fairgui.audit.earlier import Earlier, EarlierGroup
 from fairgui.audit.plan import Plan
 from fairgui.audit.results import Results, System
+from fairgui.core.statistics import Z
 from fairgui.data.options import ReadOptions
 from fairgui.data.text import keys_of
-from fairgui.fairness.intervals import Z, differences, normal_p
+from fairgui.fairness.intervals import differences, normal_p
+from fairgui.fairness.measures import MAIN_RATES
 from fairgui.fairness.results import Estimate, Gap
 from fairgui.probes.cases import adjusted
-
-_COMPARED = ("favourable_rate", "fpr", "fnr", "ppv")
 
 
 def role_of(system: System) -> str:
@@ -75,18 +75,9 @@ def repeated(plan: Plan, earlier: Earlier, reading: ReadOptions, missing: Collec
 
 
 def needed_columns(plan: Plan, earlier: Earlier) -> list[str]:
-    steps, training = plan.preparation, plan.training
+    training = plan.training
     named = [
-        *plan.audited_columns,
-        *plan.attributes,
-        *plan.probes.columns,
-        *steps.filled_down,
-        *(each.column for each in steps.filters),
-        *(each.column for each in steps.kinds),
-        *(name for name, _ in steps.blanked),
-        *filter(
-            None, (steps.count, steps.one_row_for_each, steps.join.key if steps.join else None)
-        ),
+        *plan.columns,
         *training.exclude,
         *training.include,
         *training.logistic_without,
@@ -131,7 +122,7 @@ def movements(results: Results, system: System) -> list[Movement]:
         (g.attribute, g.group): g.people for g in earlier.groups if g.system == role_of(system)
     }
     for part in system.fairness.attributes:
-        for gap in (gap for key in _COMPARED for gap in part.gaps_in(key)):
+        for gap in (gap for key in MAIN_RATES for gap in part.gaps_in(key)):
             sides = [people.get((part.name, str(name))) for name in (gap.group, gap.reference)]
             if None in sides or gap.reference != part.reference or not gap.difference.defined:
                 continue

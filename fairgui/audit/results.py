@@ -137,6 +137,12 @@ class Results:
         return [system for system in self.systems if system.alternative]
 
     @property
+    def has_every_alternative(self) -> bool:
+        """Whether the search has finished, and each chosen alternative is built or refused."""
+        settled = len(self.alternatives) + len(self.refused)
+        return self.frontier.is_complete and settled == len(self.plan.mitigation.chosen)
+
+    @property
     def has_scores(self) -> bool:
         return any(system.sides.scores is not None for system in self.systems)
 

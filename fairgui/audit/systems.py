@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from fairgui.audit.analyses import Rounds
+from fairgui.audit.attempts import Tried
 from fairgui.audit.cache import Cache
 from fairgui.audit.frontier import key_of, name_of
-from fairgui.audit.lab import Tried
 from fairgui.audit.plan import BASELINE, Plan
 from fairgui.audit.results import Model, Origin, System
 from fairgui.core.arrays import Bools, Floats, Ints

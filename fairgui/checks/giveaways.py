@@ -119,11 +119,11 @@ def _by_pairs(columns: Sequence[Column], outcomes: Ints, progress: Progress) -> 
     few = np.concatenate([sample_of(np.flatnonzero(outcomes == side), 100) for side in (0, 1)])
 
     def combination(a: Column, b: Column, rows: Ints) -> Ints:
-        first, second = (c.levels.of_spelling[c.codes[rows]] for c in (a, b))
+        first, second = (c.levels_at(rows) for c in (a, b))
         return first * len(b.levels) + second
 
     def order(a: Column, b: Column, rows: Ints) -> Ints:
-        first, second = (c.numbers[c.levels.of_spelling[c.codes[rows]]] for c in (a, b))
+        first, second = (c.numbers[c.levels_at(rows)] for c in (a, b))
         return (first < second) + 2 * (first > second)
 
     categories = [c for c in columns if 1 < len(c.levels) <= _MOST_PAIRED_LEVELS]

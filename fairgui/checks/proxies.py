@@ -63,7 +63,7 @@ def proxies(grouping: Grouping, columns: Sequence[Column], progress: Progress) -
     guesses, by_value, by_emptiness = {}, {}, {}
     for position, column in enumerate(columns):
         progress.report(f"Looking for proxies of {grouping.attribute}", position / len(columns))
-        levels = column.levels.of_spelling[column.codes[rows]]
+        levels = column.levels_at(rows)
         guesses[column.name] = _guesses(_bins(column, levels), member)
         by_value[column.name] = strongest(_aucs(guesses[column.name], member))
         if (is_empty := column.levels.missing[levels]).any():

@@ -138,10 +138,7 @@ def _columns_needed(plan: Plan, given: argparse.Namespace) -> list[str] | None:
     is_recognised = given.template and not (plan.protected and plan.audited_columns)
     if is_recognised or (probes.finds_subgroups and probes.subgroup_columns is None):
         return None
-    named = [each.column for each in steps.filters] + [each.column for each in steps.kinds]
-    named += [name for name, _ in steps.blanked]
-    named += filter(None, (steps.count, steps.one_row_for_each))
-    return [*plan.audited_columns, *plan.attributes, *probes.columns, *steps.filled_down, *named]
+    return plan.columns
 
 
 def _print_findings(results: Results) -> None:

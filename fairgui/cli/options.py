@@ -253,6 +253,12 @@ def _filters(given: argparse.Namespace) -> list[Filter]:
             [key] = keys_of([name])
             choice = filters.get(key, Filter(name))
             lowest, is_range, highest = value.partition("..")
+            has_range = bool(choice.lowest or choice.highest)
+            if option == "keep" and (has_range or (is_range and choice.keep)):
+                raise UserError(
+                    f"--keep has a range for “{name}”, and something else too.",
+                    "Give one range or some values. --drop can take values out of a range.",
+                )
             if is_range and option == "keep":
                 filters[key] = replace(choice, lowest=lowest, highest=highest)
             else:

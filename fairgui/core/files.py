@@ -1,8 +1,8 @@
 """Writing files so that a failure leaves what was there before."""
 
 import os
+import secrets
 import shutil
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -22,7 +22,8 @@ def check_writable(folder: Path) -> None:
     """Fail now, and not after minutes of work, if the folder cannot take files."""
     with _explained(folder):
         nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-        tempfile.TemporaryFile(dir=nearest).close()
+        with _staging(nearest):
+            pass
 
 
 def is_among(path: Path, files: Iterable[Path]) -> bool:
@@ -43,9 +44,9 @@ def write_files(folder: Path, contents: Mapping[str, Content], *, protect: Itera
                 target.open("ab").close()
         folder.mkdir(parents=True, exist_ok=True)
         _sweep(folder)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=_STAGING) as staging:
+        with _staging(folder) as staging:
             for name, content in contents.items():
-                with Path(staging, name).open("wb") as file:
+                with (staging / name).open("wb") as file:
                     if isinstance(content, bytes):
                         file.write(content)
                     else:
@@ -53,7 +54,17 @@ def write_files(folder: Path, contents: Mapping[str, Content], *, protect: Itera
                     file.flush()
                     os.fsync(file.fileno())
             for name in contents:
-                Path(staging, name).replace(folder / name)
+                (staging / name).replace(folder / name)
+
+
+@contextmanager
+def _staging(folder: Path) -> Iterator[Path]:
+    """Not tempfile's. On Windows that hangs in a read-only folder, and makes its files private."""
+    (staging := folder / f"{_STAGING}{secrets.token_hex(4)}").mkdir()
+    try:
+        yield staging
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
 
 
 def _sweep(folder: Path) -> None:

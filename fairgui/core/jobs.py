@@ -1,7 +1,7 @@
 """Background work, with progress and cancellation.
 
 A job is one piece of work that the user sees, such as training the forest. It runs on a thread of
-its own and hands its heavy parts, as single-threaded tasks, to one pool that all jobs share. So the
+its own and hands its heavy parts, as single-threaded tasks, to a pool that jobs share. So the
 cores stay busy without nested pools, and no figure depends on how many cores there are.
 """
 
@@ -170,12 +170,15 @@ class JobRunner:
         self.elsewhere = elsewhere
         self._width = workers or os.cpu_count() or 1
         self._tasks = ThreadPoolExecutor(self._width, thread_name_prefix="fairgui-task")
+        self._quick_tasks = ThreadPoolExecutor(self._width, thread_name_prefix="fairgui-quick")
         # Job threads mostly wait for tasks, so there can be many more of them than cores.
         self._threads = ThreadPoolExecutor(32, thread_name_prefix="fairgui-job")
         self._unfinished: set[Job[Any]] = set()
 
-    def start(self, work: Callable[[Progress], Result]) -> Job[Result]:
-        progress = Progress(self._tasks, self._width, self.elsewhere)
+    def start(self, work: Callable[[Progress], Result], *, is_quick: bool = False) -> Job[Result]:
+        """A quick job, such as drawing a view, does not queue behind the tasks of a long one."""
+        pool = self._quick_tasks if is_quick else self._tasks
+        progress = Progress(pool, self._width, self.elsewhere)
         job = Job(progress, self._threads.submit(work, progress))
         self._unfinished.add(job)
         job.future.add_done_callback(lambda _: self._unfinished.discard(job))
@@ -187,5 +190,6 @@ class JobRunner:
             job.progress.cancel()
         self._threads.shutdown()
         self._tasks.shutdown()
+        self._quick_tasks.shutdown()
         if self.elsewhere:
             self.elsewhere.close()

@@ -54,6 +54,9 @@ class Column:
     def level_of_row(self) -> Ints:
         return self.levels.of_spelling[self.codes]
 
+    def levels_at(self, rows: Ints) -> Ints:
+        return self.levels.of_spelling[self.codes[rows]]
+
     def take(self, rows: Ints) -> "Column":
         """These rows, in this order. Row −1 is an empty cell."""
         codes = np.append(self.codes.astype(np.int32), len(self.spellings))[rows]

@@ -124,12 +124,18 @@ def _band_values(column: Column) -> Floats:
     return np.where(impossible_ages(column), np.nan, column.numbers)
 
 
-def typed_bands(text: str) -> tuple[float, ...]:
-    """Where bands start, from "25, 45", "580,670", "20,000; 50,000" or "18-24, 25-44"."""
-    has_other_separators = re.search(r"\d[,;]?\s+-?\d|;", text)
-    text = re.sub(r"(?<=\d),(?=\d{3}\b)" if has_other_separators else r",(?=0\d\d\b)", "", text)
-    text = re.sub(r"(?<=\d)(?:[-–]| [-–] | to )[\d.]+", "", text)
-    return tuple(map(float, re.findall(r"-?\d+(?:\.\d+)?", text)))
+def typed_bands(text: str, column: Column) -> tuple[float, ...]:
+    """Where bands start, from "25, 45", "580,670", "20,000; 50,000" or "18-24, 25-44".
+
+    A comma that could be either is a thousands mark only if the column's numbers go that high.
+    """
+
+    def read(thousands_mark: str) -> tuple[float, ...]:
+        starts = re.sub(r"(?<=\d)(?:[-–]| [-–] | to )[\d.]+", "", re.sub(thousands_mark, "", text))
+        return tuple(map(float, re.findall(r"-?\d+(?:\.\d+)?", starts)))
+
+    joined, largest = read(r"(?<=\d),(?=\d{3}\b)"), np.nanmax(_band_values(column), initial=0)
+    return joined if ";" in text or max(joined, default=0) <= largest else read(r",(?=0\d\d\b)")
 
 
 def merge_suggestions(grouping: Grouping) -> list[tuple[str, str]]:

@@ -81,7 +81,12 @@ def impossible_ages(column: "Column") -> Bools:
 def _holds_amounts(column: "Column") -> bool:
     """Nearly all numbers, or many different numbers beside a phrase such as "Not stated"."""
     levels, is_number = column.levels, column.is_number
-    phrases = (~is_number & ~levels.missing).sum()
+    is_phrase = ~is_number & ~levels.missing
+    is_letter = matching(levels.labels.filter(is_phrase), r"^\pL$")
+    # Such as the classes 1 to 4, A and X.
+    if is_number.sum() < 10 and pc.sum(is_letter, min_count=0).as_py() > 1:
+        return False
+    phrases = is_phrase.sum()
     return levels.share(is_number) > (0.5 if phrases <= 3 and is_number.sum() > 20 else _MOSTLY)
 
 

@@ -89,3 +89,11 @@ def range_positions(labels: Sequence[str]) -> list[float] | None:
 def plain_number(value: float) -> str:
     """A number as the user would type it: 25, 0.5, 1200000."""
     return np.format_float_positional(value, trim="-")
+
+
+def short_number(value: float) -> str:
+    """Three significant digits, but never rounding a whole part."""
+    if abs(value) >= 100:
+        # The tenth tells dates within a year apart.
+        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.1f}".removesuffix(".0")
+    return np.format_float_positional(value, precision=3, fractional=False, trim="-")

@@ -72,4 +72,4 @@ def counts_as_table(
         raise UserError("There are no counts yet.", "Type or paste a row for each group.")
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(written)
-    return Pasted("counts.csv", text.getvalue().encode("utf-8-sig"))
+    return Pasted("typed-counts.csv", text.getvalue().encode("utf-8-sig"))

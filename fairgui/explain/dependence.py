@@ -7,8 +7,8 @@ import numpy as np
 
 from fairgui.core.arrays import Floats, Ints
 from fairgui.core.jobs import Progress
+from fairgui.data.numbers import short_number
 from fairgui.data.text import reading_order
-from fairgui.explain.strata import short_number
 from fairgui.models.design import Design
 from fairgui.models.inputs import Input
 from fairgui.models.training import Trained

@@ -3,18 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import compress, groupby
-from statistics import NormalDist
 
 import numpy as np
 
 from fairgui.core.arrays import Floats
 from fairgui.core.jobs import Progress
+from fairgui.core.statistics import Z
 from fairgui.explain.regression import entangled, independent, logit
 from fairgui.models.encoding import Feature, encode, fill, learn_features, medians
 from fairgui.models.inputs import as_input
 from fairgui.models.training import Trained
-
-_Z = NormalDist().inv_cdf(0.975)
 
 # One feature, or the two whose product it is.
 Term = tuple[Feature, ...]
@@ -79,7 +77,7 @@ def odds_ratios(trained: Trained, baselines: Mapping[str, str], progress: Progre
     ):
         rises = tuple(steps[position] for position in places[at])
         with np.errstate(over="ignore"):
-            figures = np.exp(np.prod(rises) * (weight + np.array([0, -_Z, _Z]) * error))
+            figures = np.exp(np.prod(rises) * (weight + np.array([0, -Z, Z]) * error))
         if np.isnan(weight):
             separated.append(terms[at])
         elif _inputs(terms[at]) in map(_inputs, ties):

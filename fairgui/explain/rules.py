@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fairgui.data.numbers import plain_number
-from fairgui.explain.strata import short_number
+from fairgui.data.numbers import plain_number, short_number
 from fairgui.models.encoding import Feature
 
 

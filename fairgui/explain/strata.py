@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairgui.core.arrays import Floats, Ints
+from fairgui.data.numbers import short_number
 from fairgui.data.text import reading_order
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.models.inputs import EMPTY, Input
@@ -82,11 +83,3 @@ def strata_of(source: Input, rows: Ints, most: int = _MOST_STRATA) -> Strata:
         )
     used, of_row = np.unique(of_row, return_inverse=True)
     return Strata([labels[position] for position in used], of_row)
-
-
-def short_number(value: float) -> str:
-    """Three significant digits, but never rounding a whole part."""
-    if abs(value) >= 100:
-        # The tenth tells dates within a year apart.
-        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.1f}".removesuffix(".0")
-    return np.format_float_positional(value, precision=3, fractional=False, trim="-")

@@ -40,8 +40,10 @@ def view_text(view: blocks.View) -> str:
     rows: list[Sequence[blocks.Cell]] = [[view.title]]
     for block in (*view.blocks, *view.details):
         match block:
-            case blocks.Lead() | blocks.Paragraph() | blocks.Notice():
+            case blocks.Lead() | blocks.Paragraph() | blocks.Notice() | blocks.Heading():
                 rows.append([block.text])
+            case blocks.Bullets():
+                rows += ([item] for item in block.items)
             case blocks.Finding():
                 rows.append([f"{block.badge}: {block.title}. {block.text}"])
             case blocks.Facts():

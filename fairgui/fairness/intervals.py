@@ -4,14 +4,12 @@
 """
 
 import math
-from statistics import NormalDist
 
 import numpy as np
 
 from fairgui.core.arrays import Floats, Ints
+from fairgui.core.statistics import Z
 from fairgui.fairness.results import Estimate, Rate
-
-Z = NormalDist().inv_cdf(0.975)
 
 
 def normal_range(value: float, error: float) -> tuple[float, float, float]:

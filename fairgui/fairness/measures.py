@@ -11,6 +11,8 @@ from fairgui.fairness.significance import people_to_detect, people_to_narrow, pe
 
 # The rates by which whole systems are compared.
 GAP_RATES = ("favourable_rate", "fpr", "fnr")
+# One rate for each test.
+MAIN_RATES = (*GAP_RATES, "ppv")
 ANY_RATE = "any"
 
 

@@ -1,8 +1,9 @@
-"""Strong demographic parity: whether groups' scores differ, at every cut-off at once."""
+"""Strong demographic parity: whether a group tends to score higher or lower than the rest."""
 
 import numpy as np
 
 from fairgui.core.arrays import Floats, Ints
+from fairgui.core.statistics import share_beaten
 from fairgui.fairness.rules import SMALL_GROUP
 
 
@@ -14,10 +15,8 @@ def strong_parity(scores: Floats, groups: Ints, fewest: int = SMALL_GROUP) -> di
         rest = len(everyone) - size
         if min(size, rest) >= fewest:
             own = np.sort(scores[is_scored & (groups == group)])
-            twice_beaten = sum(
-                int(np.searchsorted(everyone, own, side).sum()) for side in ("left", "right")
-            )
+            beaten = share_beaten(own, everyone).sum() * len(everyone)
             # Against each other, the group's own people win half of all their pairs.
-            auc = (twice_beaten - size**2) / (2 * size * rest)
+            auc = float(beaten - size**2 / 2) / (size * rest)
             parity[group] = 1 - 2 * abs(auc - 0.5)
     return parity

@@ -7,6 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from fairgui.core.arrays import Floats
+from fairgui.core.statistics import Z
 
 POWER = 0.8
 
@@ -65,10 +66,9 @@ def people_to_stay_beyond(variance: float, margin: float) -> int:
 
 def people_to_narrow(variance: float, *margins: float) -> int:
     """People in each group for an 80% chance that the 95% interval stays inside every bound."""
-    z = NormalDist().inv_cdf(0.975)
 
     def is_enough(people: int) -> bool:
         error = math.sqrt(variance / max(people, 1))
-        return sum(NormalDist().cdf(z - margin / error) for margin in margins) <= 1 - POWER
+        return sum(NormalDist().cdf(Z - margin / error) for margin in margins) <= 1 - POWER
 
     return bisect_left(range(10**12), True, key=is_enough)

@@ -35,9 +35,11 @@ class Background(QObject):
 class Task:
     """One job at a time. Starting another cancels the last, so a stale result never arrives."""
 
-    def __init__(self, background: Background, shown_as: str = "") -> None:
+    def __init__(
+        self, background: Background, shown_as: str = "", *, is_long: bool = False
+    ) -> None:
         """A task that is `shown_as` something has its progress in the window's status bar."""
-        self._background, self._shown_as = background, shown_as
+        self._background, self._shown_as, self._is_long = background, shown_as, is_long
         self._job: Job[Any] | None = None
         self._is_closed = False
 
@@ -55,7 +57,7 @@ class Task:
         if self._is_closed:
             return
         self.cancel()
-        job = self._job = self._background.runner.start(work)
+        job = self._job = self._background.runner.start(work, is_quick=not self._is_long)
 
         def deliver() -> None:
             if job.progress.cancelled:

@@ -3,8 +3,8 @@
 import csv
 import io
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QDialog,
     QHeaderView,
@@ -25,6 +25,23 @@ from fairgui.gui.widgets import STRETCH, Picker, button, column, label, row
 _SPARE_ROWS = 8
 
 
+class _Sheet(QTableWidget):
+    """As in a spreadsheet, Enter goes down. Tab leaves from a row with nothing in it."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.setCurrentCell(
+                min(self.currentRow() + 1, self.rowCount() - 1), self.currentColumn()
+            )
+        else:
+            super().keyPressEvent(event)
+
+    def focusNextPrevChild(self, is_forward: bool) -> bool:
+        cells = (self.item(self.currentRow(), across) for across in range(self.columnCount()))
+        self.setTabKeyNavigation(any(cell and cell.text() for cell in cells))
+        return super().focusNextPrevChild(is_forward)
+
+
 class CountsDialog(QDialog):
     """It keeps what was typed, so that the counts can be corrected and audited again."""
 
@@ -39,7 +56,7 @@ class CountsDialog(QDialog):
         self._attributes.setAccessibleName("The groups are by")
         self._attributes.setPlaceholderText("Sex, or for two attributes: Sex, Ethnicity")
         self._attributes.textChanged.connect(self._lay_out)
-        self._grid = QTableWidget(_SPARE_ROWS, 3)
+        self._grid = _Sheet(_SPARE_ROWS, 3)
         self._grid.setAccessibleName("Counts")
         self._grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self._grid.cellChanged.connect(self._keep_spare_rows)
@@ -50,6 +67,7 @@ class CountsDialog(QDialog):
         self._good = QRadioButton("Good for them, like a job")
         self._bad = QRadioButton("Bad for them, like a search")
         self._problem = label(look="problem")
+        self._grid.itemDelegate().closeEditor.connect(lambda *_: self._problem.clear())
         run = button("Run the audit", self._run, "primary")
         footer = row(button("Cancel", self.reject), self._problem, run)
         footer.setStretch(1, 1)

@@ -1,12 +1,13 @@
 """Messages and file dialogs."""
 
 import logging
+import os
 import traceback
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtCore import QEvent, QStandardPaths, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
@@ -102,8 +103,19 @@ def shown(parent: QWidget, title: str, parts: list[Part]) -> None:
     _dialog(parent, title, parts, QDialogButtonBox(QDialogButtonBox.StandardButton.Close)).open()
 
 
+class _Growing(QDialog):
+    """Qt does not make a window taller when a wrapped label needs more lines."""
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show) and (
+            layout := self.layout()
+        ):
+            self.resize(self.width(), max(self.height(), layout.totalHeightForWidth(self.width())))
+        return super().event(event)
+
+
 def _dialog(parent: QWidget, title: str, parts: list[Part], buttons: QDialogButtonBox) -> QDialog:
-    dialog = QDialog(parent)
+    dialog = _Growing(parent)
     dialog.setWindowTitle(title)
     dialog.setMinimumWidth(460)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -120,26 +132,28 @@ def _message(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMess
     return box
 
 
-def _in_last_folder(name: str = "") -> str:
-    """Each dialog opens where the one before it ended."""
+def _last_folder(purpose: str) -> Path:
+    """Data and reports often live apart, so opening and saving each remember their own."""
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    start = Path(str(settings().value("folder", documents)))
-    return str((start if start.is_dir() else Path.home()) / name)
+    known = (str(settings().value(f"folder/{key}", "")) for key in (purpose, "open"))
+    access = os.W_OK if purpose == "save" else os.R_OK
+    return Path(next((f for f in (*known, documents) if os.access(f, access)), Path.home()))
 
 
-def _noted(chosen: str) -> Path | None:
+def _noted(chosen: str, purpose: str) -> Path | None:
     if not chosen:
         return None
-    settings().setValue("folder", str(Path(chosen).parent))
+    settings().setValue(f"folder/{purpose}", str(Path(chosen).parent))
     return Path(chosen)
 
 
 def file_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
-    return _noted(QFileDialog.getOpenFileName(parent, title, _in_last_folder(), kinds)[0])
+    chosen, _ = QFileDialog.getOpenFileName(parent, title, str(_last_folder("open")), kinds)
+    return _noted(chosen, "open")
 
 
 def file_to_save(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
-    dialog = QFileDialog(parent, title, _in_last_folder(name), kinds)
+    dialog = QFileDialog(parent, title, str(_last_folder("save") / name), kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     # The dialog adds the suffix itself, so that it also asks before replacing that file.
     dialog.setDefaultSuffix(Path(name).suffix)
@@ -148,8 +162,10 @@ def file_to_save(parent: QWidget, title: str, name: str, kinds: str) -> Path | N
     )
     chosen = dialog.selectedFiles()[0] if dialog.exec() else ""
     dialog.deleteLater()
-    return _noted(chosen)
+    return _noted(chosen, "save")
 
 
 def folder_to_save_in(parent: QWidget, title: str) -> Path | None:
-    return _noted(QFileDialog.getExistingDirectory(parent, title, _in_last_folder()))
+    return _noted(
+        QFileDialog.getExistingDirectory(parent, title, str(_last_folder("save"))), "save"
+    )

@@ -23,9 +23,11 @@ Source = Callable[[], tuple[Callable[[Progress], Document], Sequence[Path]]]
 
 
 class ExportBar(QWidget):
-    def __init__(self, background: Background, source: Source, *others: QWidget) -> None:
+    def __init__(
+        self, background: Background, source: Source, data_name: str, *others: QWidget
+    ) -> None:
         super().__init__()
-        self._background, self._source = background, source
+        self._background, self._source, self._data_name = background, source, data_name
         self.task = Task(background)
         self._saved_to = Path()
         formats = (
@@ -56,7 +58,8 @@ class ExportBar(QWidget):
 
     def export(self, kind: Format) -> None:
         kinds = f"{kind.name} files (*.{kind.key})"
-        if path := dialogs.file_to_save(self, "Export the report", f"report.{kind.key}", kinds):
+        name = f"{self._data_name.partition('.')[0]} report.{kind.key}"
+        if path := dialogs.file_to_save(self, "Export the report", name, kinds):
             make, protect = self._source()
             self.start(lambda progress: kind.save(make(progress), path, protect, progress), path)
 
@@ -65,7 +68,8 @@ class ExportBar(QWidget):
         self._status.update_to("Cancelled")
 
     def _open_saved(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._saved_to)))
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._saved_to))):
+            dialogs.tell(self, f"No program here can open “{self._saved_to}”.", is_good=False)
 
 
 def save_chart(background: Background, figure: Figure, protect: Sequence[Path]) -> None:

@@ -27,6 +27,10 @@ def show_guide(beside: QWidget, link: str) -> None:
     window = beside.window()
     guide = window.findChild(Guide, options=Qt.FindChildOption.FindDirectChildrenOnly)
     guide = guide or Guide(window)
+    # It would otherwise stay on top of what it describes.
+    if not window.isModal():
+        guide.winId()
+        guide.windowHandle().setProperty("transientParent", None)
     guide.show()
     guide.go_to(link)
     guide.raise_()

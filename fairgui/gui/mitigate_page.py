@@ -97,11 +97,6 @@ class MitigatePage(QWidget):
         for key, tick in self._ticks.items() if wanted.methods else ():
             tick.setChecked(key in wanted.methods)
         results = session.results
-        is_done = bool(
-            wanted.methods
-            and results
-            and results.frontier.is_complete
-            and len(results.alternatives) + len(results.refused) == len(wanted.chosen)
-        )
+        is_done = bool(wanted.methods and results and results.has_every_alternative)
         self._search.setEnabled(bool(self._methods) and not (is_done or session.searching.progress))
         self._status.update_to("Done" if is_done else "Cancelled" * session.search_was_cancelled)

@@ -36,7 +36,9 @@ class RecordPage(QWidget):
         top = row(notice, *(button(text, action) for text, action in actions.items()))
         top.setStretch(0, 1)
         top.setContentsMargins(24, 12, 24, 0)
-        export = ExportBar(background, lambda: (lambda _: report, [project.path]))
+        export = ExportBar(
+            background, lambda: (lambda _: report, [project.path]), project.path.name
+        )
         self.setLayout(row(sections, column(top, self._scroll, export, spacing=0), spacing=0))
         sections.setCurrentRow(0)
 

@@ -50,7 +50,7 @@ class ReportPage(QWidget):
         self.preview = Preview(session.background)
         self._status = TaskStatus("the preview", self._building, self._cancel_preview)
         others = button("Export everything…", self._export_everything), button("Verify…", verify)
-        self._export = ExportBar(session.background, self._source, *others)
+        self._export = ExportBar(session.background, self._source, session.table.name, *others)
         beside = column(self._warning, self._status, self.preview, spacing=2)
         beside.setStretch(2, 1)
         body = row(self._tabs, beside, spacing=20)

@@ -40,10 +40,10 @@ class Session(QObject):
         self.results: Results | None = results
         # The latest results, which may be outdated. They say what the file holds.
         self.latest = results
-        self.training = {kind.key: Task(background) for kind in MODELS}
+        self.training = {kind.key: Task(background, is_long=True) for kind in MODELS}
         self._stopped: dict[str, str] = {}
         self._assessing = Task(background)
-        self.searching, self._building = Task(background), Task(background)
+        self.searching, self._building = (Task(background, is_long=True) for _ in range(2))
         self.search_was_cancelled = self._is_closed = False
         # A search's results can come faster than they can be read.
         self._gathering = QTimer(self, interval=600, singleShot=True)

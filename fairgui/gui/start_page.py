@@ -85,8 +85,10 @@ class StartPage(QWidget):
                 spacing=24,
             )
         )
-        page.setFixedWidth(1040)
-        self.setLayout(column(STRETCH, row(STRETCH, page, STRETCH), STRETCH))
+        page.setMaximumWidth(1040)
+        across = row(STRETCH, page, STRETCH, margin=20)
+        across.setStretch(1, 100)
+        self.setLayout(column(STRETCH, across, STRETCH))
 
     def list_earlier_work(self) -> None:
         empty(self._earlier)

@@ -47,7 +47,7 @@ class _Rows(Sequence[Sequence[str]]):
 
 def rows_grid(table: Table, title: str) -> Grid:
     columns = list(table.columns.values())
-    header = ["Row", *(f"{each.name}\n{KIND_NAMES[each.kind].lower()}" for each in columns)]
+    header = ["Row", *(f"{each.name}\n({KIND_NAMES[each.kind].lower()})" for each in columns)]
     return Grid(title, header, _Rows(columns), word_columns=len(header))
 
 

@@ -56,6 +56,10 @@ QScrollArea {{ border: none; }}
 QAbstractItemView::indicator:unchecked {{
     border: 1px solid {not_assessable}; background: {field}; width: 12px; height: 12px;
 }}
+QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked {{
+    border: 1px solid {not_assessable}; background: {field}; width: 12px; height: 12px;
+}}
+QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
 QTableView[look="plain"], QTextBrowser {{ background: {paper}; }}
 QScrollBar {{ background: {panel}; border: none; }}
 QScrollBar:vertical {{ width: 12px; }}

@@ -68,7 +68,7 @@ class ViewPane(QWidget):
         )
         self._add = button("Add to report", self._toggle_in_report)
         self._actions = holder(
-            row(button("Copy", self._copy), button("Save…", self._save), self._add)
+            row(button("Copy", self._copy), button("Save view…", self._save), self._add)
         )
         self._actions.setVisible(not kind.shows_a_person)
         toolbar = row(self._picker_row, self._extras, STRETCH, self._actions)
@@ -186,6 +186,6 @@ class ViewPane(QWidget):
     def _save(self) -> None:
         view, data = self._named_view(), self._session.protected
         if path := dialogs.file_to_save(
-            self, "Save this view", f"{self._kind.tab}.pdf", dialogs.PDF_FILES
+            self, "Save this view", f"{self._kind.tab.rstrip('?')}.pdf", dialogs.PDF_FILES
         ):
             self._saving.start(partial(PDF.save, standing_alone(view), path, data), lambda _: None)

@@ -53,7 +53,7 @@ def caption(text: str) -> str:
 
 
 def button(text: str, on_click: Callable[[], object], look: str = "") -> QPushButton:
-    made = QPushButton(caption(text))
+    made = QPushButton(caption(text), autoDefault=True)
     made.setProperty("look", look)
     made.clicked.connect(lambda: on_click())
     return made

@@ -74,7 +74,8 @@ class MainWindow(QMainWindow):
 
     def prepare(self) -> None:
         """Import the engine while the user reads the start page."""
-        self.with_desk(lambda _: None)
+        if not self._importing.progress:
+            self.with_desk(lambda _: None)
 
     def open_data(self, path: Path, job: str = "") -> None:
         self.with_desk(lambda desk: desk.open_data(path, job))
@@ -92,7 +93,7 @@ class MainWindow(QMainWindow):
             from fairgui.gui.desk import Desk
 
             spare_the_engine()
-            self.desk = self.desk or Desk(self.background, self._opening, self._show)
+            self.desk = Desk(self.background, self._opening, self._show)
             action(self.desk)
 
         if self.desk:

@@ -45,7 +45,7 @@ class Workspace(QWidget):
         self.session, self.keeper = session, keeper
         # Python cannot see the cycles that run through Qt's connections, so Qt must own it.
         session.setParent(self)
-        self._verifying = Task(session.background, "verifying")
+        self._verifying = Task(session.background, "verifying", is_long=True)
         self._system = Picker("System", self._system_picked)
         self._system_box = holder(row(label("System", "muted", wrap=False), self._system))
         self._title = label(look="title", wrap=False)
@@ -96,7 +96,7 @@ class Workspace(QWidget):
             self._title,
             self._system_box,
             STRETCH,
-            button("Save", keeper.save),
+            button("Save project", keeper.save),
             button("Tolerance and tests…", partial(edit_rules, self, session)),
             button("Change set-up…", partial(self.setup_wanted.emit, "What to audit")),
         )

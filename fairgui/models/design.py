@@ -173,7 +173,7 @@ def make_design(
     held = _COPIES * (len(train) + len(test)) + scheme.folds * sum(map(len, division.held_out))
     check_room(
         4 * held * len(features),
-        f"Training on {len(train):,} rows of {len(features):,} encoded inputs",
+        f"Training on {len(train):,} rows of {len(features):,} features",
         "leave out inputs with many values, or filter the rows",
     )
     x, y = encode(features, train), outcomes[train]

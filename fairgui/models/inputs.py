@@ -30,7 +30,7 @@ class Input:
         return self.column.name
 
     def levels(self, rows: Ints) -> Ints:
-        return self.column.levels.of_spelling[self.column.codes[rows]]
+        return self.column.levels_at(rows)
 
     def values(self, rows: Ints) -> Floats:
         return self.of_level[self.levels(rows)]

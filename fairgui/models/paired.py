@@ -1,13 +1,11 @@
 """Differences between two systems on the same people, free of the noise that they share."""
 
 import math
-from statistics import NormalDist
 
 import numpy as np
 
 from fairgui.core.arrays import Bools, Floats
-
-_Z = NormalDist().inv_cdf(0.975)
+from fairgui.core.statistics import Z, share_beaten
 
 
 def accuracy_difference(first_right: Bools, second_right: Bools) -> tuple[float, float, float]:
@@ -17,7 +15,7 @@ def accuracy_difference(first_right: Bools, second_right: Bools) -> tuple[float,
         (second_right & ~first_right).sum(),
     )
     n, lead = len(first_right) + 2, int(only_first) - int(only_second)
-    reach = _Z * math.sqrt(only_first + only_second + 1 - lead**2 / n) / n
+    reach = Z * math.sqrt(only_first + only_second + 1 - lead**2 / n) / n
     return lead / len(first_right), lead / n - reach, lead / n + reach
 
 
@@ -28,11 +26,9 @@ def auc_difference(first: Floats, second: Floats, is_positive: Bools) -> tuple[f
 
     def beaten(scores: Floats, side: Bools) -> Floats:
         """For each person on one side, the share of the other side that they outscore."""
-        others = np.sort(scores[~side])
-        below, up_to = (np.searchsorted(others, scores[side], end) for end in ("left", "right"))
-        return (below + up_to) / (2 * len(others))
+        return share_beaten(scores[side], np.sort(scores[~side]))
 
     parts = [beaten(first, side) - beaten(second, side) for side in (is_positive, ~is_positive)]
     difference = float(parts[0].mean())
-    reach = _Z * math.sqrt(sum(part.var(ddof=1) / len(part) for part in parts))
+    reach = Z * math.sqrt(sum(part.var(ddof=1) / len(part) for part in parts))
     return difference, difference - reach, difference + reach

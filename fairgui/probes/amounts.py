@@ -9,9 +9,10 @@ from scipy.special import bdtr, stdtr, stdtrit
 
 from fairgui.core.arrays import Floats, Ints
 from fairgui.core.jobs import Progress
+from fairgui.core.statistics import Z
 from fairgui.data.column import Column
 from fairgui.data.groups import Grouping
-from fairgui.fairness.intervals import Z, normal_range
+from fairgui.fairness.intervals import normal_range
 from fairgui.fairness.results import Estimate
 from fairgui.probes.controlled import terms_for
 

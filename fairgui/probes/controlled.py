@@ -39,7 +39,7 @@ class Terms:
 
 def terms_for(controls: Sequence[Column], grouping: Grouping, reference: int, rows: Ints) -> Terms:
     groups = grouping.of_row[rows]
-    codes = [column.levels.of_spelling[column.codes[rows]] for column in controls]
+    codes = [column.levels_at(rows) for column in controls]
     example, of_row, sizes = patterns([groups, *codes])
     x, owners = control_terms(controls, rows[example])
     others = np.setdiff1d(groups[example], [reference])

@@ -112,7 +112,7 @@ def control_terms(columns: Sequence[Column], rows: Ints) -> tuple[Floats, list[s
     """
     parts, owners = [np.zeros((len(rows), 0))], []
     for column in columns:
-        levels = column.levels.of_spelling[column.codes[rows]]
+        levels = column.levels_at(rows)
         used = np.unique(levels)
         # A few numbers may be codes, which a straight line would get wrong.
         most = _MOST_ORDERED_AS_CATEGORIES if column.kind == "ordered" else MOST_UNBANDED_NUMBERS

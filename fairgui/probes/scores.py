@@ -7,9 +7,10 @@ import numpy as np
 
 from fairgui.core.arrays import Floats, Ints
 from fairgui.core.jobs import Progress
+from fairgui.core.statistics import Z, share_beaten
 from fairgui.data.groups import Grouping
 from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE
-from fairgui.fairness.intervals import Z, wilson
+from fairgui.fairness.intervals import wilson
 from fairgui.fairness.metrics import is_one_sided
 from fairgui.fairness.results import Estimate
 from fairgui.models.roc import Roc, roc
@@ -112,11 +113,7 @@ def auc_interval(negative: Floats, positive: Floats) -> Estimate:
     if not (len(negative) and len(positive)):
         return Estimate()
 
-    def beaten(others: Floats, own: Floats) -> Floats:
-        ranks = np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")
-        return ranks / (2 * len(others))
-
-    placements = beaten(negative, positive), beaten(positive, negative)
+    placements = share_beaten(positive, negative), share_beaten(negative, positive)
     auc, fewest = float(placements[0].mean()), min(map(len, placements))
     variance = sum(each.var(ddof=1) / len(each) for each in placements) if fewest > 1 else 0
     if not (variance and 0 < auc < 1):

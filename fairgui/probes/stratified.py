@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from fairgui.core.arrays import Floats
-from fairgui.fairness.intervals import Z
+from fairgui.core.statistics import Z
 from fairgui.fairness.results import Estimate
 
 # Below this expected count, large-sample tests find differences that are not there.

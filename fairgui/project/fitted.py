@@ -11,7 +11,8 @@ from typing import Any
 from msgspec import Struct
 
 from fairgui.audit.analyses import ANALYSES, Rounds
-from fairgui.audit.lab import Stage, Tried
+from fairgui.audit.attempts import Tried
+from fairgui.audit.lab import Stage
 from fairgui.audit.plan import Plan
 from fairgui.audit.runner import Audit
 from fairgui.core.arrays import Bools, Floats, Ints

@@ -39,6 +39,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     counts: Earlier
     # Whether all the work that the plan asks for had finished.
     is_complete: bool
+    # The command reads only some columns of a large file, and its data checks cover only those.
+    columns_read: tuple[str, ...] | None = None
     # An autosaved copy has no report or tables, and names the project that it stands in for.
     has_record: bool
     origin: str = ""

@@ -73,14 +73,16 @@ class Project:
                 return report, report
             return report, document_from(archive.read("results.json"))
 
-    def new_audit(self, progress: Progress, offered: Sequence[Path] = ()) -> Audit:
+    def new_audit(
+        self, progress: Progress, offered: Sequence[Path] = (), only: Sequence[str] | None = None
+    ) -> Audit:
         """On the very bytes that were audited, with nothing trained. `offered` are tried first."""
         plan, files = self.manifest.plan, self.manifest.files
         data, *joined = (self._found(at, offered, progress) for at in range(len(files)))
         join = plan.preparation.join
         second = {join.file: (joined[0], files[1].name)} if join else {}
         audit = Audit(
-            replace(read_table(data, plan.reading, progress), known_as=files[0].name), second
+            replace(read_table(data, plan.reading, progress, only), known_as=files[0].name), second
         )
         table = audit.table(plan.preparation, progress)
         read = table.sha256, table.joined.sha256 if table.joined else ""

@@ -61,8 +61,7 @@ def is_complete(audit: Audit, results: Results) -> bool:
     plan = results.plan
     return (
         all(audit.models.is_finished(plan, key) for key in plan.training.models)
-        and results.frontier.is_complete
-        and len(results.alternatives) + len(results.refused) == len(plan.mitigation.chosen)
+        and results.has_every_alternative
         and all(audit.models.is_analysed(plan, s.model.rounds) for s in results.systems if s.model)
     )
 
@@ -109,6 +108,7 @@ def project_content(
     members |= packed(captured(audit, results.plan, progress), "fitted")
     sources: list[tuple[Data, str, str]] = [(table.data, table.name, table.sha256)]
     sources += [(table.joined.path, table.joined.name, table.joined.sha256)] if table.joined else []
+    read = tuple(audit.source.columns)
     manifest = Manifest(
         saved=datetime.datetime.now().astimezone().isoformat(timespec="seconds"),
         versions=versions(results) | dict(results.fitted_with),
@@ -117,6 +117,7 @@ def project_content(
         history=results.history,
         counts=as_earlier(results),
         is_complete=is_complete(audit, results),
+        columns_read=read if len(read) < len(audit.source.names) else None,
         has_record=has_record,
         origin=keeping.origin or "",
         origin_embeds_data=keeping.embeds_data and keeping.origin is not None,
@@ -146,7 +147,8 @@ def predictions(results: Results) -> pa.Table:
 def _described(data: Data, name: str, sha256: str, folder: Path, keeping: Keeping) -> DataFile:
     if isinstance(data, Pasted):
         return DataFile(name, sha256, is_embedded=True, is_pasted=True)
-    paths = [str(data.resolve())]
+    # On Windows, resolving turns a mapped drive into a network path, which is never looked up.
+    paths = [os.path.normpath(data.absolute())]
     # On Windows there is no way from one drive to another.
     with suppress(ValueError):
         paths.insert(0, Path(os.path.relpath(data.resolve(), folder.resolve())).as_posix())

@@ -70,7 +70,7 @@ def verify(project: Project, progress: Progress, offered: Sequence[Path] = ()) -
     manifest, plan = project.manifest, project.manifest.plan
     if not manifest.has_record:
         raise UserError("This project holds no results yet.", "Finish the audit, and save it.")
-    audit = project.new_audit(progress, offered)
+    audit = project.new_audit(progress, offered, manifest.columns_read)
     audit.finish(plan, progress)
     results = replace(audit.results(plan, progress), history=manifest.history)
     saved, new = msgspec.json.decode(project.member("tables.json")), figure_tables(results)

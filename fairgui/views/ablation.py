@@ -8,15 +8,13 @@ from fairgui.document.axes import row_axis, rows_height, zero_line
 from fairgui.document.blocks import Block, Figure, Grid, Lead, View
 from fairgui.document.charts import Chart, Key, Mark, Points, Shape
 from fairgui.document.palette import series
-from fairgui.fairness.measures import widest_gap
+from fairgui.fairness.measures import GAP_RATES, widest_gap
 from fairgui.fairness.metrics import opportunity_metric
 from fairgui.fairness.results import Gap
 from fairgui.views import figures, findings
 from fairgui.views.gap_charts import largest, points_axis
 from fairgui.views.subject import CannotApply, Subject, finished
 from fairgui.views.terms import repeats_notice
-
-_METRICS = ("favourable_rate", "fpr", "fnr")
 
 
 def ablation(subject: Subject) -> View:
@@ -34,7 +32,7 @@ def ablation(subject: Subject) -> View:
     return View(
         "Ablation",
         blocks,
-        [_gaps_grid(subject, key, list(ablated.values())) for key in _METRICS],
+        [_gaps_grid(subject, key, list(ablated.values())) for key in GAP_RATES],
         [
             "Each model is retrained on the same rows with the same settings, but without the "
             "attribute, and is then judged on the same test rows.",
@@ -123,7 +121,7 @@ def _gaps_grid(subject: Subject, key: str, ablated: Sequence[System]) -> Grid:
 
 def _gaps_figure(subject: Subject, ablated: dict[tuple[str, ...], System]) -> Figure:
     full, (everything, without_all) = subject.system, list(ablated.items())[-1]
-    compared = _gaps(full, _METRICS[0])
+    compared = _gaps(full, GAP_RATES[0])
     shown = largest([gap.rate.denominator for gap in compared])
     y = row_axis([f"{compared[row].attribute}: {compared[row].group}" for row in shown])
     versions: list[tuple[str, Shape]] = [
@@ -132,7 +130,7 @@ def _gaps_figure(subject: Subject, ablated: dict[tuple[str, ...], System]) -> Fi
         (f"Without {in_words(everything)}", "diamond"),
     ]
     charts = []
-    for key in _METRICS:
+    for key in GAP_RATES:
         marks: list[Mark] = [zero_line(y)]
         reach = [-0.05, 0.05]
         gaps = _gaps(full, key)

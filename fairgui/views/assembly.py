@@ -11,8 +11,10 @@ from fairgui.document.blocks import Block, Bullets, Document, Facts, Figure, Fin
 from fairgui.fairness.results import findings_in
 from fairgui.views import auditors_words, papers
 from fairgui.views.draft import Draft
+from fairgui.views.figures import written_date
 from fairgui.views.findings import STATE_NAMES, tolerance
-from fairgui.views.report import SECTIONS, SectionKind, first_page
+from fairgui.views.first_page import first_page
+from fairgui.views.report import SECTIONS, SectionKind
 
 _IN_A_SUMMARY = 5
 _TALLEST_IN_A_SUMMARY = 150
@@ -45,7 +47,7 @@ def report(results: Results, progress: Progress, today: datetime.date) -> Docume
     details = (
         ("Client", options.client),
         ("Auditor", options.auditor),
-        ("Date", f"{today.day} {today:%B %Y}"),
+        ("Date", written_date(today)),
         ("Data", results.table.name),
         ("Audited", ", ".join(system.name for system in systems)),
     )

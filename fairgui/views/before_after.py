@@ -4,17 +4,18 @@ from fairgui.audit.comparing import Change, Comparison, compare, gains_and_losse
 from fairgui.audit.frontier import name_of
 from fairgui.audit.results import System
 from fairgui.core.errors import in_words
-from fairgui.document.axes import number_axis, plain, row_axis, rows_height, zero_line
+from fairgui.document.axes import row_axis, rows_height, zero_line
 from fairgui.document.blocks import Badge, Block, Cell, Figure, Grid, Lead, Notice, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.measures import GAP_RATES
-from fairgui.fairness.results import Estimate
-from fairgui.fairness.rules import SMALL_GROUP
+from fairgui.fairness.results import Estimate, findings_in
+from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.mitigation.trial import Groups
 from fairgui.views.alternatives import cautions_about
 from fairgui.views.figures import decimal, interval, percent, points, with_interval
 from fairgui.views.findings import group_name, marked, small_note
+from fairgui.views.gap_charts import points_axis
 from fairgui.views.subject import CannotApply, Dataset
 
 _MOST_DRAWN, _MOST_NAMED = 12, 6
@@ -25,9 +26,8 @@ def alternative_choices(data: Dataset) -> dict[str, str]:
     if not results.alternatives:
         refusals = [f"{name_of(data.plan, a)}: {why}" for a, why in results.refused.items()]
         waiting = "The chosen alternative has not been fitted yet."
-        advice = (
-            waiting if data.plan.mitigation.chosen else "Click a point, or Use, under Alternatives."
-        )
+        choose = "First choose an alternative, by clicking its point on the Alternatives tab."
+        advice = waiting if data.plan.mitigation.chosen else choose
         raise CannotApply(" ".join(refusals) or advice)
     return {system.key: system.name for system in reversed(results.alternatives)}
 
@@ -39,7 +39,8 @@ def before_and_after(data: Dataset, key: str) -> View:
     headline = max(
         _aimed_at(data, found), key=lambda c: abs(c.before.difference.value), default=None
     )
-    notices = [_levelled_down(headline), _grown(found), *cautions_about(data.plan, system)]
+    notices = [_levelled_down(headline), _grown(found), _not_compared(found)]
+    notices += cautions_about(data.plan, system)
     blocks: list[Block] = [
         Lead(_lead(data, found, headline)),
         *(Notice(text) for text in notices if text),
@@ -95,7 +96,7 @@ def _lead(data: Dataset, found: Comparison, headline: Change | None) -> str:
     now = max(_aimed_at(data, found), key=lambda each: abs(each.after.difference.value))
     if abs(now.after.difference.value) > abs(headline.after.difference.value):
         widest = f"{points(now.after.difference.value)}, in {_named(now)}"
-        accuracy = f"The widest gap is now {widest}. {accuracy}"
+        accuracy = f"Of the gaps aimed at, the widest is now {widest}. {accuracy}"
     return (
         f"From {found.base.name}, the gap in {_named(headline)} goes from "
         f"{points(headline.before.difference.value)} to {points(headline.after.difference.value)} "
@@ -132,6 +133,22 @@ def _grown(found: Comparison) -> str:
     return f"Gaps that grew by more than chance, in points: {in_words(named)}." if grown else ""
 
 
+def _not_compared(found: Comparison) -> str:
+    """Silence about a disparity could pass for having mended it."""
+    compared = {change.before.test for change in found.changes}
+    left = [
+        f"{gap.metric.name.lower()} of {gap.group} against {gap.reference}"
+        for gap in findings_in(found.base.fairness.attributes)
+        if gap.state == State.DISPARITY and gap.test not in compared
+    ]
+    named = left[:_MOST_NAMED] + [f"{len(left) - _MOST_NAMED} more"] * (len(left) > _MOST_NAMED)
+    text = (
+        f"{found.base.name} shows a disparity in {in_words(named)}. This view has too few test "
+        "rows, or another reference, to say whether that has changed."
+    )
+    return text if left else ""
+
+
 def _figure(data: Dataset, found: Comparison) -> Figure:
     changes = _on_target(data, found)
     widest = sorted(
@@ -148,7 +165,7 @@ def _figure(data: Dataset, found: Comparison) -> Figure:
             Points([after], [-row], "series0", 3, "circle", f"After: {points(after)}"),
         ]
     title = f"Gap from the {group_name(changes[0].before.reference)}, in points"
-    x = number_axis([0, *(end for pair in ends for end in pair)], title, lambda v: plain(100 * v))
+    x = points_axis([0, *(end for pair in ends for end in pair)], title)
     legend = [Key("Before", "not_assessable", "ring"), Key("After", "series0", "circle")]
     return Figure(
         "Gaps before and after", [Chart(x, y, marks, striped=True)], rows_height(y), legend

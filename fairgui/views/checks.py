@@ -11,10 +11,10 @@ from fairgui.checks.proxies import REVEALING, STRONG
 from fairgui.checks.suite import Checks
 from fairgui.core.errors import in_words, quoted
 from fairgui.data.groups import NOT_RECORDED, Grouping
+from fairgui.data.numbers import short_number
 from fairgui.data.sides import POSITIVE
 from fairgui.data.suggestions import count_columns
 from fairgui.document.blocks import Action, Badge, Block, Finding, Lead, Notice, View
-from fairgui.explain.strata import short_number
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.views.figures import counted, decimal, fraction, people, percent
 from fairgui.views.findings import group_name
@@ -51,7 +51,9 @@ def checks(data: Dataset) -> View:
         f"The checks found {counted(to_look_at, 'thing') if to_look_at else 'nothing'} to look at"
     )
     others = len(findings) - to_look_at
-    blocks: list[Block] = [Lead(f"{lead}, and {others} to know about." if others else f"{lead}.")]
+    blocks: list[Block] = [
+        Lead(f"{lead}. They made {counted(others, 'note')}." if others else f"{lead}.")
+    ]
     if len(data.table.columns) < len(data.table.names):
         blocks.append(
             Notice("The file is large, so only the audited columns were read and checked.")

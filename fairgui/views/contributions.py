@@ -71,8 +71,8 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
         Lead(
             f"{opening} {group_name(group)}'s mean score is {decimal(abs(total), 3)} "
             f"{'higher' if total > 0 else 'lower'} than the {group_name(reference)}'s, on the "
-            f"{shap.scale} scale. {shap.inputs[leading]} adds most to that: "
-            f"{write(parts[leading])}."
+            f"{shap.scale} scale. The largest part of that, {write(parts[leading])}, comes from "
+            f"{shap.inputs[leading]}."
         ),
         *([] if removed else repeats_notice(subject.model)),
     ]

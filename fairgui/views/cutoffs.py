@@ -8,19 +8,20 @@ from msgspec.structs import replace
 from fairgui.audit.plan import Plan
 from fairgui.core.arrays import Floats, Ints
 from fairgui.data.scale import Scale
-from fairgui.document.axes import number_axis, plain
+from fairgui.document.axes import number_axis
 from fairgui.document.blocks import Action, Badge, Block, Cell, Figure, Finding, Grid
 from fairgui.document.charts import Axis, Chart, Line, Mark
 from fairgui.fairness.intervals import differences, rates, share
+from fairgui.fairness.measures import MAIN_RATES
 from fairgui.fairness.results import Breakdown
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.probes.scores import ScoreProfile
 from fairgui.views import figures
 from fairgui.views.findings import group_name, marked, small_note
+from fairgui.views.gap_charts import points_axis
 from fairgui.views.series import GroupLines
 from fairgui.views.subject import Subject
 
-_RATES = ("favourable_rate", "fpr", "fnr", "ppv")
 _MOST_LABELLED = 8
 
 
@@ -45,7 +46,7 @@ class Sweep:
     @property
     def keys(self) -> list[str]:
         has_errors = self.profile.sweep[0, :, :4].any()
-        return list(_RATES if has_errors else _RATES[:1])
+        return list(MAIN_RATES if has_errors else MAIN_RATES[:1])
 
     def counts(self, key: str) -> tuple[Ints, Ints]:
         """By cut-off and group."""
@@ -67,7 +68,7 @@ class Sweep:
         each = differences(k[:, own], n[:, own], k[:, other], n[:, other])
         clear = {"lower": sum(e.high < 0 for e in each), "higher": sum(e.low > 0 for e in each)}
         told = [
-            f"clearly {side} at {'all' if count == len(each) > 1 else count}"
+            f"clearly {side} at {'all of them' if count == len(each) > 1 else count}"
             for side, count in clear.items()
             if count
         ]
@@ -100,7 +101,7 @@ class Sweep:
             solid = np.where(n >= SMALL_GROUP, share(k, n), np.nan)
             gaps[key] = solid[:, lines.compared] - solid[:, [lines.reference or 0]]
         reach = [0, *np.concatenate(list(gaps.values()), axis=None).tolist()]
-        y = number_axis(reach, "Gap, in points", lambda value: plain(100 * value))
+        y = points_axis(reach, "Gap, in points")
         for key, by_group in gaps.items():
             marks: list[Mark] = [
                 Line([x.low, x.high], [0, 0], "muted", 0.7),

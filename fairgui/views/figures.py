@@ -1,10 +1,12 @@
 """Writing figures as text. Rounding never moves one onto a bound that it does not lie on."""
 
+import datetime
 import math
 from collections.abc import Callable, Iterable
 
 from fairgui.fairness.results import Estimate, Rate
 
+_MONTHS = "January February March April May June July August September October November December"
 UNDEFINED = "undefined"
 
 
@@ -85,3 +87,8 @@ def counted(number: float, one: str, many: str = "") -> str:
 
 def people(number: float) -> str:
     return counted(number, "person", "people")
+
+
+def written_date(day: datetime.date) -> str:
+    """In English, whatever the computer's language."""
+    return f"{day.day} {_MONTHS.split()[day.month - 1]} {day.year}"

@@ -173,7 +173,10 @@ def _worse_off(subject: Subject, gap: Gap) -> str:
     if gap.metric.test != "ppv":
         return text
     if subject.phrases.positive_is_good:
-        return f"{text} only if this means that it faced a higher bar; base rates can also cause it"
+        return (
+            f"{group_name(gap.worse_off)} may be worse off: it may have had to clear a higher bar, "
+            "though different base rates can also cause this gap"
+        )
     return f"{text}, in that its adverse decisions were wrong more often"
 
 
@@ -208,9 +211,15 @@ def _why_inconclusive(subject: Subject, gap: Gap) -> str:
         needed, aim = people_for_significance(gap, rules), "make a gap of this size significant"
     if needed and needed > min(gap.rate.denominator, gap.reference_rate.denominator):
         whom = "people" if gap.metric.is_decision_rate else "such people"
-        amount = "Over a million" if needed > 10**6 else f"About {needed:,}"
+        amount = "Over a million" if needed > 10**6 else f"About {_roughly(needed):,}"
         text += f" {amount} {whom} in each group would be needed to {aim}."
     return text
+
+
+def _roughly(count: int) -> int:
+    """From a thousand, rounded up to two digits."""
+    unit = 10 ** (len(str(count)) - 2) if count >= 1000 else 1
+    return -(-count // unit) * unit
 
 
 def _why_not_assessable(subject: Subject, gap: Gap) -> str:

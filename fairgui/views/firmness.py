@@ -41,8 +41,15 @@ class _Firmness:
 
     def span(self, gap: Gap) -> str:
         """The judged figure's range, which takes in the figure as it stands."""
-        by_ratio, values = gap.metric.is_decision_rate, []
-        for k, n, k0, n0 in (gap.table, *self.scenarios(gap)):
+        by_ratio, values, other = gap.metric.is_decision_rate, [], ""
+        tables = [gap.table, *self.scenarios(gap)]
+        sides = {self.rules.is_beyond(*table, by_ratio=by_ratio) for table in tables}
+        if by_ratio and sides == {False} and self.could_change(gap):
+            # Both decision rates are judged, and it is the other one that crosses.
+            tables = [(n - k, n, n0 - k0, n0) for k, n, k0, n0 in tables]
+            is_adverse = gap.metric.key == "adverse_rate"
+            other = f" in the {'favourable' if is_adverse else 'adverse'} rate"
+        for k, n, k0, n0 in tables:
             values.append(
                 k / n - k0 / n0 if not by_ratio else k * n0 / (k0 * n) if k0 else math.nan
             )
@@ -50,7 +57,7 @@ class _Firmness:
             return figures.UNDEFINED
         write = figures.ratio if by_ratio else figures.points
         written = partial(write, bounds=self.rules.bounds(by_ratio=by_ratio))
-        return f"{written(min(values))} to {written(max(values))}"
+        return f"{written(min(values))} to {written(max(values))}{other}"
 
 
 def firmness(subject: Subject) -> View:
@@ -64,7 +71,8 @@ def firmness(subject: Subject) -> View:
         worst = disparities[0]
         lead = (
             f"The largest disparity, in the {worst.metric.name.lower()} of the "
-            f"{group_name(worst.group)}, amounts to {figures.people(worst.shortfall)}. "
+            f"{group_name(worst.group)}, amounts to {figures.people(worst.shortfall)}"
+            f"{' in its favour' * (worst.worse_off == worst.reference)}. "
             f"{_undone(firm.undoing(worst))}"
         )
 
@@ -131,7 +139,8 @@ def _grid(
             findings.compared(gap),
             f"{gap.metric.name}\nby {gap.attribute}",
             findings.judged_cell(gap, firm.rules),
-            figures.decimal(gap.shortfall, 0 if gap.shortfall >= 10 else 1),
+            figures.decimal(gap.shortfall, 0 if gap.shortfall >= 10 else 1)
+            + "\nahead, not short" * (gap.worse_off == gap.reference),
             *(cell(gap) for cell in further.values()),
         ]
         for gap in listed

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from fairgui.audit.frontier import Frontier, Point, has_collapsed, key_of, name_of
 from fairgui.audit.plan import Plan
-from fairgui.document.axes import number_axis, percent_axis, plain
+from fairgui.document.axes import number_axis, percent_axis
 from fairgui.document.blocks import Action, Badge, Block, Figure, Finding, Grid, Lead, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points, Shape
 from fairgui.document.palette import series
@@ -24,6 +24,7 @@ from fairgui.views.alternatives import (
 )
 from fairgui.views.choosing import undominated
 from fairgui.views.figures import counted, decimal, percent, points
+from fairgui.views.gap_charts import points_axis
 from fairgui.views.subject import CannotApply, Dataset
 
 _SHAPES: tuple[Shape, ...] = ("circle", "diamond", "left", "right")
@@ -71,7 +72,8 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
         [
             "Each point is one method at one setting. Up and to the left is better, and the dashed "
             "line joins those that nothing beats on both counts.",
-            "Click a point, or Use, to make it a system. It is then fitted on all the training "
+            "Click a point or its Use button to make it a system. It is then fitted on all "
+            "the training "
             "rows and judged on the test rows, under Before and after and in the Fairness step.",
             "The best of many points is partly lucky, so expect its gap to be a little "
             "wider there.",
@@ -117,7 +119,7 @@ def _finding(plan: Plan, found: Frontier, point: Point) -> Finding:
         *warnings_about(plan, alternative),
     ]
     return Finding(
-        Badge("Chosen", "accent") if is_chosen else Badge("Candidate", "not_assessable"),
+        Badge("Chosen", "accent") if is_chosen else Badge("Alternative", "not_assessable"),
         name_of(plan, alternative),
         " ".join(sentences),
         Action("Remove" if is_chosen else "Use", _toggled(plan, alternative)),
@@ -135,7 +137,7 @@ def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Fi
     shown = list(filter(is_drawn, tried)) or tried
     places = [(p.auc if measure == "auc" else p.accuracy, p.aimed_gap(plan)) for p in shown]
     heights, gaps = zip(*places, strict=True)
-    x = number_axis([0, *gaps], f"The {gap_name(plan)}, in points", lambda v: plain(100 * v))
+    x = points_axis([0, *gaps], f"The {gap_name(plan)}, in points")
     span = [min(heights) - 0.005, max(heights) + 0.005]
     y = number_axis(span, "AUC") if measure == "auc" else percent_axis(span, "Accuracy")
     best = sorted(

@@ -107,8 +107,8 @@ def _gap_chart(gaps: Sequence[Gap], y: Axis, rules: Rules) -> Chart:
     return Chart(x, y, marks, gaps[0].metric.name)
 
 
-def points_axis(differences: Sequence[float]) -> Axis:
-    return number_axis(differences, "Difference, in points", lambda value: plain(100 * value))
+def points_axis(differences: Sequence[float], title: str = "Difference, in points") -> Axis:
+    return number_axis(differences, title, lambda value: plain(100 * value))
 
 
 def log_place(ratio: float) -> float:

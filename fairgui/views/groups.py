@@ -76,10 +76,10 @@ def _strong_parity(subject: Subject, attribute: str) -> list[Block]:
     worst = min(parity, key=parity.__getitem__)
     return [
         Paragraph(
-            f"At every cut-off at once, the scores' strong demographic parity is "
+            f"Over all cut-offs, the scores' strong demographic parity is "
             f"{parity[worst]:.3f} for the {findings.group_name(grouping.groups[worst])} against "
             f"everyone else, the lowest, and {sum(parity.values()) / len(parity):.3f} on average. "
-            "At 1, a score says nothing of the group."
+            "At 1, neither side tends to score higher, though gaps at one cut-off can remain."
         )
     ]
 
@@ -116,7 +116,7 @@ def _parity_grid(subject: Subject, breakdown: Breakdown, *, with_errors: bool) -
             cells.append(write(measures.equalised_odds).removeprefix("+"))
         return cells
 
-    header = ["Group", "Demographic parity difference", "Disparate impact ratio"]
+    header = ["Group", "Demographic parity difference", "Demographic parity ratio"]
     note = "Differences are in points, with 95% intervals. The first two compare favourable rates."
     if with_errors:
         header += ["Equal opportunity difference", "Equalised odds difference"]

@@ -192,7 +192,7 @@ def public_summary(results: Results, progress: Progress, today: datetime.date) -
     parties = [("Employer", plan.report.client), ("Auditor", plan.report.auditor)]
     about: list[Block] = [
         Facts([*(pair for pair in parties if pair[1]), *details]),
-        Paragraph(f"{plan.framing.basis} Prepared on {today.day} {today:%B %Y}."),
+        Paragraph(f"{plan.framing.basis} Prepared on {figures.written_date(today)}."),
     ]
     title = "Summary of results of a bias audit"
     sections = [Section(title, about)]

@@ -51,7 +51,10 @@ def intersections(subject: Subject, name: str, metric: str) -> View:
         [
             *meanings(subject, [metric]),
             "A gap can hide in a combination of groups even when each attribute looks even alone.",
-            "The reference combines each attribute's reference. Where that has fewer than "
+            f"The reference is the combination of at least {SMALL_GROUP} people with the highest "
+            "favourable rate."
+            if subject.rules.highest_rate_is_reference
+            else "The reference combines each attribute's reference. Where that has fewer than "
             f"{SMALL_GROUP} people, the largest combination is used.",
             "Combinations are smaller than single groups, so more of their gaps are inconclusive.",
         ],

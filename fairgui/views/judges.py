@@ -126,7 +126,7 @@ def _name(point: Point) -> str:
 
 def _case_types(data: Dataset, typical: Point, name: str) -> dict[str, Bools]:
     column = data.table[name]
-    levels = column.levels.of_spelling[column.codes[typical.rows]]
+    levels = column.levels_at(typical.rows)
     counts = np.bincount(levels)
     return {
         f", where {name} is {column.levels.labels[at].as_py() or 'empty'}": levels == at

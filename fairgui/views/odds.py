@@ -55,8 +55,10 @@ def odds_ratios(subject: Subject) -> View:
         blocks[1:1] = [
             Notice(
                 "An input that is in an interaction has its own ratio only where its "
-                "partner is 0 or "
-                "at its baseline. An interaction's ratio says how much the partner multiplies it."
+                "partner is 0, or "
+                "at the value that its others are set against. An interaction's ratio says "
+                "how much "
+                "the partner multiplies it."
             )
         ]
         blocks.append(_deviance_grid(odds, subject.rules.alpha))

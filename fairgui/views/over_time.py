@@ -4,19 +4,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from fairgui.core.arrays import Ints
-from fairgui.document.axes import number_axis, percent_axis, plain
+from fairgui.document.axes import percent_axis
 from fairgui.document.blocks import Badge, Block, Cell, Figure, Finding, Grid, Lead, Paragraph, View
 from fairgui.document.charts import Axis, Chart, Line, Mark
 from fairgui.fairness.intervals import differences, rates
+from fairgui.fairness.measures import MAIN_RATES
 from fairgui.fairness.results import Estimate
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.probes.trends import MONTHS_IN, Timeline, Trend, rate_trend_p
 from fairgui.views import figures
 from fairgui.views.findings import group_name
+from fairgui.views.gap_charts import points_axis
 from fairgui.views.series import GroupLines
 from fairgui.views.subject import CannotApply, Subject
 
-_RATES = ("favourable_rate", "fpr", "fnr", "ppv")
 _FEWEST_DRAWN = 10
 
 
@@ -26,7 +27,7 @@ def rate_choices(subject: Subject) -> dict[str, str]:
             "Was that only last year? Choose the column that holds each decision's date."
         )
     overall = subject.system.fairness.overall
-    return {k: subject.metrics[k].name for k in _RATES if k in overall and overall[k].defined}
+    return {k: subject.metrics[k].name for k in MAIN_RATES if k in overall and overall[k].defined}
 
 
 def over_time(subject: Subject, attribute: str, rate: str) -> View:
@@ -124,7 +125,7 @@ def _figures(
 
     def figure(title: str, series: Mapping[int, Sequence[Estimate]], *, is_gap: bool) -> Figure:
         ends = [0, *(end for each in series.values() for e in each for end in (e.low, e.high))]
-        y = number_axis(ends, "Points", lambda v: plain(100 * v)) if is_gap else percent_axis(ends)
+        y = points_axis(ends, "Points") if is_gap else percent_axis(ends)
         marks: list[Mark] = [Line([x.low, x.high], [0, 0], "muted", 0.7)] * is_gap
         for group, estimates in series.items():
             marks += lines.with_intervals(group, places, estimates, 1)

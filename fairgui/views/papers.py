@@ -132,7 +132,7 @@ def method(results: Results) -> Iterator[Block]:
     if rules.draws:
         facts.append(
             (
-                "Resampling",
+                "Bootstrap and permutation",
                 f"{rules.draws:,} seeded draws from the counts: a percentile bootstrap within each "
                 "group, and a permutation test among the people whom the rate is about.",
             )

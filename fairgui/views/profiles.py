@@ -9,10 +9,10 @@ from fairgui.core.errors import in_words
 from fairgui.data.column import Column
 from fairgui.data.dates import date_text
 from fairgui.data.kinds import KIND_NAMES
+from fairgui.data.numbers import short_number
 from fairgui.document.axes import percent_axis, row_axis, rows_height
 from fairgui.document.blocks import Block, Figure, Grid, Lead, View
 from fairgui.document.charts import Chart, Mark, Rect, Text
-from fairgui.explain.strata import short_number
 from fairgui.models.inputs import FEWEST_TO_NAME
 from fairgui.views.figures import counted, percent
 from fairgui.views.subject import Dataset

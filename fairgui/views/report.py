@@ -6,83 +6,30 @@ from itertools import islice
 
 from fairgui.audit.report_plan import Topic
 from fairgui.audit.results import Results
-from fairgui.core.errors import in_words
 from fairgui.document.blocks import (
     Block,
     Bullets,
     Heading,
-    Lead,
     Notice,
     Paragraph,
 )
-from fairgui.fairness.results import Gap, findings_in
+from fairgui.fairness.measures import MAIN_RATES
+from fairgui.fairness.results import findings_in
 from fairgui.fairness.rules import State
 from fairgui.views import auditors_words, findings, papers, report_probes, significance
 from fairgui.views.catalogue import described, may_be_reported, show
-from fairgui.views.cautions import cautions
 from fairgui.views.contributions import comparisons
 from fairgui.views.draft import Draft
 from fairgui.views.effects import input_choices
+from fairgui.views.first_page import first_page
 from fairgui.views.groups import meanings
-from fairgui.views.overview import side_by_side, states_by_system, states_grid
-from fairgui.views.report_mitigation import mitigation, mitigation_findings
-from fairgui.views.second_looks import second_looks
+from fairgui.views.overview import side_by_side
+from fairgui.views.report_mitigation import mitigation
 from fairgui.views.subject import Subject
-from fairgui.views.summary import all_findings, scope
+from fairgui.views.summary import all_findings
 
-_ON_THE_FIRST_PAGE = 6
-_MOST_MODELS_IN_SENTENCES = 3
 _MOST_DISPARITIES_LISTED = 8
 _MOST_TESTS_LISTED = 400
-
-
-def first_page(draft: Draft) -> Iterator[Block]:
-    subjects = [subject for subject in draft.subjects if not subject.system.alternative]
-    models = [subject for subject in subjects if subject.system.model]
-    tabled = models if len(models) > _MOST_MODELS_IN_SENTENCES else []
-    said: set[str] = set()
-    for subject in subjects[: len(subjects) - len(tabled)]:
-        found = all_findings(subject)
-        if len(subjects) > 1:
-            yield Heading(subject.system.name, 2)
-        yield Lead(findings.tally(found))
-        yield Paragraph(scope(subject))
-        yield from (Notice(text) for text in cautions(subject) if text not in said)
-        said.update(cautions(subject))
-        room = _ON_THE_FIRST_PAGE // len(subjects)
-        if len(draft.results.models) not in (0, len(subjects)):
-            # Real decisions come before what stand-ins would do.
-            is_quiet = found[0].state != State.DISPARITY
-            room = (0 if is_quiet else 1) if subject.system.model else _ON_THE_FIRST_PAGE // 2
-        looks = list(second_looks(subject, 2 if subject.system.is_recorded else 1)) if room else []
-        yield from (
-            findings.finding(subject, gap) for gap in found[: max(room - len(looks), min(room, 2))]
-        )
-        yield from looks
-    if len(subjects) == 1:
-        yield states_grid(subjects[0])
-    if tabled:
-        yield from _many_models(tabled)
-    yield from mitigation_findings(draft)
-    if draft.results.models:
-        yield Notice(findings.STAND_IN)
-
-
-def _many_models(models: list[Subject]) -> Iterator[Block]:
-    """A table, and one finding from the model with the most disparities."""
-
-    def disparities(subject: Subject) -> list[Gap]:
-        return [gap for gap in all_findings(subject) if gap.state == State.DISPARITY]
-
-    yield Heading("Trained models", 2)
-    yield states_by_system(models)
-    for text in dict.fromkeys(text for subject in models for text in cautions(subject)):
-        names = [subject.system.name for subject in models if text in cautions(subject)]
-        yield Notice(text if len(names) == len(models) else f"{in_words(names)}: {text}")
-    worst = max(models, key=lambda subject: len(disparities(subject)))
-    if found := disparities(worst):
-        yield Paragraph(f"No model shows more disparities than {worst.system.name}. Its largest:")
-        yield findings.finding(worst, found[0])
 
 
 def _scope(draft: Draft) -> Iterator[Block]:
@@ -104,7 +51,7 @@ def _checks(draft: Draft) -> Iterator[Block]:
 def _groups(draft: Draft) -> Iterator[Block]:
     def of_system(subject: Subject) -> Iterator[Block]:
         overall = subject.system.fairness.overall
-        keys = [key for key in ("favourable_rate", "fpr", "fnr", "ppv") if key in overall]
+        keys = [key for key in MAIN_RATES if key in overall]
         yield Bullets(meanings(subject, keys))
         for attribute in subject.plan.attributes:
             view = draft.view("groups", subject, attribute)

@@ -17,16 +17,14 @@ DOTS = 400
 SAME_SCORE = "The model gives everyone the same score, so no input matters."
 
 
-def swarm(
-    values: Floats, y: float, x: Axis, colours: Sequence[Colour], reach: float = 0.4
-) -> list[Mark]:
+def swarm(values: Floats, y: float, x: Axis, colours: Sequence[Colour]) -> list[Mark]:
     """Dots along a row. Those with about the same value fan out above and below it."""
     bins = np.round((values - x.low) / (x.high - x.low) * 120).astype(int).tolist()
     offsets = np.zeros(len(values))
     for members in positions_by(map(str, bins)).values():
         places = np.arange(len(members))
         offsets[members] = (places + 1) // 2 * (-1) ** places
-    heights = y + offsets * reach / max(np.abs(offsets).max(initial=0), 5)
+    heights = y + offsets * 0.4 / max(np.abs(offsets).max(initial=0), 5)
     return [
         Points(values[members].tolist(), heights[members].tolist(), colour, radius=1.1)
         for colour, members in positions_by(colours).items()

@@ -120,6 +120,8 @@ def how_to_read(rules: Rules) -> list[str]:
         "Make enough comparisons and some will look significant by luck. The adjusted p (Holm's "
         "method) allows for that within each family: single attributes, and intersections.",
         f"The bootstrap interval and permutation p come from {rules.draws:,} seeded draws. They "
-        "are a cross-check and never decide a state. The bootstrap is too narrow in small groups.",
+        "are a cross-check and never decide a state. The bootstrap is too narrow in small groups."
+        if rules.draws
+        else "The bootstrap and the permutation test are turned off.",
         "Significant does not mean large. In a big file, a trivial gap can be significant.",
     ]

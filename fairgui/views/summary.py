@@ -2,6 +2,7 @@
 
 from fairgui.document.blocks import Block, Lead, Notice, Paragraph, View
 from fairgui.fairness.results import Gap, findings_in
+from fairgui.fairness.rules import State
 from fairgui.views import findings
 from fairgui.views.cautions import cautions
 from fairgui.views.figures import people
@@ -31,6 +32,7 @@ def summary(subject: Subject) -> View:
         Lead(findings.tally(found)),
         Paragraph(scope(subject)),
         *map(Notice, cautions(subject)),
+        *_reference_hint(found[0]),
         *second_looks(subject),
         *(findings.finding(subject, gap) for gap in found[:_IN_SENTENCES]),
     ]
@@ -47,6 +49,16 @@ def summary(subject: Subject) -> View:
             "A gap describes what happened. It does not show why, or whether it was justified.",
         ],
     )
+
+
+def _reference_hint(gap: Gap) -> list[Block]:
+    if gap.state != State.DISPARITY or gap.worse_off != gap.reference:
+        return []
+    text = (
+        f"The reference, the {findings.group_name(gap.reference)}, is the worse-off side of the "
+        "first disparity. To read gaps from another group, use Edit groups on the Groups tab."
+    )
+    return [Paragraph(text)]
 
 
 def scope(subject: Subject) -> str:

@@ -12,8 +12,8 @@ from fairgui.views.figures import decimal, percent
 from fairgui.views.subject import CannotApply, Dataset
 
 STRONG_PARITY = (
-    "Strong demographic parity is 1 when a score says nothing of a person's group, whatever the "
-    "cut-off, and 0 when it gives the group away."
+    "Strong demographic parity is 1 when a group tends to score neither higher nor lower than "
+    "everyone else, and 0 when all of it scores on one side of them."
 )
 
 

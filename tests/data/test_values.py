@@ -175,13 +175,15 @@ def test_ages_get_bands_that_can_be_edited():
     [
         ("580,670,740", (580, 670, 740)),
         ("20,000; 52,500", (20_000, 52_500)),
+        ("580, 670,740", (580, 670, 740)),
+        ("20,000, 52,500", (20_000, 52_500)),
         ("50,000", (50_000,)),
         ("18-24, 25 to 44, 45+", (18, 25, 45)),
         ("-1.5 0", (-1.5, 0)),
     ],
 )
 def test_bands_as_people_type_them(text, starts):
-    assert typed_bands(text) == starts
+    assert typed_bands(text, table_of("pay,id\n10,1\n90000,2\n")["pay"]) == starts
 
 
 def test_numbered_races_are_not_banded():
@@ -220,3 +222,9 @@ def test_a_column_of_names_is_refused_as_a_protected_attribute():
 )
 def test_ranges_are_read_as_ordered_numbers(labels, positions):
     assert range_positions(labels) == positions
+
+
+def test_a_few_digits_among_letters_are_codes():
+    classes = ["1", "2", "3", "4"] * 20 + ["X", "A"]
+    table = table_of("class,years\n" + "".join(f"{c},{c.replace('A', '5')}\n" for c in classes))
+    assert (table["class"].kind, table["years"].kind) == ("category", "number")

@@ -2,13 +2,16 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
     QAbstractSpinBox,
+    QApplication,
     QComboBox,
     QDialog,
     QHeaderView,
+    QLabel,
     QLineEdit,
     QPlainTextEdit,
     QRadioButton,
@@ -20,6 +23,7 @@ from PySide6.QtWidgets import (
 
 from fairgui.gui.widgets import Fold
 from fairgui.views.catalogue import VIEWS
+from tests.helpers import applications
 
 CONTROLS = (
     *(QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox),
@@ -91,3 +95,35 @@ def test_every_page_and_dialog(user):
         user.step(page)
         found += faults(user, page)
     assert not found
+
+
+def test_counts_are_typed_as_in_a_spreadsheet(user):
+    user.click("Check a table of counts")
+    grid = user.find("Counts")
+    grid.window().activateWindow()
+    grid.setFocus()
+    grid.setCurrentCell(0, 0)
+    for typed in ("F\t100\t30\t", "M\t100\t5\r", "\t"):
+        for key in typed:
+            user.wait(QApplication.focusWidget)
+            special = {"\t": Qt.Key.Key_Tab, "\r": Qt.Key.Key_Return}
+            QTest.keyClick(QApplication.focusWidget(), special.get(key, key))
+    assert [grid.item(1, across).text() for across in range(3)] == ["M", "100", "5"]
+    assert grid.currentRow() == 2 and isinstance(QApplication.focusWidget(), QRadioButton)
+    grid.window().reject()
+
+
+def test_the_wizard_is_worked_with_enter_and_no_dialog_clips_its_text(user, tmp_path):
+    applications(300).to_csv(data := tmp_path / "d.csv", index=False)
+    user.open_file("Audit decisions", data)
+    user.find("Next")
+    QTest.keyClick(user.window.focusWidget(), Qt.Key.Key_Return)
+    user.wait_for("What does the file hold?")
+    user.click("Cancel", "Parole")
+    user.wait_for_models()
+    user.click("Save project")
+    user.wait_for("It will hold")
+    [dialog] = user.visible(QDialog)
+    for text in dialog.findChildren(QLabel):
+        assert text.height() >= text.heightForWidth(text.width()), text.text()
+    dialog.reject()

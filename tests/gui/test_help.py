@@ -79,7 +79,7 @@ def test_the_window_and_the_folder_are_remembered(user, tmp_path):
     user.window.resize(user.window.width(), 701)
     user.window.close()
     again = MainWindow()
-    assert again.height() == 701 and dialogs._in_last_folder() == str(tmp_path)
+    assert again.height() == 701 and dialogs._last_folder("open") == tmp_path
     again.close()
     again.deleteLater()
 

@@ -70,7 +70,7 @@ def test_typed_and_pasted_counts(user, tmp_path):
     QTest.keyClicks(grid.findChild(QLineEdit), "48")
     user.click("Run the audit")
     assert "30.0% of the Women group (12 of 40) were selected, against 60.0%" in user.view()
-    export_and_repeat(user, tmp_path / "out", tmp_path / "out" / "counts.csv")
+    export_and_repeat(user, tmp_path / "out", tmp_path / "out" / "typed-counts.csv")
 
 
 def test_pasted_cells_with_a_count_column(user):
@@ -127,8 +127,8 @@ def test_the_data_step_its_remedies_and_column_kinds(user, tmp_path):
 
 def test_the_table_scrolls_to_the_last_of_a_million_rows(user, tmp_path):
     counts = "Sex,Decision,n\nF,yes,200000\nF,no,300000\nM,yes,250000\nM,no,250000\n"
-    (tmp_path / "counts.csv").write_text(counts)
-    user.open_file("Audit decisions", tmp_path / "counts.csv")
+    (tmp_path / "typed-counts.csv").write_text(counts)
+    user.open_file("Audit decisions", tmp_path / "typed-counts.csv")
     user.click("Next")
     user.pick("Column of counts", "The number of people in n")
     user.click("Next", GOOD, "Next", "Next", "Run the audit")

@@ -88,7 +88,9 @@ class Monkey:
             field = self.rng.choice(fields)
             field.setFocus()
             field.selectAll()
-            QTest.keyClicks(field, self.rng.choice(TEXTS))
+            text = self.rng.choice(TEXTS)
+            QTest.keyClicks(field, text[:8])
+            field.insert(text[8:])
 
     def menu(self, top):
         if top is self.window:

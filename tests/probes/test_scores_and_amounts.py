@@ -54,7 +54,8 @@ def test_compas_aucs_and_base_rates(public_data):
     text = text_of(results, "scores", "decile_score")
     assert "Base rates differ: 51.4% of the African-American group" in text
     assert (
-        "against the Caucasian group, is clearly lower at all." in text and "805 of 1,795" in text
+        "against the Caucasian group, is clearly lower at all of them." in text
+        and "805 of 1,795" in text
     )
 
 

@@ -181,3 +181,11 @@ def test_fishers_test_finds_the_smallest_detectable_gap_four_times_in_five():
     draws = zip(rng.binomial(60, 0.5 + smallest, 800), rng.binomial(200, 0.5, 800), strict=True)
     found = [stats.fisher_exact([[k, 60 - k], [k0, 200 - k0]]).pvalue < 0.05 for k, k0 in draws]
     assert smallest < 0 and np.mean(found) == pytest.approx(0.8, abs=0.045)
+
+
+def test_a_range_that_crosses_the_tolerance_is_of_the_rate_that_crosses():
+    results = run_audit(
+        selections({"A": (1800, 2000), "B": (900, 1000), "": (50, 100)}), decision_plan()
+    )
+    # With them in B, its adverse rate is 150 of 1,100 against 10%. In A, 10% against 250 of 2,100.
+    assert "0.84 to 1.36 in the adverse rate; crosses" in text_of(results, "firmness")

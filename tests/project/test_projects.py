@@ -329,6 +329,17 @@ def test_a_value_in_the_record_of_changes_is_hidden_once_its_column_is_an_identi
     assert value not in pdf_text(report_pdf(third, Progress()))
 
 
+def test_a_large_files_project_verifies_though_only_some_columns_were_read(tmp_path, monkeypatch):
+    monkeypatch.setattr("fairgui.cli.command._LARGE_FILE", 0)
+    applications(500).to_csv(data := tmp_path / "d.csv", index=False)
+    options = "--decision decision --positive yes --positive-is favourable --protected sex"
+    assert main([str(data), "--out", str(tmp_path), *options.split()]) == 0
+    assert verify.main([str(project := tmp_path / "audit.fairgui")]) == 0
+    assert set(Project.read(project).manifest.columns_read) == {"decision", "sex"}
+    two_ranges = "--keep pay=..30000 --keep pay=40000.."
+    assert main([str(data), "--out", str(tmp_path), *options.split(), *two_ranges.split()]) == 2
+
+
 SAVER = """
 import sys
 from pathlib import Path

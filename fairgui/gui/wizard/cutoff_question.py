@@ -27,7 +27,7 @@ class CutoffQuestion(QFrame):
         self._end.choose(answers.low_is_positive)
         self._median = tick_box("Cut at the median instead", self._median_ticked)
         self._median.setChecked(answers.cutoff == MEDIAN)
-        about, ordering = "is a positive decision.", []
+        about, ordering = "is flagged or selected: a “positive” decision.", []
         self._field: Picker | QLineEdit
         if words:
             self._field = Picker("Cut-off", self._read_cutoff)

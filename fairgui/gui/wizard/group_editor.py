@@ -160,7 +160,7 @@ class GroupEditor(QWidget):
         self._change(renames=renamed.renames, reference=renamed.reference)
 
     def _bands_typed(self, text: str) -> None:
-        self._change(bands=typed_bands(text), renames=())
+        self._change(bands=typed_bands(text, self._source), renames=())
 
     def _change(self, **changes: Any) -> None:
         self._wanted_reference = changes.pop("reference", self._wanted_reference)

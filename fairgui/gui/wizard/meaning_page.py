@@ -90,7 +90,10 @@ class MeaningPage(Page):
             asked = (
                 "does a positive decision predict" if is_recorded else "should the models predict"
             )
-            about = "Mark it as positive. High risk predicts reoffending, and approval repayment."
+            about = (
+                "Mark the one that is being predicted as positive, even if it is bad: such as "
+                "reoffended, repaid or defaulted."
+            )
             parts.append(
                 self._values("outcome", f"Which outcome in “{roles['outcome']}” {asked}?", about)
             )
@@ -189,8 +192,10 @@ class MeaningPage(Page):
                 field.textEdited.connect(partial(self._phrase_typed, key))
                 form.addRow(name, field)
         fold = Fold("Use your own words in the report", form)
-        # Words that may no longer fit a changed answer must be in plain sight.
-        fold.set_open(any(getattr(self.answers.wording, key) for key in _PHRASES))
+        # Words that may no longer fit a changed answer must be in plain sight. Findings about
+        # outcomes are hard to read without them.
+        has_words = any(getattr(self.answers.wording, key) for key in _PHRASES)
+        fold.set_open(has_words or "outcome" in self.answers.roles)
         return fold
 
     def _phrase_typed(self, key: str, text: str) -> None:

@@ -59,7 +59,7 @@ class RolesPage(Page):
         grid.setColumnMinimumWidth(0, 380)
         grid.setColumnStretch(2, 1)
         self._template = Picker("Template", self._template_picked)
-        kind = row(label("Kind of audit", "heading", wrap=False), self._template, STRETCH)
+        kind = row(label("Template", "heading", wrap=False), self._template, STRETCH)
         self.setLayout(column(scrolling(column(kind, grid, STRETCH, spacing=14))))
 
     def enter(self, answers: Answers) -> None:

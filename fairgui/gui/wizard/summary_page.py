@@ -1,7 +1,9 @@
 """The whole plan in plain words, before anything is worked out."""
 
+import numpy as np
+
 from fairgui.core.errors import in_words, quoted
-from fairgui.data.groups import group_by
+from fairgui.data.groups import NOT_RECORDED, group_by
 from fairgui.document.blocks import Facts
 from fairgui.gui.blocks import block_widget
 from fairgui.gui.widgets import STRETCH, column, empty, scrolling
@@ -32,7 +34,10 @@ class SummaryPage(Page):
         pairs.append(("Meaning", "\n".join(echoes(answers))))
         for attribute in plan.protected:
             grouping = group_by(table[attribute.column], attribute)
-            default = "the highest rate" if plan.rules.highest_rate_is_reference else "the largest"
+            sizes = zip(np.bincount(grouping.of_row).tolist(), grouping.groups, strict=False)
+            _, largest = max(sizes, key=lambda pair: pair[0] * (pair[1] != NOT_RECORDED))
+            default = f"the largest, which in this file is “{largest}”"
+            default = "the highest rate" if plan.rules.highest_rate_is_reference else default
             reference = f"“{grouping.reference}”" if grouping.reference else default
             pairs.append(
                 (
@@ -43,7 +48,7 @@ class SummaryPage(Page):
         if models := plan.training.models:
             names = in_words(model_kind(key).name for key in models)
             unticked = f", and {quoted(plan.training.exclude)}" if plan.training.exclude else ""
-            left_out = f"Identifiers and inputs that give the outcome away{unticked}."
+            left_out = f"Any identifier or input that gives the outcome away{unticked}."
             pairs += [("Models", f"{names}."), ("Left out of them", left_out)]
             pairs += [("Put back", quoted(plan.training.include))] if plan.training.include else []
         pairs += [("Template", f"{plan.framing.name}.")] * bool(plan.framing.dated)

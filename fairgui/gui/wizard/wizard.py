@@ -4,6 +4,7 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from fairgui.audit.plan import Plan
@@ -125,6 +126,12 @@ class Wizard(QWidget):
         """None until the file has been read and prepared."""
         return self._answers if self._has_file and not self._preparing.progress else None
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            (self._next if self._next.isVisible() else self._finish).click()
+        else:
+            super().keyPressEvent(event)
+
     def close_jobs(self) -> None:
         for task in self._tasks:
             task.close()
@@ -195,6 +202,8 @@ class Wizard(QWidget):
         if self._answers:
             self._pages[at].enter(self._answers)
         self._stack.setCurrentIndex(at)
+        if not self._steps.hasFocus():
+            self.setFocus()
         self._update()
 
     def _ask(self, page: Page) -> None:
