@@ -185,7 +185,7 @@ def test_fishers_test_finds_the_smallest_detectable_gap_four_times_in_five():
 
 def test_a_range_that_crosses_the_tolerance_is_of_the_rate_that_crosses():
     results = run_audit(
-        selections({"A": (1800, 2000), "B": (900, 1000), "": (50, 100)}), decision_plan()
+        selections({"A": (7200, 8000), "B": (3600, 4000), "": (200, 400)}), decision_plan()
     )
-    # With them in B, its adverse rate is 150 of 1,100 against 10%. In A, 10% against 250 of 2,100.
+    # With them in B, adverse rates are 600 of 4,400 against 10%. In A, 10% against 1,000 of 8,400.
     assert "0.84 to 1.36 in the adverse rate; crosses" in text_of(results, "firmness")
