@@ -116,6 +116,8 @@ class Results:
     baseline: System | None
     # Why each column is kept out of the models. Empty unless the plan trains some.
     left_out: dict[str, str]
+    # Inputs that may give the outcome away.
+    suspects: tuple[str, ...]
     # The checks take a moment, so they run when a view first asks for them.
     checks: Callable[[Progress], Checks]
     # For whatever else a view works out on request.

@@ -87,6 +87,7 @@ class Audit:
                 elif base := next((each for each in systems if each.key == choice.base), None):
                     analyses = self.models.analysed(plan, tried.rounds) if tried.rounds else {}
                     systems.append(build.alternative(choice, base, tried, analyses))
+        left_out, suspects = self.screened(plan, progress) if plan.training.models else ({}, ())
         return Results(
             plan=plan,
             table=table,
@@ -95,7 +96,8 @@ class Audit:
             outcome=outcome,
             systems=tuple(systems),
             baseline=baseline,
-            left_out=self.left_out(plan, progress) if plan.training.models else {},
+            left_out=left_out,
+            suspects=suspects,
             checks=partial(self._checks, plan),
             cache=self._cache,
             frontier=frontier,
@@ -135,6 +137,11 @@ class Audit:
         kept_out = {name: why for name, why in reasons.items() if name not in plan.training.include}
         protected = () if plan.training.protected_are_inputs else plan.attributes
         return dict.fromkeys((*plan.training.exclude, *protected), "by choice") | kept_out
+
+    def screened(self, plan: Plan, progress: Progress) -> tuple[dict[str, str], tuple[str, ...]]:
+        """What is left out, and which of the rest may give the outcome away."""
+        left_out = self.left_out(plan, progress)
+        return left_out, self.screening(plan, progress).suspects(left_out)
 
     def _inputs(self, plan: Plan, progress: Progress) -> tuple[str, ...]:
         others = {*plan.audited_columns, *self.left_out(plan, progress)}

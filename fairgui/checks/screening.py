@@ -1,6 +1,6 @@
 """Which columns are kept out of the models unless the user puts them back."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from fairgui.checks.giveaways import Giveaway, giveaways
@@ -20,6 +20,15 @@ class Screening:
         certain = (name for found in self.giveaways if found.is_certain for name in found.columns)
         return dict.fromkeys(self.identifiers, "an identifier") | dict.fromkeys(
             certain, "gives the outcome away"
+        )
+
+    def suspects(self, left_out: Container[str]) -> tuple[str, ...]:
+        """The columns that may give the outcome away, and are inputs all the same."""
+        return tuple(
+            name
+            for found in self.giveaways
+            for name in found.columns
+            if not any(each in left_out for each in found.columns)
         )
 
 

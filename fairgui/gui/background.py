@@ -88,9 +88,9 @@ class TaskStatus(QWidget):
 
     stopped = Signal()
 
-    def __init__(self, name: str, task: Task, cancel: Callable[[], object]) -> None:
+    def __init__(self, name: str, task: Task, cancel: Callable[[], object], lead: str = "") -> None:
         super().__init__()
-        self._task = task
+        self._task, self._lead = task, lead
         self._resting = ""
         self._text = label(look="muted", wrap=False)
         self._text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -117,7 +117,7 @@ class TaskStatus(QWidget):
         progress = self._task.progress
         self._bar.setVisible(bool(progress))
         self._cancel.setVisible(bool(progress))
-        self._text.setText(progress.status if progress else self._resting)
+        self._text.setText(self._lead + progress.status if progress else self._resting)
         self._text.setToolTip(tooltip(self._text.text()))
         if progress:
             self._bar.setValue(round(100 * progress.fraction))

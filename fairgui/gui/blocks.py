@@ -44,7 +44,7 @@ def block_widget(
 
 
 def redraw(widget: QWidget, old: blocks.Block, new: blocks.Block) -> bool:
-    """Change a chart's marks or a table's figures in place, if nothing else differs."""
+    """Change a lead, a chart's marks or a table's figures in place, if nothing else differs."""
 
     def frame(figure: blocks.Figure) -> blocks.Figure:
         return replace(figure, charts=[replace(chart, marks=()) for chart in figure.charts])
@@ -53,7 +53,11 @@ def redraw(widget: QWidget, old: blocks.Block, new: blocks.Block) -> bool:
         rows = [[row[0], *(str(str(cell).count("\n")) for cell in row)] for row in grid.rows]
         return replace(grid, rows=rows)
 
-    if isinstance(old, blocks.Figure) and isinstance(new, blocks.Figure):
+    if isinstance(old, blocks.Lead) and isinstance(new, blocks.Lead):
+        if lead := widget if isinstance(widget, QLabel) else widget.findChild(QLabel):
+            lead.setText(new.text)
+            return True
+    elif isinstance(old, blocks.Figure) and isinstance(new, blocks.Figure):
         if frame(old) == frame(new) and (chart := widget.findChild(FigureWidget)):
             chart.show_marks(new)
             return True

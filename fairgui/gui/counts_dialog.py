@@ -3,14 +3,13 @@
 import csv
 import io
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QDialog,
     QHeaderView,
     QLineEdit,
     QRadioButton,
-    QTableWidget,
     QTableWidgetItem,
     QWidget,
 )
@@ -20,26 +19,10 @@ from fairgui.core.errors import UserError
 from fairgui.data import typed_counts
 from fairgui.data.layout import filled
 from fairgui.data.options import Attribute, ColumnKind, Labels, Preparation, ReadOptions
+from fairgui.gui.sheet import ENTER, Sheet
 from fairgui.gui.widgets import STRETCH, Picker, button, column, label, row
 
 _SPARE_ROWS = 8
-
-
-class _Sheet(QTableWidget):
-    """As in a spreadsheet, Enter goes down. Tab leaves from a row with nothing in it."""
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.setCurrentCell(
-                min(self.currentRow() + 1, self.rowCount() - 1), self.currentColumn()
-            )
-        else:
-            super().keyPressEvent(event)
-
-    def focusNextPrevChild(self, is_forward: bool) -> bool:
-        cells = (self.item(self.currentRow(), across) for across in range(self.columnCount()))
-        self.setTabKeyNavigation(any(cell and cell.text() for cell in cells))
-        return super().focusNextPrevChild(is_forward)
 
 
 class CountsDialog(QDialog):
@@ -56,7 +39,7 @@ class CountsDialog(QDialog):
         self._attributes.setAccessibleName("The groups are by")
         self._attributes.setPlaceholderText("Sex, or for two attributes: Sex, Ethnicity")
         self._attributes.textChanged.connect(self._lay_out)
-        self._grid = _Sheet(_SPARE_ROWS, 3)
+        self._grid = Sheet(_SPARE_ROWS, 3)
         self._grid.setAccessibleName("Counts")
         self._grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self._grid.cellChanged.connect(self._keep_spare_rows)
@@ -99,9 +82,16 @@ class CountsDialog(QDialog):
                 spacing=10,
             )
         )
-        for each in self.findChildren(type(run)):
-            each.setAutoDefault(False)
+        run.setDefault(True)
+        self._attributes.selectAll()
+        self._attributes.setFocus()
         self._lay_out()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ENTER and self._attributes.hasFocus():
+            self._grid.setFocus()
+        else:
+            super().keyPressEvent(event)
 
     @property
     def _names(self) -> list[str]:

@@ -80,4 +80,6 @@ class ModelsPage(QWidget):
         about = f"Predicting “{plan.outcome and plan.outcome.column}” from {inputs}."
         if screened := [name for name, why in left_out.items() if why != "by choice"]:
             about += f" The checks left out {quoted(screened, 2)}."
+        if suspects := session.latest.suspects:
+            about += f" {quoted(suspects, 2)} may give the outcome away: see Data > Checks."
         self._about.setText(about if plan.training.models else "Tick a model to train it.")

@@ -27,7 +27,7 @@ QPushButton:focus {{ border-color: {accent}; }}
 QPushButton[look="primary"] {{
     background: {accent}; border-color: {accent}; color: {paper}; font-weight: 600;
 }}
-QPushButton[look="primary"]:focus {{ border-color: {ink}; }}
+QPushButton[look="primary"]:focus {{ border: 3px solid {ink}; padding: 3px 11px; }}
 QPushButton:disabled {{ background: {panel}; border-color: {rule}; color: {not_assessable}; }}
 QPushButton[look="card"] {{ border-radius: 8px; }}
 QPushButton[look="fold"] {{ border-color: transparent; color: {accent}; padding: 4px 2px; }}

@@ -10,7 +10,7 @@ from fairgui.document.blocks import Block, Bullets, Figure, Grid, View
 from fairgui.export.spreadsheet import view_text
 from fairgui.gui.blocks import block_widget, redraw
 from fairgui.gui.guide import TermLinks
-from fairgui.gui.widgets import Fold, column, empty, holder, label
+from fairgui.gui.widgets import STRETCH, Fold, column, empty, holder, label
 
 # With more than this many new widgets to make, the page is drawn afresh, a block at a time.
 _MOST_REPLACED = 2
@@ -21,7 +21,7 @@ class ViewContent(QFrame):
         super().__init__()
         self._on_action = on_action
         self._column = column(spacing=16)
-        self.setLayout(self._column)
+        self.setLayout(column(self._column, STRETCH, spacing=0))
         self._view: View | None = None
         self._blocks: list[Block] = []
         self._widgets: list[QWidget] = []
@@ -37,6 +37,7 @@ class ViewContent(QFrame):
     def clear(self) -> None:
         self._view = None
         self._adding.stop()
+        self.setMinimumHeight(0)
         empty(self._column)
         self._column.addWidget(label("Working…", "muted"))
 
@@ -54,15 +55,12 @@ class ViewContent(QFrame):
         old = self._view
         if not (old and self.is_complete and len(blocks) == len(self._blocks)):
             return False
-        if (old.title, old.how_to_read, self._blocks[0]) != (
-            view.title,
-            view.how_to_read,
-            blocks[0],
-        ):
+        if (old.title, old.how_to_read) != (view.title, view.how_to_read):
             return False
         changed = [at for at, block in enumerate(blocks) if block != self._blocks[at]]
         left = [at for at in changed if not redraw(self._widgets[at], self._blocks[at], blocks[at])]
-        if len(left) > _MOST_REPLACED:
+        # The first widget holds "How to read this" too, so it cannot simply be replaced.
+        if len(left) > _MOST_REPLACED or 0 in left:
             return False
         for at in left:
             stale, self._widgets[at] = self._widgets[at], block_widget(blocks[at], self._on_action)
@@ -74,6 +72,8 @@ class ViewContent(QFrame):
         return True
 
     def _start(self, view: View, blocks: list[Block]) -> None:
+        # Holding the height until the page is full again keeps the reader's place.
+        self.setMinimumHeight(self.height() if self._view else 0)
         empty(self._column)
         opening = column(block_widget(blocks[0]), spacing=2)
         if view.how_to_read:
@@ -87,7 +87,9 @@ class ViewContent(QFrame):
         if len(self._widgets) == len(self._blocks):
             assert self._view is not None
             self._adding.stop()
-            self._column.addWidget(TermLinks(_words_in(self._view)))
+            self._column.addWidget(links := TermLinks(_words_in(self._view)))
+            links.show()
+            self.setMinimumHeight(0)
             return
         widget = block_widget(self._blocks[len(self._widgets)], self._on_action)
         self._widgets.append(widget)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from fairgui.audit.plan import Plan
 from fairgui.audit.report_plan import ViewChoice
+from fairgui.audit.results import Results
 from fairgui.document.blocks import Figure, View, standing_alone
 from fairgui.export.formats import PDF
 from fairgui.export.spreadsheet import view_text
@@ -48,7 +49,7 @@ class ViewPane(QWidget):
         super().__init__()
         self._session, self._kind, self._system = session, kind, system
         self._building, self._saving = Task(session.background), Task(session.background)
-        self._asked: object = None
+        self._asked: tuple[Results | None, ViewChoice] | None = None
         self._picks: tuple[str, ...] = ()
         self.shown: Shown | None = None
         self._has_moved_on = False
@@ -113,12 +114,16 @@ class ViewPane(QWidget):
         choice = ViewChoice(self._kind.key, self._system(), self._picks)
         if not (self.isVisible() and self.layout()) or (results, choice) == self._asked:
             return
+        old, old_choice = self._asked or (None, None)
         self._asked = results, choice
-        self._actions.setEnabled(False)
-        # The old view may stay for a blink, which avoids flicker, but never as if it were current.
+        # While more results of one plan arrive, the view on screen is still true.
+        is_outdated = not (old and results and (old.plan, old_choice) == (results.plan, choice))
+        if is_outdated or not keep_meanwhile:
+            self._actions.setEnabled(False)
+        # Any other may stay for a blink, which avoids flicker, but never as if it were current.
         if not keep_meanwhile:
             self._clear()
-        elif not self._overdue.isActive():
+        elif is_outdated and not self._overdue.isActive():
             self._overdue.start()
         if results is None:
             self._building.cancel()

@@ -17,6 +17,7 @@ from fairgui.core.cluster import Cluster
 from fairgui.gui import dialogs
 from fairgui.gui.background import Background, Task, TaskStatus
 from fairgui.gui.garbage import spare_the_engine
+from fairgui.gui.guide import Guide
 from fairgui.gui.menus import Menus
 from fairgui.gui.places import settings
 from fairgui.gui.preferences import cluster_address
@@ -126,7 +127,9 @@ class MainWindow(QMainWindow):
     def _watch(self, name: str, task: Task) -> None:
         def appear() -> None:
             if task.progress and task not in self._statuses:
-                status = self._statuses[task] = TaskStatus(name, task, task.cancel)
+                status = self._statuses[task] = TaskStatus(
+                    name, task, task.cancel, f"{name.capitalize()}: "
+                )
                 status.stopped.connect(vanish)
                 self.statusBar().addWidget(status, 1)
                 self.statusBar().show()
@@ -153,4 +156,6 @@ class MainWindow(QMainWindow):
         settings().setValue("window", self.saveGeometry())
         self._importing.cancel()
         self.hide()
+        for guide in self.findChildren(Guide):
+            guide.close()
         self.background.runner.close()

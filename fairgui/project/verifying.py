@@ -19,11 +19,12 @@ from fairgui import __version__
 from fairgui.audit.earlier import Earlier
 from fairgui.audit.frontier import key_of
 from fairgui.audit.repeating import as_earlier
-from fairgui.core.errors import UserError
+from fairgui.core.errors import UserError, in_words
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import Document, View
 from fairgui.export.spreadsheet import view_text
 from fairgui.export.tables import figure_tables
+from fairgui.models.catalogue import model_kind
 from fairgui.project.fitted import Fitted, captured
 from fairgui.project.opening import Project
 from fairgui.project.saving import in_full, predictions
@@ -74,15 +75,19 @@ def verify(project: Project, progress: Progress, offered: Sequence[Path] = ()) -
     audit.finish(plan, progress)
     results = replace(audit.results(plan, progress), history=manifest.history)
     saved, new = msgspec.json.decode(project.member("tables.json")), figure_tables(results)
+    saved_fits, new_fits = project.fitted(), captured(audit, plan, progress)
     pairs = [
         *_table_pairs(saved, new, both_ways=manifest.is_complete),
-        *_fitted_pairs(project.fitted(), captured(audit, plan, progress)),
+        *_fitted_pairs(saved_fits, new_fits),
         *_count_pairs(manifest.counts, as_earlier(results)),
         *_prediction_pairs(project.predictions(), predictions(results)),
     ]
     remarks = []
     if not manifest.is_complete:
-        remarks.append("Some work had not finished when it was saved. Only the rest is compared.")
+        remarks.append(
+            f"It was saved before the end of {_unfinished(saved_fits, new_fits)}. Only the rest is "
+            "compared."
+        )
     elif manifest.versions.get("FairGUI") == __version__:
         as_saved, full = project.documents()
         today = datetime.date.today()
@@ -100,6 +105,12 @@ def verify(project: Project, progress: Progress, offered: Sequence[Path] = ()) -
         [_told(*pair) for pair in pairs if not _match(*pair[1:])],
         remarks,
     )
+
+
+def _unfinished(saved: Fitted, new: Fitted) -> str:
+    work = [f"training {model_kind(key).name}" for key in new.models if key not in saved.models]
+    work += ["the work on alternatives"] * (len(saved.alternatives) < len(new.alternatives))
+    return in_words(work or ["the models' analyses"])
 
 
 def _match(old: Any, new: Any) -> bool:

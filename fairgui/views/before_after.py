@@ -5,11 +5,11 @@ from fairgui.audit.frontier import name_of
 from fairgui.audit.results import System
 from fairgui.core.errors import in_words
 from fairgui.document.axes import row_axis, rows_height, zero_line
-from fairgui.document.blocks import Badge, Block, Cell, Figure, Grid, Lead, Notice, View
+from fairgui.document.blocks import Badge, Block, Cell, Figure, Grid, Lead, Notice, Paragraph, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.measures import GAP_RATES
-from fairgui.fairness.results import Estimate, findings_in
+from fairgui.fairness.results import Estimate, Gap, findings_in
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.mitigation.trial import Groups
 from fairgui.views.alternatives import cautions_about
@@ -42,7 +42,7 @@ def before_and_after(data: Dataset, key: str) -> View:
     notices = [_levelled_down(headline), _grown(found), _not_compared(found)]
     notices += cautions_about(data.plan, system)
     blocks: list[Block] = [
-        Lead(_lead(data, found, headline)),
+        *_opening(data, found, headline),
         *(Notice(text) for text in notices if text),
         *([_figure(data, found)] if headline else []),
         _people_grid(data, found, system),
@@ -73,16 +73,19 @@ def _aimed_at(data: Dataset, found: Comparison) -> list[Change]:
     return [each for each in _on_target(data, found) if each.before.metric.key in rates]
 
 
-def _named(change: Change) -> str:
-    gap = change.before
-    return f"{gap.metric.name.lower()} of {gap.group} against {gap.reference}"
+def _named(gap: Gap) -> str:
+    return f"{gap.metric.name.lower()} of “{gap.group}” against “{gap.reference}”"
+
+
+def _from_to(change: Change) -> str:
+    return " to ".join(points(gap.difference.value) for gap in (change.before, change.after))
 
 
 def _signed(value: float) -> str:
     return points(value, (0,))
 
 
-def _lead(data: Dataset, found: Comparison, headline: Change | None) -> str:
+def _opening(data: Dataset, found: Comparison, headline: Change | None) -> list[Block]:
     def judged(change: Estimate) -> str:
         noise = ", which is within noise" * change.may_be_zero
         return f"{_signed(change.value)} (95% interval {interval(change, _signed)}){noise}"
@@ -92,16 +95,20 @@ def _lead(data: Dataset, found: Comparison, headline: Change | None) -> str:
         f"{percent(found.after.overall['accuracy'].value)}, a change of {judged(found.accuracy)}."
     )
     if not headline:
-        return f"No two groups have {SMALL_GROUP} test rows behind that rate. {accuracy}"
+        too_few = f"No two groups have {SMALL_GROUP} test rows behind that rate."
+        return [Lead(too_few), Paragraph(accuracy)]
     now = max(_aimed_at(data, found), key=lambda each: abs(each.after.difference.value))
     if abs(now.after.difference.value) > abs(headline.after.difference.value):
-        widest = f"{points(now.after.difference.value)}, in {_named(now)}"
+        widest = f"{points(now.after.difference.value)}, in {_named(now.before)}"
         accuracy = f"Of the gaps aimed at, the widest is now {widest}. {accuracy}"
-    return (
-        f"From {found.base.name}, the gap in {_named(headline)} goes from "
-        f"{points(headline.before.difference.value)} to {points(headline.after.difference.value)} "
-        f"points. Its size changes by {judged(headline.size)}. {accuracy}"
-    )
+    noise = ", which is within noise" * headline.size.may_be_zero
+    return [
+        Lead(f"The gap in {_named(headline.before)} goes from {_from_to(headline)} points{noise}."),
+        Paragraph(
+            f"That compares {found.base.name} with this alternative, on {len(found.rows):,} test "
+            f"rows. The gap's size changes by {judged(headline.size)}. {accuracy}"
+        ),
+    ]
 
 
 def _levelled_down(change: Change | None) -> str:
@@ -125,10 +132,7 @@ def _levelled_down(change: Change | None) -> str:
 
 def _grown(found: Comparison) -> str:
     grown = sorted((c for c in found.changes if c.size.low > 0), key=lambda c: -c.size.value)
-    named = [
-        f"{_named(c)} ({points(c.before.difference.value)} to {points(c.after.difference.value)})"
-        for c in grown[:_MOST_NAMED]
-    ]
+    named = [f"{_named(c.before)} ({_from_to(c)})" for c in grown[:_MOST_NAMED]]
     named += [f"{len(grown) - _MOST_NAMED} more"] * (len(grown) > _MOST_NAMED)
     return f"Gaps that grew by more than chance, in points: {in_words(named)}." if grown else ""
 
@@ -137,7 +141,7 @@ def _not_compared(found: Comparison) -> str:
     """Silence about a disparity could pass for having mended it."""
     compared = {change.before.test for change in found.changes}
     left = [
-        f"{gap.metric.name.lower()} of {gap.group} against {gap.reference}"
+        _named(gap)
         for gap in findings_in(found.base.fairness.attributes)
         if gap.state == State.DISPARITY and gap.test not in compared
     ]

@@ -1,6 +1,7 @@
 """What changes the meaning of a system's figures, and so must stand beside them."""
 
 from fairgui.core.arrays import Ints
+from fairgui.core.errors import quoted
 from fairgui.fairness.counts import FN, FP, TN, TP, UNKNOWN_NEGATIVE, UNKNOWN_POSITIVE
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.models.oversampling import RESAMPLING_NAMES
@@ -16,7 +17,7 @@ def cautions(subject: Subject) -> list[str]:
         return [ONE_SIDED]
     if not fairness.has_outcomes:
         return []
-    checks = (_uneven_outcomes, _reversed_outcomes, _trained_on_some, _resampled, _too_good)
+    checks = (_uneven_outcomes, _reversed_outcomes, _trained_on_some, _resampled, _leaky, _too_good)
     own = cautions_about(subject.plan, subject.system) if subject.system.alternative else []
     return own + [text for check in checks if (text := check(subject))]
 
@@ -60,6 +61,17 @@ def _trained_on_some(subject: Subject) -> str | None:
     return (
         f"Models were trained and tested only on the {people(rows - unknown)} with a known outcome "
         f"({percent(1 - unknown / rows)} of the file). Their rates describe those people alone."
+    )
+
+
+def _leaky(subject: Subject) -> str | None:
+    names, plan = subject.results.suspects, subject.plan
+    start = subject.system.alternative.base if subject.system.alternative else subject.system.key
+    if not names or start not in plan.training.models:
+        return None
+    return (
+        f"The models learn from {quoted(names)}, which may give the outcome away, as the data "
+        "checks explain. If so, they do better here than they would on new cases."
     )
 
 

@@ -50,10 +50,9 @@ def checks(data: Dataset) -> View:
     lead = (
         f"The checks found {counted(to_look_at, 'thing') if to_look_at else 'nothing'} to look at"
     )
-    others = len(findings) - to_look_at
-    blocks: list[Block] = [
-        Lead(f"{lead}. They made {counted(others, 'note')}." if others else f"{lead}.")
-    ]
+    if others := len(findings) - to_look_at:
+        lead += f", and made {counted(others, 'note')}"
+    blocks: list[Block] = [Lead(f"{lead}.")]
     if len(data.table.columns) < len(data.table.names):
         blocks.append(
             Notice("The file is large, so only the audited columns were read and checked.")
@@ -129,12 +128,12 @@ def _evidence(data: Dataset, found: Giveaway) -> str:
             "does alone."
         )
     positive, negative = outcome_phrases(data.plan, data.results.outcome)
+    said, opposite = (positive, negative) if found.side == POSITIVE else (negative, positive)
     value = f"is “{found.value}”" if found.value else "is empty"
     return (
-        f"All {people(found.rows)} for whom it {value} "
-        f"{positive if found.side == POSITIVE else negative}. "
-        f"By chance, about {found.expected_exceptions:,.0f} would not have. It may have been "
-        "filled in after the outcome was known."
+        f"All {people(found.rows)} for whom it {value} {said}. Were it unrelated to the outcome, "
+        f"we would expect about {found.expected_exceptions:,.0f} among them who {opposite}. It "
+        "may have been filled in after the outcome was known."
     )
 
 

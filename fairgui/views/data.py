@@ -75,12 +75,7 @@ def _roles(results: Results) -> list[tuple[str, str]]:
         effect = "good" if plan.positive_is == "favourable" else "bad"
         pairs.append(("Models", f"{trained}. Being predicted positive is {effect} for a person."))
     if results.left_out:
-        reasons = positions_by(results.left_out.values())
-        names = list(results.left_out)
-        listed = (
-            f"{quoted((names[at] for at in places), 30)} ({why})" for why, places in reasons.items()
-        )
-        pairs.append(("Left out of the models", "; ".join(listed)))
+        pairs.append(("Left out of the models", left_out_in_words(results.left_out)))
     pairs.append(("Protected attributes", quoted(plan.attributes, 30)))
     if (joined := results.table.joined) and (choice := plan.preparation.join):
         added = f"“{joined.name}”, joined on “{choice.key}”, adds {quoted(joined.columns)}."
@@ -94,6 +89,13 @@ def _roles(results: Results) -> list[tuple[str, str]]:
     return pairs
 
 
+def left_out_in_words(left_out: dict[str, str]) -> str:
+    names, reasons = list(left_out), positions_by(left_out.values())
+    return "; ".join(
+        f"{quoted((names[at] for at in places), 30)} ({why})" for why, places in reasons.items()
+    )
+
+
 def _groups_grid(results: Results, grouping: Grouping) -> Grid:
     parts = {group: [p for p in grouping.parts if p.group == group] for group in grouping.groups}
     is_merged = any(part.label != part.group for part in grouping.parts)
@@ -104,7 +106,10 @@ def _groups_grid(results: Results, grouping: Grouping) -> Grid:
         share = percent(size / results.table.row_count)
         rows.append([marked(group, size), *made_of, f"{size:,}", share])
     header = ["Group", *(["Made from"] if is_merged else []), "People", "Share"]
-    return Grid(f"Groups by {grouping.attribute}", header, rows, small_note(rows), 1 + is_merged)
+    total = results.table.row_count
+    note = f"Of all {people(total)}, and not only those audited."
+    note = small_note(rows, note * any(system.audited < total for system in results.systems))
+    return Grid(f"Groups by {grouping.attribute}", header, rows, note, 1 + is_merged)
 
 
 def group_remarks(results: Results, grouping: Grouping) -> list[Paragraph | Notice]:

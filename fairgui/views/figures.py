@@ -18,8 +18,11 @@ def decimal(
         return UNDEFINED
     if math.isinf(value):
         return "∞"
-    for bound in apart_from:
-        while digits < 9 and abs(value - bound) > 1e-11 and round(value, digits) == round(bound, 9):
+    bounds = [bound for bound in apart_from if abs(value - bound) > 1e-11]
+    # Halves go away from zero, as in the spreadsheet that a reader will check them with.
+    value *= 1 + 1e-12
+    for bound in bounds:
+        while digits < 9 and round(value, digits) == round(bound, 9):
             digits += 1
     text = f"{abs(value):,.{digits}f}"
     if round(value, digits) == 0:

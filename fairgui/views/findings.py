@@ -206,6 +206,7 @@ def _why_inconclusive(subject: Subject, gap: Gap) -> str:
         text = f"The estimate is within the tolerance, but its interval is not. It is {evidence}."
     if gap.worse_off:
         text += f" In this data the {_worse_off(subject, gap)}."
+        text += " That could be chance." * (not significant)
     needed, aim = people_to_settle(gap, rules), "settle it"
     if needed is None and not significant:
         needed, aim = people_for_significance(gap, rules), "make a gap of this size significant"

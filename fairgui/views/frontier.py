@@ -117,6 +117,7 @@ def _finding(plan: Plan, found: Frontier, point: Point) -> Finding:
         f"{percent(point.accuracy)}, a change of {points(point.accuracy - start.accuracy)} points.",
         *[COLLAPSED] * has_collapsed(point.fairness),
         *warnings_about(plan, alternative),
+        *["Before and after shows how it does on the test rows."] * is_chosen,
     ]
     return Finding(
         Badge("Chosen", "accent") if is_chosen else Badge("Alternative", "not_assessable"),

@@ -16,11 +16,10 @@ from fairgui.views.figures import percent
 def mitigation_findings(draft: Draft) -> Iterator[Block]:
     """For the first page: each chosen alternative's result, with all that qualifies it."""
     for system in draft.results.alternatives:
-        lead, *rest = draft.view("change", None, system.key).blocks
-        assert isinstance(lead, Lead)
-        notices = [block.text for block in rest if isinstance(block, Notice)]
+        blocks = draft.view("change", None, system.key).blocks
+        texts = [block.text for block in blocks if isinstance(block, Lead | Paragraph | Notice)]
         yield Heading(f"An alternative: {system.name}", 2)
-        yield Paragraph(" ".join([lead.text, *notices]))
+        yield Paragraph(" ".join(texts))
 
 
 def mitigation(draft: Draft) -> Iterator[Block]:

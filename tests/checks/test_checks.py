@@ -17,7 +17,15 @@ from fairgui.data.reading import read_table
 from fairgui.document.blocks import Finding
 from fairgui.export.spreadsheet import view_text
 from fairgui.views.catalogue import show
-from tests.helpers import cases, decision_plan, run_audit, selections, table_of, training_plan
+from tests.helpers import (
+    cases,
+    decision_plan,
+    run_audit,
+    selections,
+    table_of,
+    text_of,
+    training_plan,
+)
 
 PLAN = training_plan(("logistic",), analyses=())
 ROWS = 4000
@@ -67,8 +75,14 @@ def test_a_rare_such_value_gets_a_warning_only():
     data["flag"] = np.where((data.outcome == "yes") & (data.index % 12 == 0), "Set", "Clear")
     results = checked(data)
     assert not results.left_out
-    remedy = findings(results)["flag may give the outcome away"].remedy
-    assert checked(data, remedy.value).left_out == {"flag": "by choice"}
+    finding = findings(results)["flag may give the outcome away"]
+    by_chance = (data.flag == "Set").sum() * (data.outcome == "no").mean()
+    assert f"about {by_chance:.0f} among them who had outcome “no”" in finding.text
+    warning = "The models learn from “flag”, which may give the outcome away"
+    assert warning in text_of(run_audit(data, PLAN), "summary", "logistic")
+    mended = run_audit(data, finding.remedy.value)
+    assert mended.left_out == {"flag": "by choice"}
+    assert warning not in text_of(mended, "summary", "logistic")
 
 
 @pytest.mark.parametrize("kind", ["cut", "codes", "pair", "order", "rare flags"])
@@ -198,9 +212,8 @@ def test_profiles_missing_values_and_charts_agree_with_pandas():
     profiles = view_text(view(results, "columns"))
     assert f"age\tNumber\t18 to 79, median {data.age.median():.0f}\t62\t0" in profiles
     assert "Person" not in profiles
-    assert f"{data.income.isna().sum()}\t{data.income.isna().mean():.1%}" in view_text(
-        view(results, "missing")
-    )
+    assert data.income.isna().mean() == 422 / 4000 == 0.1055
+    assert "422\t10.6%" in view_text(view(results, "missing"))
     for name in ("region", "income"):
         [grid] = view(results, "distribution", name, "outcome").details
         counts = np.array(

@@ -98,19 +98,24 @@ def test_every_page_and_dialog(user):
 
 
 def test_counts_are_typed_as_in_a_spreadsheet(user):
+    special = {"\t": Qt.Key.Key_Tab, "\r": Qt.Key.Key_Return, "<": Qt.Key.Key_Delete}
+
+    def press(keys):
+        for key in keys:
+            QTest.keyClick(user.wait(QApplication.focusWidget), special.get(key, key))
+
     user.click("Check a table of counts")
     grid = user.find("Counts")
     grid.window().activateWindow()
-    grid.setFocus()
-    grid.setCurrentCell(0, 0)
-    for typed in ("F\t100\t30\t", "M\t100\t5\r", "\t"):
-        for key in typed:
-            user.wait(QApplication.focusWidget)
-            special = {"\t": Qt.Key.Key_Tab, "\r": Qt.Key.Key_Return}
-            QTest.keyClick(QApplication.focusWidget(), special.get(key, key))
-    assert [grid.item(1, across).text() for across in range(3)] == ["M", "100", "5"]
-    assert grid.currentRow() == 2 and isinstance(QApplication.focusWidget(), QRadioButton)
-    grid.window().reject()
+    press("Sex\rF\t100\t30\tM\t100\t5\rX\r")
+    grid.setCurrentCell(2, 0)
+    press("<\t")
+    cells = [[grid.item(down, across).text() for across in range(3)] for down in range(2)]
+    assert cells == [["F", "100", "30"], ["M", "100", "5"]] and grid.item(2, 0).text() == ""
+    assert isinstance(QApplication.focusWidget(), QRadioButton)
+    press(" \r")
+    user.wait_for("5.0% of the “M” group (5 of 100)")
+    assert "by Sex" in user.view()
 
 
 def test_the_wizard_is_worked_with_enter_and_no_dialog_clips_its_text(user, tmp_path):

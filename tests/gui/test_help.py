@@ -51,6 +51,13 @@ def test_the_guide_is_searched_and_its_links_are_followed(user):
     user.wait_for("Nothing has all of those words")
 
 
+def test_quitting_closes_the_guide(user):
+    user.click("Five-minute tutorial")
+    guide = user.find("Guide", QTextBrowser)
+    user.window.close()
+    assert not guide.isVisible()
+
+
 def test_an_example_shows_a_finding_in_one_click_and_its_terms_lead_to_the_glossary(user):
     user.click("Loans")
     assert "Disparity  ·  Favourable rate" in user.view()

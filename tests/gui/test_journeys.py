@@ -25,7 +25,7 @@ def test_from_the_start_page_through_training_and_every_tab_to_a_pdf(user, tmp_p
     user.click_row("Inputs", "region", on_tick=True)
     user.click("Next")
     assert "“Under 40” and “40 or more”" in user.text()
-    assert "away, and “region”" in user.text()
+    user.wait_for("“region” (by choice); “case” (an identifier)")
     user.click("Run the audit")
     user.wait_for_models()
     assert "Majority baseline" in user.view()

@@ -3,9 +3,11 @@
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QScrollArea
 
 from fairgui.document.charts import Points
 from fairgui.gui.chart import FigureWidget
+from fairgui.gui.view_pane import ViewPane
 from tests.helpers import pdf_text
 
 
@@ -50,6 +52,13 @@ def test_the_search_can_be_cancelled_and_taken_up_again(user):
     user.step("Mitigate")
     user.click("Search for alternatives")
     user.wait_for("tried so far")
+    [pane] = user.visible(ViewPane)
+    bar, found = pane.findChild(QScrollArea).verticalScrollBar(), user.session.latest.frontier
+    user.wait(lambda: pane.is_settled and bar.maximum() > 100)
+    bar.setValue(100)
+    user.wait(lambda: len(user.session.latest.frontier.points) > len(found.points) + 12)
+    user.view()
+    assert bar.value() == 100
     user.click("Cancel the search", "Methods")
     assert not user.session.searching.progress
     user.click("Demographic parity", "Equal opportunity", "Equalised odds", "Fair forest")

@@ -1,8 +1,11 @@
 """Presets, advanced settings, interaction terms and the further explanations, by clicking."""
 
+import numpy as np
+
+from fairgui.audit.stored import json_of
 from fairgui.cli.command import main
 from fairgui.gui.chart import FigureWidget
-from tests.helpers import cases, pdf_text
+from tests.helpers import cases, pdf_text, training_plan
 
 
 def test_a_published_study_by_clicking_and_again_from_its_plan(user, tmp_path):
@@ -85,3 +88,18 @@ def test_a_published_study_by_clicking_and_again_from_its_plan(user, tmp_path):
     assert main([str(data), "--out", str(out / "again"), "--plan", str(out / "plan.json")]) == 0
     for name in ("gaps.csv", "performance.csv", "importance.csv"):
         assert (out / "again" / name).read_bytes() == (out / name).read_bytes()
+
+
+def test_an_input_that_may_give_the_outcome_away_is_named_before_and_after_training(user, tmp_path):
+    data = cases(4000)
+    data["flag"] = np.where((data.outcome == "yes") & (data.index % 12 == 0), "Set", "Clear")
+    data.to_csv(tmp_path / "d.csv", index=False)
+    (plan := tmp_path / "plan.json").write_bytes(json_of(training_plan(("logistic",), analyses=())))
+    user.window.with_desk(lambda desk: desk.use_plan(tmp_path / "d.csv", plan))
+    user.wait_for("“flag” may give the outcome away: see Data > Checks")
+    user.click("Change set-up…")
+    user.wait(lambda: user.window.desk.wizard.answers)
+    user.step("Inputs")
+    user.wait_for("Consider unticking “flag”")
+    user.step("Summary")
+    user.wait_for("“flag”, which may give the outcome away. To untick")

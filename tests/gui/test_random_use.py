@@ -120,6 +120,7 @@ def test_random_use_causes_no_fault_and_no_hang(user, tmp_path, monkeypatch):
     # Nothing may be sent to whatever address it types.
     monkeypatch.setattr("fairgui.gui.window.cluster_address", lambda: None)
     user.click("Parole")
+    user.wait(lambda: user.window.desk and user.window.desk.workspace and user.session.is_busy)
     monkey = Monkey(user.window, tmp_path)
     monkey.step()
     user.wait(lambda: monkey.done.total() >= STEPS, STEPS)

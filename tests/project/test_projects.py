@@ -255,6 +255,17 @@ def test_verify_passes_a_true_project_and_names_what_was_altered(tmp_path, capsy
     assert "in 6 places" in said and "Female, adverse_rate, numerator" in said and "better" in said
 
 
+def test_verify_names_the_work_that_was_unfinished(tmp_path, capsys):
+    cases().to_csv(data := tmp_path / "d.csv", index=False)
+    audit, results = finished_audit(data, training_plan(("logistic",)))
+    plan = replace(
+        results.plan, training=replace(results.plan.training, models=("logistic", "tree"))
+    )
+    path = saved((audit, audit.results(plan, Progress())), tmp_path / "a.fairgui").path
+    assert verify.main([str(path)]) == 0
+    assert "before the end of training Decision tree" in capsys.readouterr().out
+
+
 def test_next_quarters_file_is_compared_under_its_new_column_names(tmp_path):
     first, second = applications(), applications(seed=4)
     second.loc[second.sex == "Female", "decision"] = "yes"

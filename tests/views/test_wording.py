@@ -51,6 +51,7 @@ def test_the_reference_can_be_the_worse_off_side():
 def test_an_inconclusive_gap_says_why_and_what_would_settle_it():
     text = said(selections({"Beta": (2, 10), "Alpha": (15, 25)}), decision_plan())
     assert "beyond the tolerance, but not significant (adjusted p 0.060)" in text
+    assert "the Beta group is worse off. That could be chance." in text
     assert "people in each group would be needed to settle it" in text
     assert "fewer than 30 people" in text
 
@@ -75,6 +76,9 @@ def test_an_error_rate_says_whom_it_is_about():
     [
         (figures.ratio(0.7996, (0.8, 1.25)), "0.7996"),
         (figures.ratio(0.6 / 0.75, (0.8, 1.25)), "0.80"),
+        (figures.ratio(5 / 8), "0.63"),
+        (figures.points(-1 / 16), "−6.3"),
+        (figures.percent(29 / 2000), "1.5%"),
         (figures.points(0.0502, (-0.05, 0.05)), "+5.02"),
         (figures.percent(0.9996), "99.96%"),
         (figures.percent(0.0002), "0.02%"),

@@ -61,7 +61,9 @@ class InputsPage(Page):
     def _screened_by(self, screening: Screening) -> None:
         self._screened = screening.reasons
         left_out = f"The checks leave out {quoted(self._screened, 8)}. Tick any to put it back."
-        say(self._notice, left_out if self._screened else "")
+        suspects = screening.suspects(self._screened)
+        doubt = f"Consider unticking {quoted(suspects, 8)}, which may give the outcome away."
+        say(self._notice, " ".join([left_out] * bool(self._screened) + [doubt] * bool(suspects)))
         doubtful = {found.columns[0]: "may give the outcome away" for found in screening.giveaways}
         with QSignalBlocker(self._tree):
             for name in _candidates(self.answers):

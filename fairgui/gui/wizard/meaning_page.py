@@ -91,8 +91,8 @@ class MeaningPage(Page):
                 "does a positive decision predict" if is_recorded else "should the models predict"
             )
             about = (
-                "Mark the one that is being predicted as positive, even if it is bad: such as "
-                "reoffended, repaid or defaulted."
+                "Mark the one that is being predicted as positive, whether it is good, like "
+                "repaying, or bad, like reoffending."
             )
             parts.append(
                 self._values("outcome", f"Which outcome in “{roles['outcome']}” {asked}?", about)

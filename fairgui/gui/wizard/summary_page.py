@@ -1,16 +1,20 @@
 """The whole plan in plain words, before anything is worked out."""
 
+from functools import partial
+
 import numpy as np
 
 from fairgui.core.errors import in_words, quoted
 from fairgui.data.groups import NOT_RECORDED, group_by
 from fairgui.document.blocks import Facts
+from fairgui.gui.background import Background, Task
 from fairgui.gui.blocks import block_widget
 from fairgui.gui.widgets import STRETCH, column, empty, scrolling
 from fairgui.gui.wizard.answers import Answers
 from fairgui.gui.wizard.meaning_page import echoes
 from fairgui.gui.wizard.page import Page
 from fairgui.models.catalogue import model_kind
+from fairgui.views.data import left_out_in_words
 from fairgui.views.figures import people
 from fairgui.views.findings import tolerance
 
@@ -19,13 +23,15 @@ class SummaryPage(Page):
     name = "Summary"
     question = "Is this the audit that you want?"
 
-    def __init__(self) -> None:
+    def __init__(self, background: Background) -> None:
         super().__init__()
+        self.screening = Task(background)
         self._content = column()
         self.setLayout(column(scrolling(column(self._content, STRETCH))))
 
     def enter(self, answers: Answers) -> None:
         super().enter(answers)
+        self.screening.cancel()
         plan, table = answers.plan(), answers.table
         pairs = [("File", f"{table.name}, with {people(table.row_count)} to audit.")]
         pairs += [("Second file", table.joined.name)] if table.joined else []
@@ -45,20 +51,30 @@ class SummaryPage(Page):
                     f"{quoted(grouping.groups)}, compared with {reference}.",
                 )
             )
+        closing = [
+            *[("Template", f"{plan.framing.name}.")] * bool(plan.framing.dated),
+            ("Tolerance", f"Gaps are measured against {tolerance(plan.rules)}."),
+            ("Later", "Every choice can be changed with Change set-up, without starting again."),
+        ]
         if models := plan.training.models:
             names = in_words(model_kind(key).name for key in models)
-            unticked = f", and {quoted(plan.training.exclude)}" if plan.training.exclude else ""
-            left_out = f"Any identifier or input that gives the outcome away{unticked}."
-            pairs += [("Models", f"{names}."), ("Left out of them", left_out)]
+            pairs.append(("Models", f"{names}."))
             pairs += [("Put back", quoted(plan.training.include))] if plan.training.include else []
-        pairs += [("Template", f"{plan.framing.name}.")] * bool(plan.framing.dated)
-        pairs.append(("Tolerance", f"Gaps are measured against {tolerance(plan.rules)}."))
-        pairs.append(
-            ("Later", "Every choice can be changed with Change set-up, without starting again.")
-        )
+            self.screening.start(
+                partial(answers.audit.screened, plan),
+                lambda found: self._show([*pairs, *_inputs(*found), *closing]),
+            )
+        self._show([*pairs, *closing])
+
+    def _show(self, pairs: list[tuple[str, str]]) -> None:
         empty(self._content)
-        facts = block_widget(Facts(pairs))
-        self._content.addWidget(facts)
+        self._content.addWidget(block_widget(Facts(pairs)))
 
     def check(self, answers: Answers) -> None:
         answers.plan()
+
+
+def _inputs(left_out: dict[str, str], suspects: tuple[str, ...]) -> list[tuple[str, str]]:
+    doubt = f"{quoted(suspects)}, which may give the outcome away. To untick any, go to Inputs."
+    pairs = [("Left out of them", f"{left_out_in_words(left_out) or 'Nothing'}.")]
+    return pairs + [("Still in them", doubt)] * bool(suspects)

@@ -54,12 +54,14 @@ class Wizard(QWidget):
         self.file_page = FilePage(background)
         self.file_page.loaded.connect(self._loaded)
         join, roles, inputs = JoinPage(background), RolesPage(), InputsPage(background)
+        summary = SummaryPage(background)
         self._tasks = (
             self._running,
             self._preparing,
             self.file_page.reading,
             join.reading,
             inputs.reading,
+            summary.screening,
         )
         self._pages: list[Page] = [
             self.file_page,
@@ -70,7 +72,7 @@ class Wizard(QWidget):
             MeaningPage(),
             GroupsPage(),
             inputs,
-            SummaryPage(),
+            summary,
         ]
         # The last page that can change the preparation, and so mend it.
         self._last_preparing = self._pages.index(roles)
