@@ -131,6 +131,9 @@ class Systems:
         criteria = Criteria(plan.positive_is, rules, self.outcome is not None, plan.seed)
         intersections = plan.intersections if in_full else ()
         outcomes = self.outcome.of_row if self.outcome else None
+        # A recorded system or the first model shows at once whether the plan can be assessed. The
+        # others wait for a view to ask, so that a change of plan is shown sooner.
+        is_urgent = origin in ("decision", "score") or key in plan.training.models[:1]
 
         def system() -> System:
             counts = count(self.groupings, decisions=sides.of_row, outcomes=outcomes)
@@ -138,7 +141,7 @@ class Systems:
 
             @cache
             def fairness() -> Fairness:
-                asker = progress if in_full else Progress()
+                asker = progress if is_urgent else Progress()
                 return assess(
                     counts,
                     criteria,
@@ -150,8 +153,7 @@ class Systems:
                     ),
                 )
 
-            # The others wait for a view to ask, so that a change of plan is shown sooner.
-            if in_full:
+            if is_urgent:
                 fairness()
             curve = self.cache.get(
                 ("roc", key),

@@ -33,7 +33,9 @@ def logit(x: Floats, y: Ints | Floats, progress: Progress, sizes: Ints | int = 1
     for _ in range(100):
         progress.check()
         fitted = probability(terms @ weights)
-        information = (terms.T * (sizes * fitted * (1 - fitted))) @ terms
+        # A matrix times its own transpose takes half the work of any other product.
+        weighted = terms * np.sqrt(sizes * fitted * (1 - fitted))[:, None]
+        information = weighted.T @ weighted
         covariance = np.linalg.inv(information + 1e-12 * np.eye(len(weights)))
         step = covariance @ (terms.T @ (y - sizes * fitted))
         before = loss(weights)

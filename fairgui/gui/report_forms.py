@@ -23,6 +23,7 @@ from fairgui.core.jobs import Progress
 from fairgui.export.logo import as_logo
 from fairgui.fairness.results import Gap, findings_in
 from fairgui.gui import dialogs
+from fairgui.gui.background import Task
 from fairgui.gui.session import Session
 from fairgui.gui.widgets import (
     STRETCH,
@@ -211,7 +212,8 @@ class FindingsForm(_Form):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._listed: list[tuple[Topic, Subject, Gap]] = []
-        self._systems: object = None
+        self._systems: set[object] = set()
+        self.assessing = Task(session.background)
         self._list = QListWidget()
         self._list.setAccessibleName("Findings")
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -239,12 +241,18 @@ class FindingsForm(_Form):
         return next((r for r in self.options.responses if r.topic == topic), Response(topic))
 
     def show_plan(self, results: Results | None) -> None:
-        self.setEnabled(bool(results and results.systems))
-        if results and results.systems and self.isVisible():
-            if (systems := [system.fairness for system in results.systems]) != self._systems:
-                self._systems = systems
-                self._list_findings(results)
+        self.assessing.cancel()
+        systems = results.systems if results else ()
+        current = {system.assess for system in systems}
+        # Another model finishing must not interrupt the auditor's typing.
+        self.setEnabled(bool(self._systems) and self._systems <= current)
+        if current and current == self._systems:
             self._show_response()
+        elif results and systems and self.isVisible():
+            self.assessing.start(
+                lambda _: [system.fairness for system in systems],
+                lambda _: self._list_findings(results),
+            )
 
     def _list_findings(self, results: Results) -> None:
         current = self._response.topic if self._listed else None
@@ -262,6 +270,9 @@ class FindingsForm(_Form):
                 state = findings.STATE_NAMES[gap.state]
                 self._list.addItem(f"{state}: {gap.group}, {gap.metric.name.lower()}{whose}")
             self._list.setCurrentRow(topics.index(current) if current in topics else 0)
+        self._systems = {system.assess for system in results.systems}
+        self.setEnabled(True)
+        self._show_response()
 
     def _show_response(self) -> None:
         _, subject, gap = self._listed[self._list.currentRow()]

@@ -37,7 +37,8 @@ class ReportPage(QWidget):
         self._session, self._keeper = session, keeper
         self._building = Task(session.background)
         self._previewed: Results | None = None
-        self._forms = CoverForm(session), SectionsForm(session), FindingsForm(session)
+        self._findings = FindingsForm(session)
+        self._forms = CoverForm(session), SectionsForm(session), self._findings
         self._tabs = QTabWidget()
         self._tabs.setAccessibleName("Parts of the report")
         self._tabs.setFixedWidth(430)
@@ -78,6 +79,10 @@ class ReportPage(QWidget):
             self._export.export(PDF)
 
     def close_jobs(self) -> None:
+        self._findings.assessing.cancel()
+        self._stop_previewing()
+
+    def _stop_previewing(self) -> None:
         if self._building.progress:
             self._previewed = None
         self._pause.stop()
@@ -128,7 +133,7 @@ class ReportPage(QWidget):
         self._status.update_to()
 
     def _cancel_preview(self) -> None:
-        self.close_jobs()
+        self._stop_previewing()
         self._status.update_to("This preview is out of date.")
 
     def _source(self) -> tuple[Callable[[Progress], Document], list[Path]]:
