@@ -49,11 +49,13 @@ def counts_as_table(
     names = [*attributes, DECISION, PEOPLE]
     if not all(names) or len({name.casefold() for name in names}) < len(names):
         raise UserError("Each attribute needs a name of its own.", "Name it, for example, Sex.")
+    entered = [(number, row) for number, row in enumerate(rows, start=1) if filled(row)]
+    sums = {number: row for number, row in entered if any(map(_is_total, row[:-2]))}
+    counted = [(number, row) for number, row in entered if number not in sums]
+    if not counted:
+        raise UserError("There are no counts yet.", "Type or paste a row for each group.")
     written: list[Sequence[object]] = [names]
-    for number, (*groups, left, right) in enumerate(rows, start=1):
-        is_sum = any(re.fullmatch(f"{TOTAL}|{EVERYONE}", group.strip().lower()) for group in groups)
-        if is_sum or not filled([*groups, left, right]):
-            continue
+    for number, (*groups, left, right) in counted:
         if filled(groups) < len(groups):
             raise UserError(f"Row {number} has no group.", f"Type it, or type “{NOT_RECORDED}”.")
         first, second = whole_number(left), whole_number(right)
@@ -68,8 +70,29 @@ def counts_as_table(
         if others < 0:
             raise UserError(f"Row {number} has more selected than its total.", "Check their order.")
         written += [[*groups, SELECTED, selected], [*groups, NOT_SELECTED, others]]
-    if len(written) == 1:
-        raise UserError("There are no counts yet.", "Type or paste a row for each group.")
+    for number, total in sums.items():
+        _check_total(number, total, [row for _, row in counted])
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(written)
     return Pasted("typed-counts.csv", text.getvalue().encode("utf-8-sig"))
+
+
+def _is_total(group: str) -> bool:
+    return bool(re.fullmatch(f"{TOTAL}|{EVERYONE}", group.strip().lower()))
+
+
+def _check_total(number: int, total: Sequence[str], rows: Rows) -> None:
+    """A total that does not add up is the one sign of a mistyped count."""
+    named = {
+        at: group.strip().casefold()
+        for at, group in enumerate(total[:-2])
+        if group.strip() and not _is_total(group)
+    }
+    own = [r for r in rows if all(r[at].strip().casefold() == g for at, g in named.items())]
+    for at in (-2, -1):
+        said, found = whole_number(total[at]), sum(whole_number(row[at]) or 0 for row in own)
+        if said not in (None, found):
+            raise UserError(
+                f"Row {number} gives a total of {said:,}, but its groups add up to {found:,}.",
+                "Correct a count, or clear that row.",
+            )

@@ -59,7 +59,7 @@ class CountsDialog(QDialog):
             column(
                 label(
                     "For each group: how many people there were, and how many of them were "
-                    "selected.",
+                    "selected. To correct them later, open this again from the File menu.",
                     "muted",
                 ),
                 row(

@@ -35,9 +35,9 @@ class ViewContent(QFrame):
         return self._view is not None and not self._adding.isActive()
 
     def clear(self) -> None:
+        self._keep_place()
         self._view = None
         self._adding.stop()
-        self.setMinimumHeight(0)
         empty(self._column)
         self._column.addWidget(label("Working…", "muted"))
 
@@ -50,6 +50,16 @@ class ViewContent(QFrame):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self._view:
             self._start(self._view, self._blocks)
+
+    def _keep_place(self) -> None:
+        """The page would scroll if it shrank, or if the focus passed on from a vanishing button."""
+        if self._view:
+            self.setMinimumHeight(self.height())
+        self._hold_focus_of(self)
+
+    def _hold_focus_of(self, part: QWidget) -> None:
+        if (focused := self.window().focusWidget()) and part.isAncestorOf(focused):
+            self.setFocus()
 
     def _patched(self, view: View, blocks: list[Block]) -> bool:
         old = self._view
@@ -64,6 +74,7 @@ class ViewContent(QFrame):
             return False
         for at in left:
             stale, self._widgets[at] = self._widgets[at], block_widget(blocks[at], self._on_action)
+            self._hold_focus_of(stale)
             self._column.replaceWidget(stale, self._widgets[at])
             stale.hide()
             stale.deleteLater()
@@ -72,8 +83,7 @@ class ViewContent(QFrame):
         return True
 
     def _start(self, view: View, blocks: list[Block]) -> None:
-        # Holding the height until the page is full again keeps the reader's place.
-        self.setMinimumHeight(self.height() if self._view else 0)
+        self._keep_place()
         empty(self._column)
         opening = column(block_widget(blocks[0]), spacing=2)
         if view.how_to_read:

@@ -22,7 +22,17 @@ from fairgui.gui.session import Session
 from fairgui.gui.settings_dialogs import choose_combination, edit_population, edit_rules
 from fairgui.gui.table_page import TablePage
 from fairgui.gui.view_pane import ViewPane
-from fairgui.gui.widgets import STRETCH, Picker, StepList, button, column, holder, label, row
+from fairgui.gui.widgets import (
+    STRETCH,
+    Picker,
+    StepList,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    tooltip,
+)
 from fairgui.project.opening import Project
 from fairgui.project.verifying import verify
 from fairgui.views.catalogue import VIEWS, Shown, Step, ViewKind, show
@@ -47,6 +57,7 @@ class Workspace(QWidget):
         session.setParent(self)
         self._verifying = Task(session.background, "verifying", is_long=True)
         self._system = Picker("System", self._system_picked)
+        self._system.setMaximumWidth(420)
         self._system_box = holder(row(label("System", "muted", wrap=False), self._system))
         self._title = label(look="title", wrap=False)
         self.panes: dict[str, ViewPane] = {}
@@ -212,6 +223,7 @@ class Workspace(QWidget):
         self._system_picked()
 
     def _system_picked(self) -> None:
+        self._system.setToolTip(tooltip(self._system.currentText()))
         for pane in self.panes.values():
             pane.refresh()
 

@@ -85,8 +85,8 @@ def verify(project: Project, progress: Progress, offered: Sequence[Path] = ()) -
     remarks = []
     if not manifest.is_complete:
         remarks.append(
-            f"It was saved before the end of {_unfinished(saved_fits, new_fits)}. Only the rest is "
-            "compared."
+            f"It was saved before the end of {_unfinished(saved_fits, new_fits)}. All that it "
+            "holds was compared."
         )
     elif manifest.versions.get("FairGUI") == __version__:
         as_saved, full = project.documents()

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from fairgui.audit.results import MEASURES, System
-from fairgui.core.errors import in_words
+from fairgui.checks.proxies import STRONG
+from fairgui.core.errors import in_words, quoted
 from fairgui.document.axes import row_axis, rows_height, zero_line
-from fairgui.document.blocks import Block, Figure, Grid, Lead, View
+from fairgui.document.blocks import Block, Figure, Grid, Lead, Notice, View
 from fairgui.document.charts import Chart, Key, Mark, Points, Shape
 from fairgui.document.palette import series
 from fairgui.fairness.measures import GAP_RATES, widest_gap
@@ -26,6 +27,7 @@ def ablation(subject: Subject) -> View:
     blocks: list[Block] = [
         Lead(_lead(subject, without_all)),
         *repeats_notice(model),
+        *_proxies_notice(subject),
         _performance_grid(subject.system, list(ablated.values())),
         _gaps_figure(subject, ablated),
     ]
@@ -57,6 +59,21 @@ def _lead(subject: Subject, blind: System) -> str:
             f"{figures.points(_same_gap(blind, gap).difference.value)} points."
         )
     return text
+
+
+def _proxies_notice(subject: Subject) -> list[Notice]:
+    """Without it, a small change would be taken to mean that the attribute hardly matters."""
+    design = subject.model.trained.design
+    removed = {*subject.plan.attributes, *(feature.input.name for feature in design.repeats)}
+    sentences = []
+    for each in subject.checks.proxies:
+        strong = (name for name, strength in each.by_value.items() if strength.auc >= STRONG)
+        kept = [name for name in strong if name in design.inputs and name not in removed]
+        if kept and each.attribute in design.inputs:
+            sentences.append(
+                f"Without {each.attribute}, the model can still infer it from {quoted(kept, 3)}."
+            )
+    return [Notice(" ".join(sentences))] if sentences else []
 
 
 def changes_from(full: System, refit: System) -> list[str]:

@@ -23,7 +23,7 @@ def row_account(results: Results) -> Grid:
 
     rows = [same("Rows read", table.rows_read), *set_aside(table.skipped)]
     if table.people_counted is not None:
-        rows.append(same("People that the other rows stand for", table.people_counted))
+        rows.append(same("People that the rows stand for", table.people_counted))
     rows += set_aside(table.set_aside)
     neither = [system.sides.neither for system in systems.values()]
     for reason in dict.fromkeys(reason for reasons in neither for reason in reasons):

@@ -39,12 +39,22 @@ def rows_note(plan: Plan) -> str:
     return "Scored on validation rows, held back from the training rows. No test row was used."
 
 
-def warnings_about(plan: Plan, alternative: Alternative) -> list[str]:
+def warnings_about(results: Results, alternative: Alternative) -> list[str]:
+    plan, base = results.plan, results.system(alternative.base)
     method, said = method_of(alternative.method), []
+    inputs = base.model.trained.design.inputs if base and base.model else ()
+    evened = plan.attributes if method.takes_all else plan.target
     if uses_group(alternative):
         said.append(
             f"It uses each person's {JOINER.join(plan.target)} at the moment of decision, which "
             "the law forbids in many settings."
+        )
+    elif seen := [name for name in evened if name in inputs]:
+        # A model that is pressed to even out groups that it can see may do so by favouring one.
+        leans = ", and may narrow the gap by leaning on that" * (method.needs == "model")
+        said.append(
+            f"Its model is told each person's {in_words(seen)}{leans}. The law forbids such an "
+            "input in many settings."
         )
     if method.is_lottery:
         said.append(
@@ -56,10 +66,10 @@ def warnings_about(plan: Plan, alternative: Alternative) -> list[str]:
     return said
 
 
-def cautions_about(plan: Plan, system: System) -> list[str]:
+def cautions_about(results: Results, system: System) -> list[str]:
     assert system.alternative is not None
-    said = [*warnings_about(plan, system.alternative), *system.remarks]
-    if plan.training.cross_fit:
+    said = [*warnings_about(results, system.alternative), *system.remarks]
+    if results.plan.training.cross_fit:
         said += ["Those cut-offs are the first round's; each round has its own."] * bool(
             system.remarks
         )

@@ -40,7 +40,7 @@ def before_and_after(data: Dataset, key: str) -> View:
         _aimed_at(data, found), key=lambda c: abs(c.before.difference.value), default=None
     )
     notices = [_levelled_down(headline), _grown(found), _not_compared(found)]
-    notices += cautions_about(data.plan, system)
+    notices += cautions_about(data.results, system)
     blocks: list[Block] = [
         *_opening(data, found, headline),
         *(Notice(text) for text in notices if text),
@@ -141,14 +141,18 @@ def _not_compared(found: Comparison) -> str:
     """Silence about a disparity could pass for having mended it."""
     compared = {change.before.test for change in found.changes}
     left = [
-        _named(gap)
+        gap
         for gap in findings_in(found.base.fairness.attributes)
         if gap.state == State.DISPARITY and gap.test not in compared
     ]
-    named = left[:_MOST_NAMED] + [f"{len(left) - _MOST_NAMED} more"] * (len(left) > _MOST_NAMED)
+    named = [_named(gap) for gap in left[:_MOST_NAMED]]
+    named += [f"{len(left) - _MOST_NAMED} more"] * (len(left) > _MOST_NAMED)
+    groups = {(change.before.attribute, change.before.group) for change in found.changes}
+    references = {(change.before.attribute, change.before.reference) for change in found.changes}
+    is_moved = any((gap.attribute, gap.reference) in groups - references for gap in left)
     text = (
-        f"{found.base.name} shows a disparity in {in_words(named)}. This view has too few test "
-        "rows, or another reference, to say whether that has changed."
+        f"{found.base.name} shows a disparity in {in_words(named)}. The test rows are too few"
+        f"{', or have another reference,' * is_moved} to say whether the alternative changes that."
     )
     return text if left else ""
 

@@ -18,7 +18,7 @@ def cautions(subject: Subject) -> list[str]:
     if not fairness.has_outcomes:
         return []
     checks = (_uneven_outcomes, _reversed_outcomes, _trained_on_some, _resampled, _leaky, _too_good)
-    own = cautions_about(subject.plan, subject.system) if subject.system.alternative else []
+    own = cautions_about(subject.results, subject.system) if subject.system.alternative else []
     return own + [text for check in checks if (text := check(subject))]
 
 

@@ -279,7 +279,10 @@ def _small_groups(data: Dataset, _: Checks) -> Iterator[Finding]:
         if small:
             listed = [f"“{group}” ({size})" for group, size in small.items()]
             named = in_words(listed) if len(listed) <= 8 else counted(len(listed), "group")
-            text = f"With fewer than {SMALL_GROUP} people, little can be concluded about {named}."
+            text = (
+                f"With fewer than {SMALL_GROUP} people in the file, little can be concluded about "
+                f"{named}."
+            )
             merged = Action(
                 f"Merge them as “{SMALL_GROUPS}”", _merged(data.plan, grouping, list(small))
             )

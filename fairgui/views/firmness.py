@@ -66,7 +66,7 @@ def firmness(subject: Subject) -> View:
         raise CannotApply("No gap could be assessed.")
     by_state = {state: [gap for gap in firm.gaps if gap.state == state] for state in State}
     disparities, inconclusive = by_state[State.DISPARITY], by_state[State.INCONCLUSIVE]
-    lead = "There is no disparity to undo."
+    lead = findings.tally(findings_in(list(firm.parts.values())))
     if disparities:
         worst = disparities[0]
         lead = (
@@ -140,7 +140,7 @@ def _grid(
             f"{gap.metric.name}\nby {gap.attribute}",
             findings.judged_cell(gap, firm.rules),
             figures.decimal(gap.shortfall, 0 if gap.shortfall >= 10 else 1)
-            + "\nahead, not short" * (gap.worse_off == gap.reference),
+            + "\nlead" * (gap.worse_off == gap.reference),
             *(cell(gap) for cell in further.values()),
         ]
         for gap in listed
@@ -148,7 +148,7 @@ def _grid(
     note = "A gap is a ratio for decision rates, and otherwise a difference in points."
     title += f" ({len(gaps):,})"
     note += " The list stops short, with the largest first." * (len(listed) < len(gaps))
-    header = ["Group", "Rate", "Gap", "Shortfall", *further]
+    header = ["Group", "Rate", "Gap", "Shortfall or lead", *further]
     return Grid(title, header, rows, findings.small_note(rows, note), word_columns=2)
 
 

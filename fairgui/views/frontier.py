@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from fairgui.audit.frontier import Frontier, Point, has_collapsed, key_of, name_of
 from fairgui.audit.plan import Plan
+from fairgui.audit.results import Results
 from fairgui.document.axes import number_axis, percent_axis
 from fairgui.document.blocks import Action, Badge, Block, Figure, Finding, Grid, Lead, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points, Shape
@@ -62,7 +63,7 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     blocks: list[Block] = [
         Lead(_lead(plan, found, affordable)),
         _figure(plan, found, shown, measure),
-        *(_finding(plan, found, point) for point in dict.fromkeys((*chosen, *suggested))),
+        *(_finding(data.results, point) for point in dict.fromkeys((*chosen, *suggested))),
         *refusals,
     ]
     return View(
@@ -75,6 +76,8 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
             "Click a point or its Use button to make it a system. It is then fitted on all "
             "the training "
             "rows and judged on the test rows, under Before and after and in the Fairness step.",
+            "For alternatives that never see a protected attribute, untick “Protected attributes "
+            "are inputs” under Models > Advanced, then train and search again.",
             "The best of many points is partly lucky, so expect its gap to be a little "
             "wider there.",
             f"A gap is the largest from the reference, among groups with at least {SMALL_GROUP} "
@@ -108,15 +111,15 @@ def _toggled(plan: Plan, alternative: Alternative) -> Plan:
     return replace(plan, mitigation=replace(plan.mitigation, chosen=chosen, target=plan.target))
 
 
-def _finding(plan: Plan, found: Frontier, point: Point) -> Finding:
-    start, alternative = found.start_of(point), point.alternative
+def _finding(results: Results, point: Point) -> Finding:
+    plan, start, alternative = results.plan, results.frontier.start_of(point), point.alternative
     is_chosen = alternative in plan.mitigation.chosen
     sentences = [
         f"On validation rows the gap is {_size(point.aimed_gap(plan))} points, against "
         f"{_size(start.aimed_gap(plan))} for {name_of(plan, start.alternative)}. Accuracy is "
         f"{percent(point.accuracy)}, a change of {points(point.accuracy - start.accuracy)} points.",
         *[COLLAPSED] * has_collapsed(point.fairness),
-        *warnings_about(plan, alternative),
+        *warnings_about(results, alternative),
         *["Before and after shows how it does on the test rows."] * is_chosen,
     ]
     return Finding(

@@ -77,8 +77,9 @@ def _strong_parity(subject: Subject, attribute: str) -> list[Block]:
     return [
         Paragraph(
             f"Over all cut-offs, the scores' strong demographic parity is "
-            f"{parity[worst]:.3f} for the {findings.group_name(grouping.groups[worst])} against "
-            f"everyone else, the lowest, and {sum(parity.values()) / len(parity):.3f} on average. "
+            f"{figures.decimal(parity[worst], 3)} for the "
+            f"{findings.group_name(grouping.groups[worst])} against everyone else, the lowest, and "
+            f"{figures.decimal(sum(parity.values()) / len(parity), 3)} on average. "
             "At 1, neither side tends to score higher, though gaps at one cut-off can remain."
         )
     ]
@@ -117,7 +118,7 @@ def _parity_grid(subject: Subject, breakdown: Breakdown, *, with_errors: bool) -
         return cells
 
     header = ["Group", "Demographic parity difference", "Demographic parity ratio"]
-    note = "Differences are in points, with 95% intervals. The first two compare favourable rates."
+    note = "Differences are in points, with 95% intervals. Parity compares favourable rates."
     if with_errors:
         header += ["Equal opportunity difference", "Equalised odds difference"]
         error = subject.metrics[opportunity_metric(subject.plan.positive_is)].name.lower()

@@ -7,7 +7,7 @@ from fairgui.audit.frontier import Point, base_name, has_collapsed
 from fairgui.core.arrays import Bools
 from fairgui.document.blocks import Block, Grid, Lead, Notice, View
 from fairgui.fairness.counts import JOINER
-from fairgui.fairness.results import Gap
+from fairgui.fairness.results import Estimate, Gap
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.catalogue import UNCHANGED, method_of
 from fairgui.mitigation.trial import Groups
@@ -70,8 +70,8 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
     blocks: list[Block] = [
         Lead(
             f"For {group} against {reference}, the typical judge's largest gap is "
-            f"{100 * widest(_name(typical)):.1f} points. The smallest for a fair judge is "
-            f"{100 * widest(best):.1f}, under {best.removeprefix('Fair judge: ')}."
+            f"{_size(widest(_name(typical)))} points. The smallest for a fair judge is "
+            f"{_size(widest(best))}, under {best.removeprefix('Fair judge: ')}."
         )
     ]
     if collapsed:
@@ -106,12 +106,14 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
         how_to_read=[
             "The typical judge is the model as it was trained. A fair judge is the same model, "
             "fitted under a constraint. Balanced ones learned from equal numbers of each outcome.",
-            "ΔDP, ΔTP and ΔFP are the sizes of the gaps in the decision rate, the true positive "
-            "rate and the false positive rate.",
             "Case types share the same judges here. To train judges on one type alone, use Filter "
             "rows in the Data step.",
         ],
     )
+
+
+def _size(gap: float) -> str:
+    return figures.decimal(100 * gap, 1)
 
 
 def _is_fair_judge(point: Point) -> bool:
@@ -165,8 +167,10 @@ def _gaps_grid(
     def cell(gap: Gap) -> str:
         if not gap.difference.defined:
             return figures.UNDEFINED
-        size = figures.decimal(100 * abs(gap.difference.value), 1)
-        return f"{size}\n{figures.interval(gap.difference, figures.points)}"
+        value, low, high = gap.difference.figures
+        return figures.with_interval(
+            Estimate(-value, -high, -low) if value < 0 else gap.difference, _size
+        )
 
     rows = []
     for name, point in bench.items():
@@ -179,8 +183,10 @@ def _gaps_grid(
             ]
         )
     note = (
-        f"In points, with the signed gap's 95% interval, from {figures.people(among.sum())}. Fair "
-        f"judges are randomised (seed {data.plan.seed}). {rows_note(data.plan)}"
+        "The sizes of the gaps in the decision rate (ΔDP), true positive rate (ΔTP) and false "
+        "positive rate (ΔFP), in points. Where a 95% interval goes below 0, the gap could run the "
+        f"other way. From {figures.people(among.sum())}. Fair judges are randomised "
+        f"(seed {data.plan.seed}). {rows_note(data.plan)}"
     )
     return Grid(f"Gaps: {title}", ["Judge", "Accuracy", *_RATES.values()], rows, note)
 

@@ -99,8 +99,13 @@ def _sentence(subject: Subject, rate: str, trend: Trend) -> str:
     if len(solid) > 1:
         ends = [solid[0], solid[-1]]
         first, last = differences(*trend.tables[:, ends])
+        opening = (
+            "It"
+            if ends == [trend.shared[0], trend.shared[-1]]
+            else f"Counting only {times.period}s with {SMALL_GROUP} people in each group, it"
+        )
         text += (
-            f" It was {figures.points(first.value)} in {times.label(ends[0])}, and "
+            f" {opening} was {figures.points(first.value)} in {times.label(ends[0])}, and "
             f"{figures.points(last.value)} in {times.label(ends[1])} (95% interval "
             f"{figures.interval(last, figures.points)})."
         )

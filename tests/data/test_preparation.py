@@ -43,7 +43,7 @@ def test_counts_give_the_same_figures_as_the_rows_they_stand_for():
     assert account(results) == {
         "Rows read": 14,
         "Set aside: no count recorded": 1,
-        "People that the other rows stand for": 1484,
+        "People that the rows stand for": 1484,
         "People audited": 1484,
     }
 
@@ -66,13 +66,22 @@ def test_counts_that_cannot_be_people_are_refused(group, count, cause):
         prepared(data, count="n")
 
 
-def test_typed_counts_are_checked_and_their_total_row_ignored():
+def test_typed_counts_are_checked_and_their_total_row_is_not_a_group():
     text = counts_as_table(
-        ["Sex"], [["F", "1,040", "12"], ["", "", ""], ["Total", "9", "9"]]
+        ["Sex"], [["F", "1,040", "12"], ["", "", ""], ["Total", "1040", "12"]]
     ).content
     assert cells_of(table_of(text))["People"] == ["12", "1028"]
     with pytest.raises(UserError, match="Row 2 has more selected"):
         counts_as_table(["Sex"], [["F", "40", "12"], ["M", "48", "80"]])
+
+
+def test_a_typed_total_or_subtotal_that_does_not_add_up_is_refused():
+    rows = [["F", "A", "40", "12"], ["F", "B", "10", "3"], ["M", "A", "80", "48"]]
+    totals = [["f", "Total", "50", "15"], ["All", "", "130", "63"], ["Total", "A", "120", ""]]
+    assert counts_as_table(["Sex", "Site"], rows + totals) == counts_as_table(["Sex", "Site"], rows)
+    rows[2][3] = "4"
+    with pytest.raises(UserError, match="Row 5 gives a total of 63, but its groups add up to 19"):
+        counts_as_table(["Sex", "Site"], rows + totals)
 
 
 def test_pasted_headings_decide_what_the_numbers_are_or_leave_it_open():

@@ -42,8 +42,15 @@ def test_a_point_on_the_frontier_becomes_a_system(user, tmp_path):
 
     user.step("Mitigate")
     user.tab("Alternatives")
-    user.click(f"{user.session.results.alternatives[0].name}: Remove")
+    user.view()
+    bar = user.visible(ViewPane)[0].findChild(QScrollArea).verticalScrollBar()
+    bar.setValue(150)
+    user.window.activateWindow()
+    user.find(remove := f"{user.session.results.alternatives[0].name}: Remove").setFocus()
+    user.click(remove)
     user.wait(lambda: user.session.results and not user.session.results.alternatives)
+    user.view()
+    assert bar.value() == 150
 
 
 def test_the_search_can_be_cancelled_and_taken_up_again(user):

@@ -123,6 +123,17 @@ def test_before_and_after_counts_people_and_says_what_it_must(searched, data):
     assert "randomised (seed 0)" in text_of(searched, "change", searched.alternatives[5].key)
 
 
+@pytest.mark.parametrize("is_input", [True, False])
+def test_a_retrained_alternative_says_whether_it_sees_the_attribute(is_input):
+    plan = training_plan(("logistic",), analyses=(), protected_are_inputs=is_input)
+    wanted = Mitigation(("reweigh",), chosen=(Alternative("logistic", "reweigh", "", 1),))
+    results = run_audit(cases(), replace(plan, mitigation=wanted))
+    key = results.alternatives[0].key
+    for view in ("frontier", "change", "summary"):
+        text = view_text(show(results, ViewChoice(view, key), Progress()).view)
+        assert ("told each person's sex, and may narrow the gap by leaning" in text) == is_input
+
+
 def test_the_report_has_the_search_and_each_choice(searched):
     text = pdf_text(report_pdf(searched, Progress()))
     for words in (

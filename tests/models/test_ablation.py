@@ -7,7 +7,7 @@ from fairgui.audit.plan import Plan
 from fairgui.audit.training_plan import Training
 from fairgui.data.options import Attribute, Labels
 from fairgui.fairness.measures import widest_gap
-from tests.helpers import cases, run_audit, training_plan
+from tests.helpers import cases, run_audit, text_of, training_plan
 
 ABLATION = training_plan(("logistic",), analyses=("ablation",))
 
@@ -69,3 +69,10 @@ def test_nij_reaches_its_aucs_and_an_empty_gang_affiliation_counts_as_gender(pub
     assert gap(logistic.model.ablation["Gender",], "Gender", "fpr") == pytest.approx(
         0.029, abs=0.03
     )
+
+
+def test_a_proxy_that_stays_in_is_named():
+    data = cases().assign(years_worked=lambda rows: rows.age - 18 - rows.index % 3)
+    text = text_of(run_audit(data, ABLATION), "ablation", "logistic")
+    assert "Without age, the model can still infer it from “years_worked”." in text
+    assert "Without sex, the model can still" not in text

@@ -119,6 +119,17 @@ def test_the_summary_mentions_a_gap_that_is_closing_and_counts_undated_rows():
     assert "lack of a plausible date: 2,002 people" in text_of(results, "time")
 
 
+def test_a_trends_sentence_says_when_it_passes_over_small_periods():
+    def said(last):
+        years = {"2021": (15, 50), "2022": (25, 50), "2023": last}
+        parts = [selections({"A": (30, 60), "B": b}).assign(year=y) for y, b in years.items()]
+        plan = decision_plan(probes=Probes(date="year"))
+        return text_of(run_audit(pd.concat(parts), plan), "time")
+
+    assert "It was −20.0 in 2021, and −40.0 in 2023" in said((5, 50))
+    assert "only years with 30 people in each group, it was −20.0 in 2021, and 0.0" in said((2, 20))
+
+
 def state_after(data, rows, plan, metric):
     changed = data.copy()
     changed.loc[rows, "decision"] = changed.decision[rows].map({"yes": "no", "no": "yes"})

@@ -33,7 +33,7 @@ class SummaryPage(Page):
         super().enter(answers)
         self.screening.cancel()
         plan, table = answers.plan(), answers.table
-        pairs = [("File", f"{table.name}, with {people(table.row_count)} to audit.")]
+        pairs = [("File", f"{table.name}, with {people(table.row_count)} in all.")]
         pairs += [("Second file", table.joined.name)] if table.joined else []
         pairs += [("Set aside", f"{why}: {rows:,}.") for why, rows in table.set_aside.items()]
         pairs += [(f"{role.title()}s", f"Column “{name}”.") for role, name in answers.roles.items()]
