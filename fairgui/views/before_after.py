@@ -101,7 +101,7 @@ def _opening(data: Dataset, found: Comparison, headline: Change | None) -> list[
     if abs(now.after.difference.value) > abs(headline.after.difference.value):
         widest = f"{points(now.after.difference.value)}, in {_named(now.before)}"
         accuracy = f"Of the gaps aimed at, the widest is now {widest}. {accuracy}"
-    noise = ", which is within noise" * headline.size.may_be_zero
+    noise = ", a change that is within noise" * headline.size.may_be_zero
     return [
         Lead(f"The gap in {_named(headline.before)} goes from {_from_to(headline)} points{noise}."),
         Paragraph(

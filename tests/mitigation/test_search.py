@@ -184,7 +184,7 @@ def test_recorded_scores_need_no_model_and_hollow_gains_are_named():
 def test_a_change_of_nothing_is_within_noise():
     results = run_audit(scored(), on_scores(Alternative("risk", "thresholds", "common", 5.5)))
     lead, figures = text_of(results, "change").splitlines()[1:3]
-    assert lead.endswith("which is within noise.") and figures.count("which is within noise") == 2
+    assert lead.endswith("that is within noise.") and figures.count("which is within noise") == 2
 
 
 def test_a_group_with_one_outcome_is_named_and_the_other_methods_go_on(data):
