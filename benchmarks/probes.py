@@ -49,6 +49,7 @@ def main() -> None:
         user.wait_for("Confirmed")
         print(f"Subgroups in 50,000 rows of 35 columns: {time.perf_counter() - start:.1f} s")
 
+        user.answering("Discard", window.desk.close_audit)
         opened(user, Path(folder), 1_000_000, 0)
         user.pick("System", "score")
         start = time.perf_counter()
@@ -63,7 +64,7 @@ def main() -> None:
             window.repaint()
             times.append(1000 * (time.perf_counter() - start))
         print(f"Its slider redraws in {np.median(times):.0f} ms, and at most {max(times):.0f} ms")
-    window.close()
+    user.answering("Discard", window.close)
 
 
 if __name__ == "__main__":
