@@ -100,6 +100,8 @@ def read_table(
     for name in list(chunks):
         progress.check()
         columns[name] = Column(called[name], *encoded(chunks.pop(name)), habits)
+    # Arrow would keep the batches' memory for itself, and the rest of the work is NumPy's.
+    pa.default_memory_pool().release_unused()
     empty = {name for name in unnamed if columns[name].levels.among([""]).all()}
     ignored = (("Empty columns ignored", f"{len(empty):,}"),) if empty else ()
     renamed = "; ".join(f"“{old}” as “{new}”" for old, new in called.items() if old != new)

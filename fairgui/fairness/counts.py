@@ -81,7 +81,8 @@ def count(groupings: Sequence[Grouping], *, decisions: Ints, outcomes: Ints | No
         cell_of_row += grouping.of_row[decided]
         # Renumbering the combinations that occur keeps their number at or below the rows'.
         occurs = np.bincount(cell_of_row, minlength=cell_count * size) > 0
-        cell_of_row = (np.cumsum(occurs) - 1)[cell_of_row]
+        numbers = (np.cumsum(occurs) - occurs).astype(np.min_scalar_type(len(occurs)))
+        cell_of_row[:] = numbers[cell_of_row]
         parent, group = np.divmod(np.flatnonzero(occurs), size)
         cells = {name: groups[parent] for name, groups in cells.items()}
         cells[grouping.attribute] = group

@@ -112,7 +112,9 @@ def _candidates(results: Results) -> list[System]:
 def _on_the_same_rows(results: Results) -> tuple[Ints, list[System]]:
     """Otherwise a group could be large enough to count against one system, and not another."""
     systems, outcome = _candidates(results), results.outcome
-    if not outcome or not len(rows := shared_rows([outcome, *(s.sides for s in systems)])):
+    if len(systems) < 2 or not outcome:
+        return np.arange(0), []
+    if not len(rows := shared_rows([outcome, *(s.sides for s in systems)])):
         return np.arange(0), []
     measure = partial(fairness_on, results.plan, results.pinned, outcome, rows)
 
