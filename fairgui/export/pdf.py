@@ -28,13 +28,14 @@ PAPERS = {"a4": A4, "letter": LETTER}
 MARGIN = 54.0
 
 _COVER_BAND = 330.0
+_ABOVE_AND_BELOW, _CONTENTS_TITLE = 116.0, 40.0
 
 
 def pdf_bytes(document: Document, progress: Progress) -> bytes:
     with fonts_in_use:
         output, (page_width, page_height) = io.BytesIO(), PAPERS[document.paper]
         width = page_width - 2 * MARGIN
-        frame = Frame(MARGIN, 56, width, page_height - 116, 0, 0, 0, 0)
+        frame = Frame(MARGIN, 56, width, page_height - _ABOVE_AND_BELOW, 0, 0, 0, 0)
         template = BaseDocTemplate(
             output,
             pagesize=(page_width, page_height),
@@ -57,7 +58,7 @@ def pdf_bytes(document: Document, progress: Progress) -> bytes:
 
 def _story(document: Document, width: float, progress: Progress) -> list[Flowable]:
     body: list[Flowable] = []
-    contents: list[Flowable] = []
+    contents: list[ContentsEntry] = []
     for number, section in enumerate(document.sections, start=1):
         progress.check()
         if section.starts_page or (number == 1 and document.cover):
@@ -71,6 +72,11 @@ def _story(document: Document, width: float, progress: Progress) -> list[Flowabl
         body += flow(section.blocks, width, [start, *_title(numbered)], iter(marks))
         body.append(_Gap(1, 16))
     if document.cover:
+        # A few lines too many are squeezed in, and do not get a page to themselves.
+        room = PAPERS[document.paper][1] - _ABOVE_AND_BELOW - _CONTENTS_TITLE
+        fill = sum(entry.height for entry in contents) / room
+        for entry in contents if 1 < fill < 1.2 else ():
+            entry.height /= fill
         return [
             *_cover(document.cover, _logo(document), width),
             *_title("Contents")[:1],

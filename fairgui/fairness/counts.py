@@ -81,7 +81,7 @@ def count(groupings: Sequence[Grouping], *, decisions: Ints, outcomes: Ints | No
         cell_of_row += grouping.of_row[decided]
         # Renumbering the combinations that occur keeps their number at or below the rows'.
         occurs = np.bincount(cell_of_row, minlength=cell_count * size) > 0
-        numbers = (np.cumsum(occurs) - occurs).astype(np.min_scalar_type(len(occurs)))
+        numbers: Ints = (np.cumsum(occurs) - occurs).astype(np.min_scalar_type(len(occurs)))
         cell_of_row[:] = numbers[cell_of_row]
         parent, group = np.divmod(np.flatnonzero(occurs), size)
         cells = {name: groups[parent] for name, groups in cells.items()}

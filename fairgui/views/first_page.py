@@ -30,7 +30,8 @@ def first_page(draft: Draft) -> Iterator[Block]:
     models = [subject for subject in subjects if subject.system.model]
     tabled = models if len(models) > _MOST_MODELS_IN_SENTENCES else []
     said: set[str] = set()
-    is_partial = bool(tabled)
+    if len(subjects) > 1:
+        yield _basis(draft, is_partial=True)
     for subject in subjects[: len(subjects) - len(tabled)]:
         found = all_findings(subject)
         if len(subjects) > 1:
@@ -46,22 +47,24 @@ def first_page(draft: Draft) -> Iterator[Block]:
             room = (0 if is_quiet else 1) if subject.system.model else _ON_THE_FIRST_PAGE // 2
         looks = list(second_looks(subject, 2 if subject.system.is_recorded else 1)) if room else []
         shown = found[: max(room - len(looks), min(room, 2))]
-        is_partial |= len(shown) < len(found)
+        if len(subjects) == 1:
+            yield _basis(draft, is_partial=len(shown) < len(found))
         yield from (findings.finding(subject, gap) for gap in shown)
         yield from looks
     if len(subjects) == 1:
         yield states_grid(subjects[0])
     if tabled:
         yield from _many_models(tabled)
-    yield Paragraph(
-        "Only some comparisons are described here: disparities first, and those that affect the "
-        "most people. "
-        * is_partial
-        + f"The tolerance is {findings.tolerance(draft.results.plan.rules)}."
-    )
     yield from mitigation_findings(draft)
     if draft.results.models:
         yield Notice(findings.STAND_IN)
+
+
+def _basis(draft: Draft, *, is_partial: bool) -> Paragraph:
+    some = "Only some comparisons are described: disparities first, and the largest in people. "
+    return Paragraph(
+        f"{some * is_partial}The tolerance is {findings.tolerance(draft.results.plan.rules)}."
+    )
 
 
 def _many_models(models: list[Subject]) -> Iterator[Block]:

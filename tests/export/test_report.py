@@ -12,6 +12,8 @@ from pypdf import PdfReader
 from fairgui.audit.report_plan import ReportOptions, ViewChoice
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute
+from fairgui.document.blocks import Heading, Lead, Section
+from fairgui.export.pdf import pdf_bytes
 from fairgui.export.tables import csv_files
 from tests.helpers import (
     OUTCOME,
@@ -20,6 +22,7 @@ from tests.helpers import (
     decision_plan,
     pdf_pages,
     pdf_text,
+    report_of,
     report_pdf,
     run_audit,
     selections,
@@ -107,6 +110,16 @@ def test_the_report_has_its_outline_contents_and_page_numbers(trained):
     assert f"Page 3 of {len(pages)}" in pages[2]
     assert trained.table.sha256 in " ".join(pages)
     assert not any(page.images for page in reader.pages)
+
+
+def test_a_few_lines_of_contents_do_not_get_a_page_of_their_own(trained):
+    document = report_of(trained)
+    for count in range(46, 56):
+        blocks = [block for at in range(count) for block in (Heading(f"Part {at}"), Lead("x"))]
+        section = Section("Findings", blocks, lists_headings=True)
+        pages = pdf_pages(pdf_bytes(dataclasses.replace(document, sections=[section]), Progress()))
+        assert f"Part {count - 1}" in pages[1]
+        assert "Part 0 x" in pages[2]
 
 
 def test_sections_can_be_left_out_and_views_added():
