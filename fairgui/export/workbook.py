@@ -2,6 +2,7 @@
 
 import io
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -26,6 +27,7 @@ _FORMS = {
 }
 _WORDS = "detail"
 _LONGEST_TEXT = 32_000
+_FIRST_WIDTH, _OTHER_WIDTH, _LINE_POINTS = 38, 17, 15
 
 
 def workbook_bytes(document: blocks.Document, progress: Progress) -> bytes:
@@ -79,8 +81,9 @@ class _Sheet:
     def __init__(self, book: Any, name: str, formats: dict[Any, Any]) -> None:
         self._book, self._formats, self._row = book, formats, 0
         self._sheet = book.add_worksheet(name)
-        self._sheet.set_column(0, 0, 38)
-        self._sheet.set_column(1, 60, 17)
+        self._sheet.set_column(0, 0, _FIRST_WIDTH)
+        self._sheet.set_column(1, 60, _OTHER_WIDTH)
+        self._lines_in: dict[int, int] = {}
         self._sheet.hide_gridlines(2)
 
     def _format(self, **look: object) -> Any:
@@ -92,6 +95,12 @@ class _Sheet:
         """Never `write`, which would take some text for a formula or a link."""
         text = legible(text[:_LONGEST_TEXT])
         self._sheet.write_string(self._row, column, text, self._format(**look))
+        # LibreOffice does not make room for wrapped text by itself.
+        room = (_OTHER_WIDTH if column else _FIRST_WIDTH) - 2
+        if look.get("text_wrap") and len(text) > room:
+            lines = max(len(textwrap.wrap(text, room)), self._lines_in.get(self._row, 1))
+            self._lines_in[self._row] = lines
+            self._sheet.set_row(self._row, min(_LINE_POINTS * lines, 400))
 
     def line(self, text: str, **look: object) -> None:
         for piece in re.findall(r"\S.{0,130}(?=\s|$)|\S{1,130}", text):

@@ -91,21 +91,21 @@ def people_to_settle(gap: Gap, rules: Rules) -> int | None:
         scales = [(rate - rate0, rate * (1 - rate) + rate0 * (1 - rate0))]
     else:
         lowest, highest = math.log(lowest), math.log(highest)
-        # One decision rate is enough for a disparity, but both must be within tolerance.
-        needs_both = rules.judges_adverse_rate and not gap.beyond_tolerance
-        pairs = [(rate, rate0), (1 - rate, 1 - rate0)][: 1 + needs_both]
-        if not all(a and b for a, b in pairs):
-            return None
-        scales = [(math.log(a / b), (1 - a) / a + (1 - b) / b) for a, b in pairs]
-    needs = []
+        pairs = [(rate, rate0), (1 - rate, 1 - rate0)][: 1 + rules.judges_adverse_rate]
+        scales = [
+            (math.log(a / b), (1 - a) / a + (1 - b) / b) if a and b else (0, 0) for a, b in pairs
+        ]
+    beyond: list[int] = []
+    within: list[int] = []
     for estimate, variance in scales:
         margins = estimate - lowest, highest - estimate
-        if min(map(abs, margins)) < 1e-9 or not variance:
-            return None
-        if gap.beyond_tolerance:
-            # Fisher's test needs a few more people than the normal approximation says.
-            for_fisher = (people_for_significance(gap, rules) or 0) + 2 / abs(rate - rate0)
-            needs += [people_to_stay_beyond(variance, -min(margins)), math.ceil(for_fisher)]
-        elif min(margins) > 0:
-            needs.append(people_to_narrow(variance, *margins))
-    return max(needs)
+        if variance and min(margins) < -1e-9:
+            beyond.append(people_to_stay_beyond(variance, -min(margins)))
+        elif variance and min(margins) > 1e-9:
+            within.append(people_to_narrow(variance, *margins))
+    # One decision rate is enough for a disparity, but both must be within tolerance.
+    if beyond:
+        # Fisher's test needs a few more people than the normal approximation says.
+        for_fisher = (people_for_significance(gap, rules) or 0) + 2 / abs(rate - rate0)
+        return max(min(beyond), math.ceil(for_fisher))
+    return max(within) if len(within) == len(scales) else None

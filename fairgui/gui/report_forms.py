@@ -22,6 +22,7 @@ from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.export.logo import as_logo
 from fairgui.fairness.results import Gap, findings_in
+from fairgui.fairness.rules import State
 from fairgui.gui import dialogs
 from fairgui.gui.background import Task
 from fairgui.gui.session import Session
@@ -35,6 +36,7 @@ from fairgui.gui.widgets import (
     row,
     tick_box,
     tick_state,
+    tooltip,
 )
 from fairgui.views import findings
 from fairgui.views.assembly import in_order, offered_sections
@@ -262,13 +264,15 @@ class FindingsForm(_Form):
             for at, gap in enumerate(findings_in(list(system.fairness.breakdowns.values()))):
                 if at < _MOST_FINDINGS or Topic.of(system.key, gap) in answered:
                     self._listed.append((Topic.of(system.key, gap), subject, gap))
+        self._listed.sort(key=lambda listed: listed[2].state != State.DISPARITY)
         topics = [topic for topic, _, _ in self._listed]
         with QSignalBlocker(self._list):
             self._list.clear()
             for _, subject, gap in self._listed:
                 whose = f" ({subject.system.name})" * (len(results.systems) > 1)
                 state = findings.STATE_NAMES[gap.state]
-                self._list.addItem(f"{state}: {gap.group}, {gap.metric.name.lower()}{whose}")
+                text = f"{state}: {gap.group}, {gap.metric.name.lower()}{whose}"
+                QListWidgetItem(text, self._list).setToolTip(tooltip(text))
             self._list.setCurrentRow(topics.index(current) if current in topics else 0)
         self._systems = {system.assess for system in results.systems}
         self.setEnabled(True)

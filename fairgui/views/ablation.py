@@ -9,9 +9,10 @@ from fairgui.document.axes import row_axis, rows_height, zero_line
 from fairgui.document.blocks import Block, Figure, Grid, Lead, Notice, View
 from fairgui.document.charts import Chart, Key, Mark, Points, Shape
 from fairgui.document.palette import series
-from fairgui.fairness.measures import GAP_RATES, widest_gap
+from fairgui.fairness.measures import GAP_RATES, worst_gap
 from fairgui.fairness.metrics import opportunity_metric
-from fairgui.fairness.results import Gap
+from fairgui.fairness.results import Gap, worst_first
+from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views import figures, findings
 from fairgui.views.gap_charts import largest, points_axis
 from fairgui.views.subject import CannotApply, Subject, finished
@@ -49,12 +50,19 @@ def ablation(subject: Subject) -> View:
 def _lead(subject: Subject, blind: System) -> str:
     before, after = (figures.decimal(s.performance["auc"], 3) for s in (subject.system, blind))
     text = f"{blind.name}, AUC goes from {before} to {after}."
-    key = opportunity_metric(subject.plan.positive_is)
-    widest = [gap for part in subject.system.fairness.attributes if (gap := widest_gap(part, key))]
-    if widest:
-        gap = max(widest, key=lambda gap: abs(gap.difference.value))
+    parts, key = subject.system.fairness.attributes, opportunity_metric(subject.plan.positive_is)
+    found = (gap for rate in GAP_RATES for gap in _gaps(subject.system, rate))
+    disparities = worst_first([gap for gap in found if gap.state == State.DISPARITY])
+    gap, name = (
+        worst_gap(parts, key),
+        f"Where {SMALL_GROUP} people are behind each rate, the widest gap",
+    )
+    # The widest gap would pass over a disparity in a small group.
+    if disparities and (gap is None or gap.state != State.DISPARITY):
+        gap, name = disparities[0], "The disparity"
+    if gap:
         text += (
-            f" The widest gap in {gap.metric.name.lower()} ({gap.attribute}: {gap.group} against "
+            f" {name} in {gap.metric.name.lower()} ({gap.attribute}: {gap.group} against "
             f"{gap.reference}) goes from {figures.points(gap.difference.value)} to "
             f"{figures.points(_same_gap(blind, gap).difference.value)} points."
         )

@@ -9,8 +9,10 @@ from fairgui.core.errors import in_words
 from fairgui.document.blocks import Notice
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.metrics import metrics
+from fairgui.fairness.results import Fairness
 from fairgui.mitigation.catalogue import method_of, uses_group
 from fairgui.mitigation.trial import Alternative
+from fairgui.views.figures import percent
 from fairgui.views.subject import CannotApply
 
 COLLAPSED = "It gives over 99% of people the same decision, so small gaps are no achievement."
@@ -37,6 +39,12 @@ def rows_note(plan: Plan) -> str:
     if plan.training.cross_fit:
         return "Scored on cross-fitted rows, each by a fit that did not see it."
     return "Scored on validation rows, held back from the training rows. No test row was used."
+
+
+def favoured(before: Fairness, after: Fairness) -> str:
+    """Favouring nearly everyone, or nearly nobody, narrows every gap."""
+    was, now = (percent(each.overall["favourable_rate"].value) for each in (before, after))
+    return f"The share with the favourable decision goes from {was} to {now}."
 
 
 def warnings_about(results: Results, alternative: Alternative) -> list[str]:

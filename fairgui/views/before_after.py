@@ -12,7 +12,7 @@ from fairgui.fairness.measures import GAP_RATES
 from fairgui.fairness.results import Estimate, Gap, findings_in
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.mitigation.trial import Groups
-from fairgui.views.alternatives import cautions_about
+from fairgui.views.alternatives import cautions_about, favoured
 from fairgui.views.figures import decimal, interval, percent, points, with_interval
 from fairgui.views.findings import group_name, marked, small_note
 from fairgui.views.gap_charts import points_axis
@@ -26,7 +26,7 @@ def alternative_choices(data: Dataset) -> dict[str, str]:
     if not results.alternatives:
         refusals = [f"{name_of(data.plan, a)}: {why}" for a, why in results.refused.items()]
         waiting = "The chosen alternative has not been fitted yet."
-        choose = "First choose an alternative, by clicking its point on the Alternatives tab."
+        choose = "First click an alternative's point, or its Use button, on the Alternatives tab."
         advice = waiting if data.plan.mitigation.chosen else choose
         raise CannotApply(" ".join(refusals) or advice)
     return {system.key: system.name for system in reversed(results.alternatives)}
@@ -92,7 +92,8 @@ def _opening(data: Dataset, found: Comparison, headline: Change | None) -> list[
 
     accuracy = (
         f"Accuracy goes from {percent(found.before.overall['accuracy'].value)} to "
-        f"{percent(found.after.overall['accuracy'].value)}, a change of {judged(found.accuracy)}."
+        f"{percent(found.after.overall['accuracy'].value)}, a change of {judged(found.accuracy)}. "
+        f"{favoured(found.before, found.after)}"
     )
     if not headline:
         too_few = f"No two groups have {SMALL_GROUP} test rows behind that rate."

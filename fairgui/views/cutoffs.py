@@ -68,7 +68,7 @@ class Sweep:
         each = differences(k[:, own], n[:, own], k[:, other], n[:, other])
         clear = {"lower": sum(e.high < 0 for e in each), "higher": sum(e.low > 0 for e in each)}
         told = [
-            f"clearly {side} at {'all of them' if count == len(each) > 1 else count}"
+            f"clearly {side} at {'all' if count == len(each) > 1 else count} of them"
             for side, count in clear.items()
             if count
         ]

@@ -114,7 +114,9 @@ def _undone(found: probe.Undoing | None) -> str:
     if found is None:
         return "No change in one group alone would undo it."
     result = (
-        "bring it within the tolerance" if found.is_within_tolerance else "end its significance"
+        "bring the gap within the tolerance"
+        if found.is_within_tolerance
+        else "end the gap's significance"
     )
     return (
         f"Changing {figures.counted(found.decisions, 'decision')} in the "
@@ -146,6 +148,8 @@ def _grid(
         for gap in listed
     ]
     note = "A gap is a ratio for decision rates, and otherwise a difference in points."
+    if firm.rules.judges_adverse_rate and any(gap.metric.is_decision_rate for gap in listed):
+        note += " To be within tolerance, both the favourable and the adverse ratio must be."
     title += f" ({len(gaps):,})"
     note += " The list stops short, with the largest first." * (len(listed) < len(gaps))
     header = ["Group", "Rate", "Gap", "Shortfall or lead", *further]

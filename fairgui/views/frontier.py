@@ -17,6 +17,7 @@ from fairgui.mitigation.catalogue import METHODS, UNCHANGED, method_of
 from fairgui.mitigation.trial import Alternative
 from fairgui.views.alternatives import (
     COLLAPSED,
+    favoured,
     gap_name,
     refusal_notices,
     rows_note,
@@ -118,6 +119,7 @@ def _finding(results: Results, point: Point) -> Finding:
         f"On validation rows the gap is {_size(point.aimed_gap(plan))} points, against "
         f"{_size(start.aimed_gap(plan))} for {name_of(plan, start.alternative)}. Accuracy is "
         f"{percent(point.accuracy)}, a change of {points(point.accuracy - start.accuracy)} points.",
+        favoured(start.fairness, point.fairness),
         *[COLLAPSED] * has_collapsed(point.fairness),
         *warnings_about(results, alternative),
         *["Before and after shows how it does on the test rows."] * is_chosen,

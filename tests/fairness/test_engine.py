@@ -159,7 +159,13 @@ def test_the_tolerance_and_significance_level_can_be_changed(rules, state):
 
 @pytest.mark.parametrize(
     ("group", "reference"),
-    [((32, 40), (41, 50)), ((16, 20), (25, 30)), ((39, 99), (50, 100)), ((2, 10), (15, 25))],
+    [
+        ((32, 40), (41, 50)),
+        ((16, 20), (25, 30)),
+        ((39, 99), (50, 100)),
+        ((2, 10), (15, 25)),
+        ((14, 21), (46, 55)),
+    ],
 )
 def test_the_people_said_to_settle_a_gap_do_so_about_four_times_in_five(group, reference):
     results = run_audit(selections({"G": group, "R": reference}), decision_plan("R"))

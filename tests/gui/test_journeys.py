@@ -98,7 +98,9 @@ def test_compas_scores_give_propublicas_rates_and_the_command_agrees(user, publi
     user.click("Next")
     user.click_row("Protected attributes", "race")
     user.pick("Reference group", "Caucasian")
-    user.click("Next", "Run the audit")
+    user.click("Next")
+    assert "A score is positive if it is 5 or more." in user.text()
+    user.click("Run the audit")
     assert (
         "44.8% of the African-American group (805 of 1,795) scored 5 or more, against 23.5%"
         in user.view()

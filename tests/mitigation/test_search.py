@@ -118,6 +118,7 @@ def test_before_and_after_counts_people_and_says_what_it_must(searched, data):
             f"{sex}\t{len(rows)}\t{(rows.old > rows.new).sum()}\t{(rows.old < rows.new).sum()}"
             in text
         )
+    assert f"from {1 - judged.old.mean():.1%} to {1 - judged.new.mean():.1%}." in text
     assert "uses each person's sex at the moment of decision" in text
     assert "Gaps that grew by more than chance, in points: positive predictive value" in text
     assert "randomised (seed 0)" in text_of(searched, "change", searched.alternatives[5].key)

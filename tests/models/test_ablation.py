@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from fairgui.audit.plan import Plan
 from fairgui.audit.training_plan import Training
@@ -76,3 +77,12 @@ def test_a_proxy_that_stays_in_is_named():
     text = text_of(run_audit(data, ABLATION), "ablation", "logistic")
     assert "Without age, the model can still infer it from “years_worked”." in text
     assert "Without sex, the model can still" not in text
+
+
+def test_the_headline_follows_a_disparity_in_a_small_group():
+    data = cases().drop(columns="unit")
+    data.loc[:69, ["sex", "outcome"]] = "Other", "yes"
+    data.loc[70:, "sex"] = np.random.default_rng(0).choice(["Female", "Male"], 830, p=[0.4, 0.6])
+    plan = replace(ABLATION, protected=(Attribute("sex"),))
+    lead = text_of(run_audit(data, plan), "ablation", "logistic").splitlines()[1]
+    assert "The disparity in favourable rate (sex: Other against Male)" in lead

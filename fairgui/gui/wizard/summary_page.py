@@ -6,6 +6,7 @@ import numpy as np
 
 from fairgui.core.errors import in_words, quoted
 from fairgui.data.groups import NOT_RECORDED, group_by
+from fairgui.data.scores import sides_by_cutoff
 from fairgui.document.blocks import Facts
 from fairgui.gui.background import Background, Task
 from fairgui.gui.blocks import block_widget
@@ -17,6 +18,7 @@ from fairgui.models.catalogue import model_kind
 from fairgui.views.data import left_out_in_words
 from fairgui.views.figures import people
 from fairgui.views.findings import tolerance
+from fairgui.views.phrases import score_sides
 
 
 class SummaryPage(Page):
@@ -37,6 +39,9 @@ class SummaryPage(Page):
         pairs += [("Second file", table.joined.name)] if table.joined else []
         pairs += [("Set aside", f"{why}: {rows:,}.") for why, rows in table.set_aside.items()]
         pairs += [(f"{role.title()}s", f"Column “{name}”.") for role, name in answers.roles.items()]
+        if plan.score:
+            positive, _ = score_sides(sides_by_cutoff(table[plan.score.column], plan.score))
+            pairs.append(("Cut-off", f"A score is positive if it is {positive}."))
         pairs.append(("Meaning", "\n".join(echoes(answers))))
         for attribute in plan.protected:
             grouping = group_by(table[attribute.column], attribute)
