@@ -39,6 +39,11 @@ def points(difference: float, bounds: Iterable[float] = ()) -> str:
     return decimal(100 * difference, 1, apart_from=[100 * b for b in bounds], signed=True)
 
 
+def gap_size(difference: float) -> str:
+    """In percentage points, with no plus sign."""
+    return decimal(100 * difference, 1)
+
+
 def ratio(value: float, bounds: Iterable[float] = ()) -> str:
     return decimal(value, 2, apart_from=(0, *bounds))
 

@@ -25,7 +25,7 @@ from fairgui.views.alternatives import (
     warnings_about,
 )
 from fairgui.views.choosing import undominated
-from fairgui.views.figures import counted, decimal, percent, points
+from fairgui.views.figures import counted, decimal, gap_size, percent, points
 from fairgui.views.gap_charts import points_axis
 from fairgui.views.subject import CannotApply, Dataset
 
@@ -87,10 +87,6 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     )
 
 
-def _size(gap: float) -> str:
-    return decimal(100 * gap, 1)
-
-
 def _lead(plan: Plan, found: Frontier, affordable: list[Point]) -> str:
     tried = sum(point.alternative.method != UNCHANGED for point in found.points)
     narrow = (
@@ -100,7 +96,7 @@ def _lead(plan: Plan, found: Frontier, affordable: list[Point]) -> str:
     )
     return (
         f"Of {counted(tried, 'alternative')} tried{'' if found.is_complete else ' so far'}, "
-        f"{narrow} the {gap_name(plan)} for at most {_size(plan.mitigation.give_up)} points of "
+        f"{narrow} the {gap_name(plan)} for at most {gap_size(plan.mitigation.give_up)} points of "
         "accuracy."
     )
 
@@ -116,8 +112,8 @@ def _finding(results: Results, point: Point) -> Finding:
     plan, start, alternative = results.plan, results.frontier.start_of(point), point.alternative
     is_chosen = alternative in plan.mitigation.chosen
     sentences = [
-        f"On validation rows the gap is {_size(point.aimed_gap(plan))} points, against "
-        f"{_size(start.aimed_gap(plan))} for {name_of(plan, start.alternative)}. Accuracy is "
+        f"On validation rows the gap is {gap_size(point.aimed_gap(plan))} points, against "
+        f"{gap_size(start.aimed_gap(plan))} for {name_of(plan, start.alternative)}. Accuracy is "
         f"{percent(point.accuracy)}, a change of {points(point.accuracy - start.accuracy)} points.",
         favoured(start.fairness, point.fairness),
         *[COLLAPSED] * has_collapsed(point.fairness),
@@ -193,7 +189,7 @@ def _grid(plan: Plan, tried: list[Point]) -> Grid:
     rows = [
         [
             name_of(plan, point.alternative) + remarks(point),
-            _size(point.aimed_gap(plan)),
+            gap_size(point.aimed_gap(plan)),
             percent(point.accuracy),
             decimal(point.auc, 3),
             decimal(point.sdp[JOINER.join(plan.target)], 3),

@@ -70,8 +70,8 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
     blocks: list[Block] = [
         Lead(
             f"For {group} against {reference}, the typical judge's largest gap is "
-            f"{_size(widest(_name(typical)))} points. The smallest for a fair judge is "
-            f"{_size(widest(best))}, under {best.removeprefix('Fair judge: ')}."
+            f"{figures.gap_size(widest(_name(typical)))} points. The smallest for a fair judge is "
+            f"{figures.gap_size(widest(best))}, under {best.removeprefix('Fair judge: ')}."
         )
     ]
     if collapsed:
@@ -110,10 +110,6 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
             "rows in the Data step.",
         ],
     )
-
-
-def _size(gap: float) -> str:
-    return figures.decimal(100 * gap, 1)
 
 
 def _is_fair_judge(point: Point) -> bool:
@@ -169,7 +165,7 @@ def _gaps_grid(
             return figures.UNDEFINED
         value, low, high = gap.difference.figures
         return figures.with_interval(
-            Estimate(-value, -high, -low) if value < 0 else gap.difference, _size
+            Estimate(-value, -high, -low) if value < 0 else gap.difference, figures.gap_size
         )
 
     rows = []
