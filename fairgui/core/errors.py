@@ -18,10 +18,14 @@ class UserError(Exception):
 
 def quoted(values: Iterable[str], most: int = 12, conjunction: str = "and") -> str:
     """List values in a message: “a”, “b” and 3 more."""
-    listed = [f"“{value if len(value) <= 60 else value[:59] + '…'}”" for value in values]
-    if len(listed) > most:
-        listed[most:] = [f"{len(listed) - most:,} more"]
-    return in_words(listed, conjunction)
+    listed = (f"“{value if len(value) <= 80 else value[:79] + '…'}”" for value in values)
+    return in_words(first_few(listed, most), conjunction)
+
+
+def first_few(items: Iterable[str], most: int) -> list[str]:
+    """Any others become one item, such as "3 more"."""
+    listed = list(items)
+    return [*listed[:most], f"{len(listed) - most:,} more"] if len(listed) > most else listed
 
 
 def in_words(items: Iterable[str], conjunction: str = "and") -> str:

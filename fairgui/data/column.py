@@ -87,12 +87,13 @@ class Column:
         return replace(self, spellings=distinct.dictionary, codes=new_code[codes])
 
     def joined_spellings(self) -> dict[str, list[str]]:
-        """For each level that was spelled in several ways, the other spellings."""
+        """For each level that was spelled in several ways, the others that a reader could see."""
         labels = self.levels.labels.take(self.levels.of_spelling)
-        differs = pc.and_(pc.not_equal(labels, self.spellings), pc.not_equal(labels, ""))
+        spellings = pc.utf8_trim_whitespace(self.spellings)
+        differs = pc.and_(pc.not_equal(labels, spellings), pc.not_equal(labels, ""))
         joined: dict[str, list[str]] = {}
-        pairs = labels.filter(differs).to_pylist(), self.spellings.filter(differs).to_pylist()
-        for label, spelling in sorted(zip(*pairs, strict=True)):
+        pairs = labels.filter(differs).to_pylist(), spellings.filter(differs).to_pylist()
+        for label, spelling in sorted(set(zip(*pairs, strict=True))):
             joined.setdefault(label, []).append(spelling)
         return joined
 

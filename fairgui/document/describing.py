@@ -1,5 +1,6 @@
 """A figure in words, for a reader who cannot see it."""
 
+from fairgui.core.errors import first_few
 from fairgui.document.blocks import Figure
 from fairgui.document.charts import Axis, Chart, Points, Rect, Text
 
@@ -16,9 +17,8 @@ def description(figure: Figure) -> str:
 def _panel(chart: Chart) -> str:
     tips = [mark.tip for mark in chart.marks if isinstance(mark, Points | Rect) and mark.tip]
     values = list(dict.fromkeys(tips)) or [m.text for m in chart.marks if isinstance(m, Text)]
-    listed = "; ".join(value.replace("\n", ", ") for value in values[:_MOST_VALUES])
-    more = f"; and {len(values) - _MOST_VALUES:,} more" * (len(values) > _MOST_VALUES)
-    parts = chart.title, _axis("Across", chart.x), _axis("Up and down", chart.y), listed + more
+    listed = "; ".join(first_few(values, _MOST_VALUES)).replace("\n", ", ")
+    parts = chart.title, _axis("Across", chart.x), _axis("Up and down", chart.y), listed
     return " ".join(f"{part}." for part in parts if part)
 
 

@@ -20,7 +20,7 @@ from fairgui.export.logo import logo_size
 from fairgui.export.pdf import MARGIN, PAPERS
 from fairgui.export.pictures import png_of
 from fairgui.export.spreadsheet import legible
-from fairgui.export.word_tables import DETAIL, FIGURE, facts_table, grid_table, hex_of
+from fairgui.export.word_tables import DETAIL, FIGURE, HEADER, facts_table, grid_table, hex_of
 
 # Size, colour, bold, space before and after, and whether it stays with the next paragraph.
 _STYLES = {
@@ -35,7 +35,8 @@ _STYLES = {
     "Notice": (9.5, "ink", False, 6, 6, False),
     "Note": (8, "muted", False, 2, 7, False),
     "Listing": (8, "ink", False, 0, 0, False),
-    FIGURE: (8.5, "ink", False, 0, 0, False),
+    HEADER: (7.5, "muted", True, 0, 0, True),
+    FIGURE: (8, "ink", False, 0, 0, False),
     DETAIL: (7, "muted", False, 0, 0, False),
 }
 

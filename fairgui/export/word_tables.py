@@ -12,11 +12,11 @@ from fairgui.document.palette import LIGHT, Colour, resolve
 from fairgui.export.pdf_tables import column_widths
 from fairgui.export.spreadsheet import legible
 
-FIGURE, DETAIL = "Table figure", "Table detail"
+HEADER, FIGURE, DETAIL = "Table header", "Table figure", "Table detail"
 
 _TWIPS = 20
 # Widths are measured in the PDF's font, and the reader's may be wider.
-_SLACK = 1.25
+_SLACK = 1.2
 
 
 def hex_of(colour: Colour) -> str:
@@ -24,14 +24,11 @@ def hex_of(colour: Colour) -> str:
 
 
 def grid_table(grid: Grid, width: float) -> Any:
-    def cells(row: Sequence[Cell], *, is_header: bool = False) -> list[str]:
-        return [
-            _paragraphs(Badge(str(cell), "muted") if is_header else cell, at >= grid.word_columns)
-            for at, cell in enumerate(row)
-        ]
+    def cells(row: Sequence[Cell], style: str = FIGURE) -> list[str]:
+        return [_paragraphs(cell, at >= grid.word_columns, style) for at, cell in enumerate(row)]
 
     widths = [_SLACK * each for each in column_widths(grid, width / _SLACK)]
-    return _table(widths, list(map(cells, grid.rows)), cells(grid.header, is_header=True))
+    return _table(widths, list(map(cells, grid.rows)), cells(grid.header, HEADER))
 
 
 def facts_table(facts: Facts, width: float) -> Any:
@@ -42,7 +39,7 @@ def facts_table(facts: Facts, width: float) -> Any:
     return _table([115, width - 115], rows, None)
 
 
-def _paragraphs(cell: Cell, is_figure: bool = False) -> str:
+def _paragraphs(cell: Cell, is_figure: bool = False, style: str = FIGURE) -> str:
     bold = (
         f'<w:rPr><w:b/><w:color w:val="{hex_of(cell.colour)}"/></w:rPr>'
         if isinstance(cell, Badge)
@@ -51,7 +48,7 @@ def _paragraphs(cell: Cell, is_figure: bool = False) -> str:
     side = '<w:jc w:val="right"/>' * is_figure
     return "".join(
         "<w:p><w:pPr><w:pStyle "
-        f'w:val="{(DETAIL if at else FIGURE).replace(" ", "")}"/>{side}</w:pPr>'
+        f'w:val="{(DETAIL if at else style).replace(" ", "")}"/>{side}</w:pPr>'
         f'<w:r>{bold}<w:t xml:space="preserve">{escape(legible(line))}</w:t></w:r></w:p>'
         for at, line in enumerate(str(cell).split("\n"))
     )

@@ -3,7 +3,7 @@
 from fairgui.audit.comparing import Change, Comparison, compare, gains_and_losses
 from fairgui.audit.frontier import name_of
 from fairgui.audit.results import System
-from fairgui.core.errors import in_words
+from fairgui.core.errors import first_few, in_words
 from fairgui.document.axes import row_axis, rows_height, zero_line
 from fairgui.document.blocks import Badge, Block, Cell, Figure, Grid, Lead, Notice, Paragraph, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points
@@ -133,8 +133,7 @@ def _levelled_down(change: Change | None) -> str:
 
 def _grown(found: Comparison) -> str:
     grown = sorted((c for c in found.changes if c.size.low > 0), key=lambda c: -c.size.value)
-    named = [f"{_named(c.before)} ({_from_to(c)})" for c in grown[:_MOST_NAMED]]
-    named += [f"{len(grown) - _MOST_NAMED} more"] * (len(grown) > _MOST_NAMED)
+    named = first_few((f"{_named(c.before)} ({_from_to(c)})" for c in grown), _MOST_NAMED)
     return f"Gaps that grew by more than chance, in points: {in_words(named)}." if grown else ""
 
 
@@ -146,8 +145,7 @@ def _not_compared(found: Comparison) -> str:
         for gap in findings_in(found.base.fairness.attributes)
         if gap.state == State.DISPARITY and gap.test not in compared
     ]
-    named = [_named(gap) for gap in left[:_MOST_NAMED]]
-    named += [f"{len(left) - _MOST_NAMED} more"] * (len(left) > _MOST_NAMED)
+    named = first_few(map(_named, left), _MOST_NAMED)
     groups = {(change.before.attribute, change.before.group) for change in found.changes}
     references = {(change.before.attribute, change.before.reference) for change in found.changes}
     is_moved = any((gap.attribute, gap.reference) in groups - references for gap in left)

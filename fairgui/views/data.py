@@ -3,7 +3,7 @@
 import numpy as np
 
 from fairgui.audit.results import Results
-from fairgui.core.errors import in_words, quoted
+from fairgui.core.errors import first_few, in_words, quoted
 from fairgui.data.groups import Grouping, merge_suggestions
 from fairgui.document.blocks import Block, Facts, Grid, Lead, Notice, Paragraph, View
 from fairgui.models.encoding import RARER_VALUES, positions_by
@@ -117,10 +117,8 @@ def group_remarks(results: Results, grouping: Grouping) -> list[Paragraph | Noti
     blocks: list[Paragraph | Notice] = []
     if not grouping.bands and (joined := results.table[grouping.attribute].joined_spellings()):
         listed = [f"{quoted(others)} as “{label}”" for label, others in joined.items()]
-        more = f"; and {len(listed) - _MOST_LISTED} more" if len(listed) > _MOST_LISTED else ""
-        blocks.append(
-            Paragraph(f"Spellings read as one group: {'; '.join(listed[:_MOST_LISTED])}{more}.")
-        )
+        said = "; ".join(first_few(listed, _MOST_LISTED))
+        blocks.append(Paragraph(f"Spellings read as one group: {said}."))
     if suggested := merge_suggestions(grouping):
         pairs = in_words(f"“{short}” with “{long}”" for short, long in suggested[:_MOST_LISTED])
         blocks.append(

@@ -1,5 +1,6 @@
 """Charts of rates and gaps by group."""
 
+import heapq
 import math
 from collections.abc import Callable, Sequence
 
@@ -30,14 +31,26 @@ _SHAPES: dict[State, Shape] = {
 }
 
 
-def largest(sizes: Sequence[int], most: int = MOST_ROWS) -> list[int]:
+def largest(sizes: Sequence[int] | Sequence[tuple[int, ...]], most: int = MOST_ROWS) -> list[int]:
     """The positions of the largest few, in their original order."""
-    return sorted(sorted(range(len(sizes)), key=lambda position: -sizes[position])[:most])
+    return sorted(heapq.nlargest(most, range(len(sizes)), key=lambda position: sizes[position]))
+
+
+def _charted(breakdown: Breakdown) -> list[int]:
+    """The reference, the groups with a disparity, and then the largest."""
+    counts = breakdown.counts
+    disparate = {gap.group for gap in breakdown.findings if gap.state == State.DISPARITY}
+    return largest(
+        [
+            (group == breakdown.reference, group in disparate, size)
+            for group, size in zip(counts.groups, counts.sizes.tolist(), strict=True)
+        ]
+    )
 
 
 def rates_figure(subject: Subject, breakdown: Breakdown, keys: Sequence[str]) -> Figure:
     groups, sizes = breakdown.counts.groups, breakdown.counts.sizes.tolist()
-    shown = largest(sizes)
+    shown = _charted(breakdown)
     labels = [marked(groups[group], sizes[group]) for group in shown]
     y = row_axis(labels)
     charts = []
@@ -75,7 +88,8 @@ def gaps_figure(subject: Subject, breakdown: Breakdown, keys: Sequence[str], tit
         [gap for gap in breakdown.gaps_in(key) if gap.reference == breakdown.reference]
         for key in keys
     ]
-    shown = largest([size[gap.group] for gap in by_metric[0]])
+    charted = {breakdown.counts.groups[group] for group in _charted(breakdown)}
+    shown = [row for row, gap in enumerate(by_metric[0]) if gap.group in charted]
     labels = [marked(gap.group, size[gap.group]) for gap in (by_metric[0][row] for row in shown)]
     y = row_axis(labels)
     charts = [_gap_chart([gaps[row] for row in shown], y, subject.rules) for gaps in by_metric]
@@ -143,5 +157,8 @@ def dot_with_interval(
 def _note(labels: Sequence[str], total: int) -> str:
     note = small_note([labels], "Lines are 95% intervals.")
     if total > len(labels):
-        note += f" The chart shows the {len(labels)} largest of {total:,} groups; tables show all."
+        note += (
+            f" The chart shows {len(labels)} of {total:,} groups: those with a disparity, then the "
+            "largest. Tables show all."
+        )
     return note

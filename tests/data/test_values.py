@@ -129,10 +129,10 @@ def test_scores_that_cannot_be_cut_are_refused(scores, cause):
 
 
 def test_spellings_of_a_group_are_joined_under_the_commonest():
-    values = [" Female", "female", "female", "FEMALE", "Male"]
+    values = [" Female", "female", "female", "FEMALE", "Male "]
     assert sizes(grouping_of(values)) == {"female": 4, "Male": 1}
     column = table_of(pd.DataFrame({"sex": values, "row": range(5)}))["sex"]
-    assert column.joined_spellings() == {"female": [" Female", "FEMALE"]}
+    assert column.joined_spellings() == {"female": ["FEMALE", "Female"]}
 
 
 def test_composed_and_decomposed_accents_are_one_group():

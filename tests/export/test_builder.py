@@ -40,7 +40,9 @@ from tests.helpers import (
 )
 
 NAMES = ["=SUM(A1)", "<b>x</b> & y", "Ελληνικά", "Кириллица", "女性与男性", "http://x.invalid"]
-NAMES += [f"Group {at} " + ("with a very long name " * 4)[: 72 - (at > 9)] for at in range(54)]
+NAMES += [
+    f"Group {at} " + ("with a very long name " * 4)[: 71 - (at > 9)] + "z" for at in range(54)
+]
 
 
 def files_of(results):

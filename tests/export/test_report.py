@@ -12,7 +12,7 @@ from pypdf import PdfReader
 from fairgui.audit.report_plan import ReportOptions, ViewChoice
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute
-from fairgui.document.blocks import Heading, Lead, Section
+from fairgui.document.blocks import Figure, Heading, Lead, Section
 from fairgui.export.pdf import pdf_bytes
 from fairgui.export.tables import csv_files
 from tests.helpers import (
@@ -152,4 +152,15 @@ def test_many_groups_and_long_text_still_make_a_report():
     )
     text = pdf_text(report_pdf(run_audit(data, plan), Progress()))
     assert "THE END" in text
-    assert "the 20 largest of 45 groups" in text
+    assert "20 of 45 groups" in text
+
+
+def test_a_crowded_chart_keeps_a_small_group_with_a_disparity():
+    counts = {f"Group {at}": (100, 200) for at in range(25)} | {"Smallest": (5, 100)}
+    document = report_of(run_audit(selections(counts), decision_plan()))
+    [section] = [each for each in document.sections if each.title == "Group results"]
+    figures = [block for block in section.blocks if isinstance(block, Figure)]
+    assert len(figures) == 2
+    for figure in figures:
+        labels = [label for _, label in figure.charts[0].y.ticks]
+        assert "Smallest" in labels and len(labels) <= 20
