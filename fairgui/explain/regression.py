@@ -63,7 +63,9 @@ def independent(x: Floats) -> Bools:
         unexplained = residual[position, position]
         if unexplained > 1e-8:
             kept[position] = True
-            residual = residual - np.outer(residual[position], residual[position]) / unexplained
+            later = slice(position + 1, None)
+            shared = residual[position, later]
+            residual[later, later] -= np.outer(shared, shared / unexplained)
     return kept
 
 

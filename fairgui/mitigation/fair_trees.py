@@ -19,6 +19,8 @@ from fairgui.models.predictors import Forest, Tree, as_value
 Aggregation = Literal["max", "mean"]
 
 _BINS = 32
+# Roughly how many values go into one histogram.
+_AT_ONCE = 50_000
 _MOST_KINDS = 2000
 _SMALLEST_LEAF = 5
 _MOST_ROWS_A_TREE = 10_000
@@ -155,32 +157,37 @@ def _grow(
     width, kind_count = data.bins.shape[1], data.tally.shape[1]
     flat, starts, kinds = data.bins.ravel(), rows * width, data.kinds[rows]
     node, tally = np.zeros(len(rows), dtype=np.intp), csr_array(data.tally)
+    bin_counts = np.isfinite(data.edges).sum(axis=1) + 1
     # Level by level: the `split_gains` counts of each node, and how each node splits.
     sizes: list[Floats] = [(data.tally @ np.bincount(kinds, minlength=kind_count))[:, None]]
     splits: list[tuple[Ints, Floats, Ints]] = []
     while len(splits) < growth.depth:
         nodes = np.arange(sizes[-1].shape[1])
         tried = rng.random((len(nodes), width)).argsort(axis=1)[:, :candidates].T
-        cells = (kinds * len(nodes) + node) * _BINS
-        histograms = (
-            np.bincount(
-                cells + flat.take(starts + features.take(node)),
-                minlength=kind_count * len(nodes) * _BINS,
-            )
-            for features in tried
-        )
-        left = np.stack([tally @ each.reshape(kind_count, -1) for each in histograms], axis=1)
-        left = left.reshape(-1, candidates, len(nodes), _BINS).cumsum(axis=3)
-        whole = left[:, :1, :, -1:]
-        gains = split_gains(left, whole, data.attributes, growth.theta, growth.aggregation)
-        gains[np.minimum(left[0], whole[0] - left[0]) < _SMALLEST_LEAF] = 0
+        # Most features have few bins, so a candidate at a node has a run of just so many cells.
+        runs = bin_counts[tried]
+        firsts = runs.cumsum().reshape(runs.shape) - runs
+        step, histograms = max(_AT_ONCE // (len(node) + kind_count * len(nodes)), 1), []
+        for part in (slice(at, at + step) for at in range(0, candidates, step)):
+            count, bins = runs[part].sum(), flat.take(starts + tried[part].take(node, 1))
+            cells = (firsts[part] - firsts[part.start, 0]).take(node, 1) + bins + kinds * count
+            by_kind = np.bincount(cells.ravel(), minlength=kind_count * count)
+            histograms.append(tally @ by_kind.reshape(kind_count, count))
+        wholes = np.tile(sizes[-1], candidates)
+        whole = wholes.repeat(runs.ravel(), 1)
+        earlier = (wholes.cumsum(axis=1) - wholes).repeat(runs.ravel(), 1)
+        left = np.hstack(histograms).cumsum(axis=1) - earlier
+        by_cell = split_gains(left, whole, data.attributes, growth.theta, growth.aggregation)
+        by_cell[np.minimum(left[0], whole[0] - left[0]) < _SMALLEST_LEAF] = 0
+        gains = np.zeros((*runs.shape, _BINS))
+        gains[np.arange(_BINS) < runs[..., None]] = by_cell
         pick, cut = np.divmod(gains.swapaxes(0, 1).reshape(len(nodes), -1).argmax(axis=1), _BINS)
         is_fork, feature = gains[pick, nodes, cut] > 1e-12, tried[pick, nodes]
         if not is_fork.any():
             break
         first_child = np.where(is_fork, 2 * is_fork.cumsum() - 2, -1)
         splits.append((feature, data.edges[feature, cut], first_child))
-        on_left = left[:, pick, nodes, cut]
+        on_left = left[:, firsts[pick, nodes] + cut]
         children = np.stack([on_left, sizes[-1] - on_left], axis=2)
         sizes.append(children[:, is_fork].reshape(len(left), -1))
         if not is_fork.all():

@@ -6,6 +6,7 @@ single-threaded, and either is short or looks for a cancellation as it goes.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -54,20 +55,22 @@ def regression(x: Floats, y: Ints, c: float = 1, row_weights: Floats | None = No
     from sklearn.linear_model import LogisticRegression
     from sklearn.preprocessing import StandardScaler
 
-    scaler = StandardScaler()
+    scaler = StandardScaler(copy=False)
     # The first forms a matrix of every feature by every other.
     model = LogisticRegression(C=c, solver="newton-cholesky" if x.shape[1] < 300 else "newton-cg")
-    model.fit(scaler.fit_transform(x), y, row_weights)
+    model.fit(scaler.fit_transform(x.astype(float, order="C")), y, row_weights)
     weights = model.coef_[0] / scaler.scale_
     return Linear(weights, float(model.intercept_[0] - weights @ scaler.mean_))
 
 
 def fit_logistic(rows: Rows, settings: Settings) -> Linear:
     used, pairs = rows.terms.used(rows.features), rows.terms.products(rows.features)
-    x, weights = rows.x.astype(float), np.zeros(rows.x.shape[1])
+    x, weights = rows.x, np.zeros(rows.x.shape[1])
     if not used:
         return Linear(weights, float(np.log(rows.y.mean() / (1 - rows.y.mean()))))
-    columns = np.column_stack([x[:, used], *(x[:, a] * x[:, b] for a, b in pairs)])
+    columns = np.column_stack(
+        [x.take(used, 1), *(x[:, a].astype(float) * x[:, b] for a, b in pairs)]
+    )
     fitted = regression(columns, rows.y, settings["C"], rows.weights)
     weights[used] = fitted.weights[: len(used)]
     products = zip(pairs, fitted.weights[len(used) :].tolist(), strict=True)
@@ -136,6 +139,7 @@ def fit_xgboost(rows: Rows, settings: Settings, objective: Objective | None = No
 def fit_svm(rows: Rows, settings: Settings) -> Kernel:
     """An exact fit's time grows with the square of its rows, so large ones are approximated."""
     from sklearn.kernel_approximation import Nystroem
+    from sklearn.metrics.pairwise import rbf_kernel
     from sklearn.preprocessing import StandardScaler
     from sklearn.svm import SVC, LinearSVC
 
@@ -145,7 +149,10 @@ def fit_svm(rows: Rows, settings: Settings) -> Kernel:
     scale = scaler.scale_ * np.sqrt(x.shape[1] / settings["gamma × features"])
     x = (x - scaler.mean_) / scale
     if settings["exact"]:
-        exact = SVC(C=settings["C"], gamma=1).fit(x, y)
+        # One matrix product is far quicker than libsvm's pair at a time. Made-up rows could make
+        # that matrix too large.
+        kernel = partial(rbf_kernel, gamma=1) if len(y) <= MOST_EXACT_SVM_ROWS else "rbf"
+        exact = SVC(C=settings["C"], kernel=kernel, gamma=1).fit(x, y)
         centres, weights, intercept = exact.support_, exact.dual_coef_[0], exact.intercept_
     else:
         landmarks = Nystroem(gamma=1, n_components=SVM_LANDMARKS, random_state=rows.seed)
