@@ -68,5 +68,5 @@ class Disclosure(Choice, frozen=True):
     audit_date: str = ""
     distribution_date: str = ""
     data_source: str = ""
-    # Giving a reason leaves categories under 2% of the data out of the impact ratios.
+    # Giving a reason leaves categories under 2% of their table out of the impact ratios.
     reason_to_exclude: str = ""

@@ -16,6 +16,7 @@ _PROTECTED = (
 )
 _DECISION = (
     r"decision|decided|approved|approval|hired|selected|granted|accepted|denied|offer|result"
+    r"|advanced|shortlisted|invited|interviewed|promoted|admitted"
 )
 _SCORE = r"score|probability|risk|rating"
 _OUTCOME = (

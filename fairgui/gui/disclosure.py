@@ -1,49 +1,60 @@
 """Local Law 144's public summary: its details, and saving it."""
 
 import datetime
-from functools import partial
+from collections.abc import Callable
+from pathlib import Path
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
-from shiboken6 import isValid
 
 from fairgui.audit.probes_plan import Disclosure
 from fairgui.core.jobs import Progress
+from fairgui.document.blocks import Document
 from fairgui.export.formats import PDF
-from fairgui.gui import dialogs
-from fairgui.gui.background import Task, TaskStatus
 from fairgui.gui.dialogs import opened
+from fairgui.gui.export_bar import Exporting
 from fairgui.gui.session import Session
 from fairgui.gui.widgets import button, label, row
+from fairgui.views.figures import written_date
 from fairgui.views.impact import DISCLOSED, public_summary
 
-_FIELDS = DISCLOSED | {"reason_to_exclude": "Reason to exclude small categories"}
 _PARTIES = {"client": "Employer", "auditor": "Auditor"}
+_OPTIONAL = _PARTIES | {"reason_to_exclude": "Reason to exclude small categories"}
 _EXAMPLES = {
     "tool": "Its name, and what it is used for",
-    "distribution_date": "The date on which this employer began to use it",
+    "distribution_date": "When this employer began to use it",
     "data_source": "Such as: our own applicants, January to December",
-    "reason_to_exclude": "Leave empty to keep categories under 2% in the ratios",
+    "reason_to_exclude": "Such as: too few for a reliable rate",
 }
+_SMALL = "Without a reason, a category under 2% stays in, and can set the highest rate."
 
 
 class DisclosureControls(QWidget):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
-        self._session, self._saving = session, Task(session.background)
-        self._status = TaskStatus("the summary", self._saving, self._saving.cancel)
-        self._status.setMinimumWidth(150)
+        self._session, self._exporting = session, Exporting(session.background)
+        self._exporting.setMinimumWidth(210)
         export = button("Export public summary…", self._export, "primary")
-        self.setLayout(row(button("Details…", self._edit), export, self._status))
+        self.setLayout(row(export, button("Details…", self._edit), self._exporting))
+        session.changed.connect(self._offer)
+        self._offer()
+
+    def _offer(self) -> None:
+        self.setHidden(self._session.plan.framing.tables != "local_law_144")
 
     def _edit(self, *, then_export: bool = False) -> None:
         plan, form, fields = self._session.plan, QFormLayout(), {}
-        for key, name in (_PARTIES | _FIELDS).items():
-            text = getattr(plan.report if key in _PARTIES else plan.disclosure, key)
-            fields[key] = QLineEdit(text, placeholderText=_EXAMPLES.get(key, ""))
-            fields[key].setMinimumWidth(380)
-            fields[key].setAccessibleName(name)
-            form.addRow(name, fields[key])
+        for heading, names in (("Required", DISCLOSED), ("Optional", _OPTIONAL)):
+            form.addRow(label(heading, "heading"))
+            for key, name in names.items():
+                text = getattr(plan.report if key in _PARTIES else plan.disclosure, key)
+                fields[key] = QLineEdit(text, placeholderText=_EXAMPLES.get(key, ""))
+                fields[key].setMinimumWidth(480)
+                fields[key].setAccessibleName(name)
+                form.addRow(name, fields[key])
+        form.addRow("", label(_SMALL, "note"))
+        if not plan.disclosure.audit_date:
+            fields["audit_date"].setText(written_date(datetime.date.today()))
 
         def accept() -> None:
             typed = {key: field.text().strip() for key, field in fields.items()}
@@ -52,8 +63,7 @@ class DisclosureControls(QWidget):
             if then_export:
                 self._save()
 
-        about = label("The public summary must give these beside its tables.", "muted")
-        opened(self, "Details for the public summary", [about, form], accept)
+        opened(self, "Details for the public summary", [form], accept)
 
     def _export(self) -> None:
         if all(getattr(self._session.plan.disclosure, key) for key in DISCLOSED):
@@ -62,17 +72,9 @@ class DisclosureControls(QWidget):
             self._edit(then_export=True)
 
     def _save(self) -> None:
-        snapshot, data = self._session.snapshot(), self._session.protected
-        path = dialogs.file_to_save(
-            self, "Export the public summary", "summary.pdf", dialogs.PDF_FILES
-        )
-        if path is None:
-            return
+        name = f"{self._session.table.name.partition('.')[0]} summary"
+        self._exporting.save(PDF, "Export the public summary", name, self._source)
 
-        def save(progress: Progress) -> None:
-            summary = public_summary(snapshot(progress), progress, datetime.date.today())
-            PDF.save(summary, path, data, progress)
-
-        done = partial(self._status.update_to, f"Saved to “{path.name}”.")
-        self._saving.start(save, lambda _: isValid(self) and done())
-        self._status.update_to()
+    def _source(self) -> tuple[Callable[[Progress], Document], list[Path]]:
+        snapshot, today = self._session.snapshot(), datetime.date.today()
+        return lambda p: public_summary(snapshot(p), p, today), self._session.protected

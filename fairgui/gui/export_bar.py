@@ -22,25 +22,17 @@ from fairgui.gui.widgets import button, holder, row
 Source = Callable[[], tuple[Callable[[Progress], Document], Sequence[Path]]]
 
 
-class ExportBar(QWidget):
-    def __init__(
-        self, background: Background, source: Source, data_name: str, *others: QWidget
-    ) -> None:
+class Exporting(QWidget):
+    """How an export is going, and a button that opens what it made."""
+
+    def __init__(self, background: Background) -> None:
         super().__init__()
-        self._background, self._source, self._data_name = background, source, data_name
-        self.task = Task(background)
-        self._saved_to = Path()
-        formats = (
-            button(f"Export {each.name}…", partial(self.export, each), "primary" * (each is PDF))
-            for each in FORMATS
-        )
-        self.buttons = holder(row(*formats, *others))
+        self._task, self._saved_to = Task(background), Path()
         self._open = button("Open", self._open_saved)
         self._open.hide()
-        self._status = TaskStatus("export", self.task, self._cancel)
-        layout = row(self.buttons, self._open, self._status)
-        layout.setStretch(2, 1)
-        layout.setContentsMargins(24, 8, 24, 12)
+        self._status = TaskStatus("export", self._task, self._cancel)
+        layout = row(self._open, self._status)
+        layout.setStretch(1, 1)
         self.setLayout(layout)
 
     def start(self, work: Callable[[Progress], object], path: Path) -> None:
@@ -53,23 +45,42 @@ class ExportBar(QWidget):
             self._open.show()
 
         self._open.hide()
-        self.task.start(work, saved)
+        self._task.start(work, saved)
         self._status.update_to()
 
-    def export(self, kind: Format) -> None:
+    def save(self, kind: Format, title: str, name: str, source: Source) -> None:
         kinds = f"{kind.name} files (*.{kind.key})"
-        name = f"{self._data_name.partition('.')[0]} report.{kind.key}"
-        if path := dialogs.file_to_save(self, "Export the report", name, kinds):
-            make, protect = self._source()
+        if path := dialogs.file_to_save(self, title, f"{name}.{kind.key}", kinds):
+            make, protect = source()
             self.start(lambda progress: kind.save(make(progress), path, protect, progress), path)
 
     def _cancel(self) -> None:
-        self.task.cancel()
+        self._task.cancel()
         self._status.update_to("Cancelled")
 
     def _open_saved(self) -> None:
         if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._saved_to))):
             dialogs.tell(self, f"No program here can open “{self._saved_to}”.", is_good=False)
+
+
+class ExportBar(QWidget):
+    def __init__(
+        self, background: Background, source: Source, data_name: str, *others: QWidget
+    ) -> None:
+        super().__init__()
+        self._source, self._name = source, f"{data_name.partition('.')[0]} report"
+        formats = (
+            button(f"Export {each.name}…", partial(self.export, each), "primary" * (each is PDF))
+            for each in FORMATS
+        )
+        self.buttons, self.exporting = holder(row(*formats, *others)), Exporting(background)
+        layout = row(self.buttons, self.exporting)
+        layout.setStretch(1, 1)
+        layout.setContentsMargins(24, 8, 24, 12)
+        self.setLayout(layout)
+
+    def export(self, kind: Format) -> None:
+        self.exporting.save(kind, "Export the report", self._name, self._source)
 
 
 def save_chart(background: Background, figure: Figure, protect: Sequence[Path]) -> None:

@@ -154,7 +154,7 @@ class ReportPage(QWidget):
         keeping = None if is_home else replace(self._keeper.keeping, embeds_data=False)
         if dialogs.may_replace(self, folder, names):
             audit, snapshot, protect = session.audit, session.snapshot(), session.protected
-            self._export.start(
+            self._export.exporting.start(
                 lambda p: save_everything(audit, snapshot(p), folder, FORMATS, keeping, p, protect),
                 folder,
             )
@@ -170,4 +170,6 @@ def _warning(session: Session) -> str:
         return "Some work has not finished. A report made now holds only what has."
     if plan.report.smallest_cell:
         return "Your own text is printed as it is. The project and the CSV tables withhold nothing."
+    if plan.framing.tables == "local_law_144":
+        return "This is not Local Law 144's public summary. Export that from the Fairness step."
     return ""

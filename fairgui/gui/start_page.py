@@ -21,7 +21,7 @@ JOBS = (
     (
         "scores",
         "Audit scores",
-        "You have scores from a tool, and the cut-off at which they lead to a decision.",
+        "You have scores from a tool, such as a risk rating or a ranking of applicants.",
     ),
     (
         "train",
@@ -60,6 +60,11 @@ class StartPage(QWidget):
         paste = button(
             "Paste cells from a spreadsheet", partial(self.job_chosen.emit, "paste"), "fold"
         )
+        law = button(
+            "Make a summary for NYC Local Law 144",
+            partial(self.job_chosen.emit, "local_law_144"),
+            "fold",
+        )
         page = holder(
             column(
                 column(
@@ -70,7 +75,7 @@ class StartPage(QWidget):
                     spacing=0,
                 ),
                 column(
-                    label("Start with your own file", "heading"),
+                    row(label("Start with your own file", "heading", wrap=False), STRETCH, law),
                     row(*jobs, spacing=14),
                     row(label(_FILES, "muted", wrap=False), self.promise, paste, STRETCH),
                 ),

@@ -62,7 +62,6 @@ class Workspace(QWidget):
         self._title = label(look="title", wrap=False)
         self.panes: dict[str, ViewPane] = {}
         self._checking = Task(session.background)
-        self._disclosure = DisclosureControls(session, self)
 
         def to_wizard(text: str, page: str) -> QWidget:
             return button(text, partial(self.setup_wanted.emit, page))
@@ -74,7 +73,8 @@ class Workspace(QWidget):
             "case": self._row_box(),
             "groups": [to_wizard("Edit groups…", "Groups")],
             "intersections": [button("Combine…", self._combine)],
-            "impact": [holder(row(self._disclosure))],
+            "summary": [holder(row(DisclosureControls(session, self)))],
+            "impact": [holder(row(DisclosureControls(session, self)))],
             "amounts": like_for_like_controls(self, session)[1:],
             "like": like_for_like_controls(self, session),
             "time": time_controls(session),
@@ -182,7 +182,6 @@ class Workspace(QWidget):
         plan, tabs = self.session.plan, self._fairness_tabs
         for kind in (kind for kind in VIEWS if kind.step == "Fairness"):
             tabs.setTabVisible(tabs.indexOf(self.panes[kind.key]), bool(kind.is_offered(plan)))
-        self._disclosure.setHidden(plan.framing.tables != "local_law_144")
 
     def _row_box(self) -> list[QWidget]:
         box = QSpinBox(minimum=0, maximum=MOST_ROWS)

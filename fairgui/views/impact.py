@@ -59,14 +59,15 @@ def impact_ratios(subject: Subject, label: str) -> View:
     lead = f"No category of {SMALL_GROUP} people can be compared with the highest."
     if solid:
         ratio, table, lowest = min(solid, key=lambda entry: entry[0])
+        assert table.highest is not None
         lead = (
-            f"Among categories of {SMALL_GROUP} or more people, the lowest impact ratio is "
-            f"{_ratio(ratio)}: the {group_name(lowest.name)} against the "
-            f"{group_name(table.highest.name if table.highest else None)}."
+            f"The lowest impact ratio of a category of {SMALL_GROUP} or more is {_ratio(ratio)}: "
+            f"the {group_name(lowest.name)}, against the {figures.people(table.highest.people)} "
+            f"in the {group_name(table.highest.name)}."
         )
     blocks: list[Block] = [Lead(lead)]
     if framing.tables == "local_law_144":
-        blocks += [*_shortcomings(subject), *_local_law_tables(subject, label)]
+        blocks += [*_shortcomings(subject, found), *_local_law_tables(subject, label)]
     else:
         blocks += [_four_fifths_grid(subject, each) for each in found]
     return View(
@@ -128,12 +129,13 @@ def _four_fifths_grid(subject: Subject, table: Impact) -> Grid:
     return Grid(f"Impact ratios by {table.name}", header, rows, small_note(rows, note))
 
 
-def _shortcomings(subject: Subject) -> Iterator[Notice]:
+def _shortcomings(subject: Subject, found: list[Impact]) -> Iterator[Notice]:
     plan = subject.plan
-    if missing := [
-        name.lower() for key, name in DISCLOSED.items() if not getattr(plan.disclosure, key)
-    ]:
-        yield Notice(f"The public summary still lacks these details: {'; '.join(missing)}.")
+    if tiny := [each.name for each in found if each.highest and each.highest.is_under_two_percent]:
+        yield Notice(
+            f"By {in_words(tiny)}, a category under 2% has the highest rate, and so lowers every "
+            "other ratio. To exclude such categories, give a reason in the summary's details."
+        )
     words = {word for name in plan.attributes for word in words_in(name)}
     if absent := [name for name, signs in _NEEDED.items() if not signs & words]:
         yield Notice(f"The rule asks for {in_words(absent)}, and no attribute here is named so.")
@@ -153,14 +155,21 @@ def _local_law_tables(subject: Subject, label: str) -> Iterator[Block]:
         counted = score_sides(sides)[subject.plan.positive_is == "adverse"].partition(" (")[0]
     yield Paragraph(
         f"The {_rate_name(subject).lower()} is the share of a category who "
-        f"{_counted_as(subject, label)}. Of {figures.people(subject.system.audited)} assessed, "
-        f"{subject.probing.not_recorded():,} fall in an unknown category by at least one attribute."
+        f"{_counted_as(subject, label)}. The impact ratio is that rate divided by the highest in "
+        f"its table. A person's {in_words(subject.plan.attributes, 'or')} is unknown for "
+        f"{subject.probing.not_recorded():,} of the {figures.people(subject.system.audited)} "
+        "assessed."
     )
+    if any(each.is_excluded for table in found for each in table.categories):
+        yield Paragraph(
+            "Categories with under 2% of the people in their table are excluded from the impact "
+            f"ratios. The auditor's reason: {reason.strip()}"
+        )
     header = ["Category", "People", counted[0].upper() + counted[1:]]
     for table in found:
         rows = [
             [
-                each.name + "\nunder 2% of the data" * each.is_under_two_percent,
+                each.name + "\nunder 2% of this table" * each.is_under_two_percent,
                 f"{each.people:,}",
                 f"{each.selected:,}",
                 figures.percent(each.rate),
@@ -170,11 +179,6 @@ def _local_law_tables(subject: Subject, label: str) -> Iterator[Block]:
         ]
         note = f"Left out of this table as unknown: {figures.people(table.unknown)}."
         yield Grid(f"By {table.name}", [*header, _rate_name(subject), "Impact ratio"], rows, note)
-    if any(each.is_excluded for table in found for each in table.categories):
-        yield Paragraph(
-            "Categories with under 2% of the people in their table are excluded from the impact "
-            f"ratios. The auditor's reason: {reason.strip()}"
-        )
 
 
 def public_summary(results: Results, progress: Progress, today: datetime.date) -> Document:

@@ -1,5 +1,7 @@
 """The further analyses and the templates, by clicking."""
 
+import datetime
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -19,15 +21,18 @@ def opened(user, tmp_path, job="Audit decisions", **columns):
 
 
 def test_a_local_law_144_summary_from_a_spreadsheet(user, tmp_path):
-    opened(user, tmp_path, "Audit scores", sex=lambda d: d.sex.replace("", "Prefer not to say"))
-    user.pick("Template", "Hiring: NYC")
+    data = applications().drop(columns=["outcome", "decision"])
+    data.assign(sex=data.sex.replace("", "Prefer not to say")).to_excel(
+        tmp_path / "a.xlsx", index=False
+    )
+    user.open_file("Make a summary for NYC Local Law 144", tmp_path / "a.xlsx")
+    user.click("Next")
     assert "Does the tool select people, or score them?" in user.text()
-    user.click("Next", GOOD, "Next", "Next", "Run the audit")
-    user.view()
-    user.tab("Impact ratios")
-    assert "still lacks these details" in user.view()
-    user.click("Export public summary…")
-    for name in ("The tool", "Date of the audit", "In use here since"):
+    user.click("Next")
+    assert user.find("Positive end").currentText() == "above the median"
+    user.click(GOOD, "Next", "Next", "Run the audit", "Export public summary…")
+    assert str(datetime.date.today().year) in user.find("Date of the audit").text()
+    for name in ("The tool", "In use here since"):
         user.type(name, "Entered")
     user.type("Source and explanation of the data", "Our own applicants")
     user.type("Reason to exclude small categories", "Too few to compare")
@@ -37,8 +42,10 @@ def test_a_local_law_144_summary_from_a_spreadsheet(user, tmp_path):
     women = data[data.sex == "Female"]
     above = (women.score > data.score.median()).sum()
     assert f"Female {len(women):,} {above:,} {above / len(women):.1%}" in text
-    assert f"{(data.sex == '').sum()} fall in an unknown category" in text
+    assert f"is unknown for {(data.sex == '').sum()} of the {len(data):,} people" in text
     assert "Our own applicants" in text and "Too few to compare" in text
+    user.tab("Impact ratios")
+    assert f"{above / len(women):.1%}" in user.view()
 
 
 def test_strata_controls_dates_subgroups_and_amounts(user, tmp_path):

@@ -88,16 +88,20 @@ def test_local_law_144_scoring_rates_where_ties_at_the_median_do_not_count():
     women = [0.6667, 0.5333, 0.6667, 0.6667, 0.3333, 0.8333, 0.6667]
     assert for_each_race(found, "Female × ") == women
     text = text_of(results, "impact", "score")
-    assert "Scoring rate" in text and "Of 183 people assessed, 15 fall in an unknown" in text
+    assert "Scoring rate" in text and "unknown for 15 of the 183 people assessed" in text
 
 
 def test_a_small_category_is_excluded_only_with_a_reason_and_keeps_its_rate():
     data = selections({"A": (50, 100), "B": (40, 100), "C": (3, 3), "D": (1, 5)})
     assert ratios(under("local_law_144", data))["A"] == 0.5
+    assert "under 2% has the highest rate" in text_of(under("local_law_144", data), "impact")
     results = under("local_law_144", data, disclosure=Disclosure(reason_to_exclude="Too few."))
     assert [ratios(results)[name] for name in "ABD"] == [1, 0.8, 0.4]
     text = text_of(results, "impact")
-    assert "C; under 2% of the data\t3\t3\t100.0%\texcluded" in text and "reason: Too few." in text
+    assert "has the highest rate" not in text
+    assert (
+        "C; under 2% of this table\t3\t3\t100.0%\texcluded" in text and "reason: Too few." in text
+    )
 
 
 def test_each_class_has_its_own_tables():

@@ -10,7 +10,7 @@ from fairgui.audit.plan import Plan, Wording, settled
 from fairgui.audit.presets import DEFAULT_MODELS
 from fairgui.audit.probes_plan import Amount
 from fairgui.audit.runner import Audit
-from fairgui.audit.templates import Template, load_template
+from fairgui.audit.templates import BUILT_IN, Template, load_template
 from fairgui.core.errors import UserError
 from fairgui.data import suggestions
 from fairgui.data.options import MEDIAN, Attribute, Labels, Preparation, Scores
@@ -67,6 +67,11 @@ class Answers:
 
     @classmethod
     def suggest(cls, audit: Audit, job: str) -> "Answers":
+        """`job` is one on the start page, or the key of a template."""
+        if job in BUILT_IN:
+            answers = cls.suggest(audit, "")
+            answers.use(load_template(job))
+            return answers
         table = audit.source
         found = suggestions.role_columns(table)
         job = job or ("scores" if found["score"] and not found["decision"] else "decisions")

@@ -22,9 +22,7 @@ class CutoffQuestion(QFrame):
         source = answers.table[answers.roles["score"]]
         words, known = word_labels(source), answers.score_order or evident_order(source)
         answers.score_order = (*known, *sorted(set(words) - set(known))) if words else ()
-        ends = {False: "or higher", True: "or lower"}
-        self._end = Picker("Positive end", self._end_picked, ends)
-        self._end.choose(answers.low_is_positive)
+        self._end = Picker("Positive end", self._end_picked)
         self._median = tick_box("Cut at the median instead", self._median_ticked)
         self._median.setChecked(answers.cutoff == MEDIAN)
         about, ordering = "is flagged or selected: a “positive” decision.", []
@@ -44,9 +42,17 @@ class CutoffQuestion(QFrame):
                         plain_number(float(end(numbers))) for end in (np.nanmin, np.nanmax)
                     )
                     about += f" The scores run from {low} to {high}."
-        self._field.setEnabled(answers.cutoff != MEDIAN)
-        sentence = label("A score of", wrap=False), self._field, self._end, label(about, wrap=False)
+        self._opening = label(wrap=False)
+        sentence = self._opening, self._field, self._end, label(about, wrap=False)
         self.setLayout(column(*ordering, row(*sentence, STRETCH), self._median, spacing=5))
+        self._word_the_sentence()
+
+    def _word_the_sentence(self) -> None:
+        is_median = self._median.isChecked()
+        ends = ("above the median", "below the median") if is_median else ("or higher", "or lower")
+        self._opening.setText("A score" if is_median else "A score of")
+        self._field.setHidden(is_median)
+        self._end.offer({False: ends[0], True: ends[1]}, self._answers.low_is_positive)
 
     def _ordering(self) -> QFrame:
         self._order = QListWidget()
@@ -86,7 +92,7 @@ class CutoffQuestion(QFrame):
         self._on_edit()
 
     def _median_ticked(self) -> None:
-        self._field.setEnabled(not self._median.isChecked())
+        self._word_the_sentence()
         self._read_cutoff()
 
     def _end_picked(self) -> None:

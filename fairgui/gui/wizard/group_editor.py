@@ -20,7 +20,18 @@ from fairgui.data.groups import (
 )
 from fairgui.data.numbers import plain_number
 from fairgui.data.options import Attribute
-from fairgui.gui.widgets import STRETCH, Picker, button, caption, column, holder, label, row, say
+from fairgui.gui.widgets import (
+    STRETCH,
+    Picker,
+    button,
+    caption,
+    column,
+    holder,
+    label,
+    row,
+    say,
+    tooltip,
+)
 
 _VALUE, _PEOPLE, _GROUP = range(3)
 
@@ -41,8 +52,11 @@ class GroupEditor(QWidget):
         self._table = QTableWidget(0, 3)
         self._table.setAccessibleName("Values and their groups")
         self._table.setHorizontalHeaderLabels(["Value", "People", "Group (double-click to rename)"])
-        self._table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self._table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header = self._table.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header.setSectionResizeMode(_PEOPLE, QHeaderView.ResizeMode.ResizeToContents)
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self._table.setWordWrap(False)
         self._table.verticalHeader().hide()
         self._table.setShowGrid(False)
         self._table.setTabKeyNavigation(False)
@@ -107,6 +121,7 @@ class GroupEditor(QWidget):
             for place, part in enumerate(parts):
                 for position, text in enumerate((part.label, f"{part.people:,}", part.group)):
                     self._cell(place, position).setText(text)
+                    self._cell(place, position).setToolTip(tooltip(text))
         groups = [group for group in grouping.groups if group != NOT_RECORDED] if grouping else []
         default = "The group with the highest rate" if self.picks_highest else "The largest group"
         options = {None: default} | {group: group for group in groups}
