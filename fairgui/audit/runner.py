@@ -150,8 +150,8 @@ class Audit:
     def _checks(self, plan: Plan, progress: Progress) -> Checks:
         table, groupings = self.table(plan.preparation, progress), self._groupings(plan, progress)
         screening, inputs = self.screening(plan, progress), self._inputs(plan, progress)
-        run = partial(run_checks, table, groupings, screening, inputs, progress)
-        return self._cache.get("checks", (table, groupings, screening, inputs), run, progress)
+        given = table, groupings, screening, inputs, self._outcome(plan, progress)
+        return self._cache.get("checks", given, partial(run_checks, *given, progress), progress)
 
     def _groupings(self, plan: Plan, progress: Progress) -> tuple[Grouping, ...]:
         table, groupings = self.table(plan.preparation, progress), []

@@ -35,6 +35,8 @@ class Giveaway:
     value: str = ""
     side: int = NEITHER
     expected_exceptions: float = 0
+    # How many more of its values always have that outcome.
+    others: int = 0
 
 
 def giveaways(columns: Sequence[Column], outcomes: Ints, progress: Progress) -> list[Giveaway]:
@@ -97,6 +99,7 @@ def _by_value(column: Column, by_level: Ints, totals: Ints) -> Giveaway | None:
         value=column.levels.labels[level].as_py(),
         side=side,
         expected_exceptions=float(expected[level, side]),
+        others=int(np.count_nonzero(rows[:, side])) - 1,
     )
 
 

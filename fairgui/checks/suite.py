@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fairgui.checks.follow_up import OneSidedEnd, one_sided_end
 from fairgui.checks.proxies import Proxies, proxies
 from fairgui.checks.screening import Screening
 from fairgui.checks.values import OddValues, UnevenGaps, odd_values, uneven_gaps
@@ -14,6 +15,7 @@ from fairgui.core.jobs import Progress
 from fairgui.data.column import Column
 from fairgui.data.groups import Grouping
 from fairgui.data.repeats import first_like, repeats_a_person, repeats_an_earlier_row
+from fairgui.data.sides import Sides
 from fairgui.data.table import Table
 from fairgui.data.text import words_in
 
@@ -38,6 +40,7 @@ class Checks:
     odd_values: list[OddValues]
     uneven_gaps: list[UnevenGaps]
     proxies: list[Proxies]
+    one_sided_end: OneSidedEnd | None
 
 
 def unreadable_columns(table: Table) -> dict[str, str]:
@@ -57,6 +60,7 @@ def run_checks(
     groupings: Sequence[Grouping],
     screening: Screening,
     inputs: Sequence[str],
+    outcome: Sides | None,
     progress: Progress,
 ) -> Checks:
     unreadable = unreadable_columns(table)
@@ -76,6 +80,7 @@ def run_checks(
         odd_values=[odd for column in columns if (odd := odd_values(column))],
         uneven_gaps=uneven_gaps(columns, groupings, progress),
         proxies=[found for each in groupings if (found := proxies(each, candidates, progress))],
+        one_sided_end=one_sided_end(columns, outcome.of_row) if outcome else None,
     )
 
 

@@ -1,5 +1,6 @@
 """The data checks as sentences, each with its evidence and, where there is one, a remedy."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from fairgui.checks.suite import Checks
 from fairgui.core.errors import in_words, quoted
 from fairgui.data.groups import NOT_RECORDED, Grouping
 from fairgui.data.numbers import short_number
+from fairgui.data.options import Filter
 from fairgui.data.sides import POSITIVE
 from fairgui.data.suggestions import count_columns
 from fairgui.document.blocks import Action, Badge, Block, Finding, Lead, Notice, View
@@ -35,6 +37,7 @@ def checks(data: Dataset) -> View:
     kinds = (
         _uncounted,
         _not_recorded,
+        _follow_up,
         _giveaways,
         _identifiers,
         _repeats,
@@ -46,13 +49,7 @@ def checks(data: Dataset) -> View:
     )
     findings = [finding for kind in kinds for finding in kind(data, found)]
     findings.sort(key=lambda finding: (LOOK, HANDLED, NOTE).index(finding.badge))
-    to_look_at = sum(finding.badge == LOOK for finding in findings)
-    lead = (
-        f"The checks found {counted(to_look_at, 'thing') if to_look_at else 'nothing'} to look at"
-    )
-    if others := len(findings) - to_look_at:
-        lead += f", and made {counted(others, 'note')}"
-    blocks: list[Block] = [Lead(f"{lead}.")]
+    blocks: list[Block] = [Lead(_lead(findings))]
     if len(data.table.columns) < len(data.table.names):
         blocks.append(
             Notice("The file is large, so only the audited columns were read and checked.")
@@ -62,13 +59,24 @@ def checks(data: Dataset) -> View:
         [*blocks, *findings],
         how_to_read=[
             "The checks look for inputs that give the outcome away, identifiers, repeated rows and "
-            "people, impossible values, proxies, empty cells that differ by group, small groups "
-            "and constant columns.",
+            "people, outcomes recorded too soon, impossible values, proxies, empty cells that "
+            "differ by group, small groups and constant columns.",
             "Identifiers and inputs that give the outcome away are left out of training unless you "
             "put them back. Nothing else changes until you choose a remedy.",
             "A remedy changes the plan, never your file.",
         ],
     )
+
+
+def _lead(findings: Sequence[Finding]) -> str:
+    badges = Counter(finding.badge for finding in findings)
+    nothing = "nothing else" if badges[HANDLED] else "nothing"
+    parts = [
+        *[f"kept {counted(badges[HANDLED], 'thing')} out of the models"] * bool(badges[HANDLED]),
+        f"found {counted(badges[LOOK], 'thing') if badges[LOOK] else nothing} to look at",
+        *[f"made {counted(badges[NOTE], 'note')}"] * bool(badges[NOTE]),
+    ]
+    return f"The checks {in_words(parts)}."
 
 
 def _with_training(plan: Plan, **changes: Any) -> Plan:
@@ -130,20 +138,32 @@ def _evidence(data: Dataset, found: Giveaway) -> str:
     positive, negative = outcome_phrases(data.plan, data.results.outcome)
     said, opposite = (positive, negative) if found.side == POSITIVE else (negative, positive)
     value = f"is “{found.value}”" if found.value else "is empty"
+    others = f"The same goes for {counted(found.others, 'other value')}. " * bool(found.others)
     return (
         f"All {people(found.rows)} for whom it {value} {said}. Were it unrelated to the outcome, "
-        f"we would expect about {found.expected_exceptions:,.0f} among them who {opposite}. It "
-        "may have been filled in after the outcome was known."
+        f"we would expect about {found.expected_exceptions:,.0f} among them who {opposite}. "
+        f"{others}It may have been filled in after the outcome was known."
     )
+
+
+def _follow_up(data: Dataset, found: Checks) -> Iterator[Finding]:
+    if end := found.one_sided_end:
+        said = outcome_phrases(data.plan, data.results.outcome)[end.side != POSITIVE]
+        text = (
+            f"All {people(end.people)} whose {end.column} is after {end.last_mixed_month} {said}. "
+            "If recent cases were kept or settled only when that happened, base rates and "
+            "predictive values are distorted."
+        )
+        filters = (*data.plan.preparation.filters, Filter(end.column, highest=end.last_mixed_month))
+        remedy = Action("Set the later rows aside", _with_steps(data.plan, filters=filters))
+        yield Finding(LOOK, "The latest cases all have one outcome", text, remedy)
 
 
 def _identifiers(data: Dataset, found: Checks) -> Iterator[Finding]:
     for name in found.screening.identifiers:
         values = counted(int((~data.table[name].levels.missing).sum()), "different value")
-        text = (
-            f"It has {values} in {counted(data.table.row_count, 'row')}. A model could only "
-            "memorise it."
-        )
+        text = f"It has {values} in {counted(data.table.row_count, 'row')}."
+        text += " A model could only memorise it." * bool(data.plan.training.models)
         yield _about_inputs(data.plan, [name], f"{name} is an identifier", text, is_screened=True)
 
 

@@ -70,6 +70,20 @@ def test_a_value_that_always_has_one_outcome_is_left_out_and_can_be_put_back():
     assert "arrested" in run_audit(data, put_back).models[0][1].trained.design.inputs
 
 
+@pytest.mark.parametrize("kept", ["yes", "no"])
+def test_recent_cases_that_were_kept_for_one_outcome_only_can_be_set_aside(kept):
+    data = honest()
+    data["opened"] = (np.datetime64("2022-01-01") + np.arange(ROWS) % 730).astype(str)
+    assert not findings(checked(data))
+    is_recent = data.opened >= "2023-09-01"
+    found = findings(checked(data[~is_recent | (data.outcome == kept)]))
+    finding = found["The latest cases all have one outcome"]
+    recent = (is_recent & (data.outcome == kept)).sum()
+    assert f"All {recent} people whose opened is after 2023-08 had outcome “{kept}”" in finding.text
+    mended = checked(data[~is_recent | (data.outcome == kept)], finding.remedy.value)
+    assert mended.table.row_count == (~is_recent).sum() and not findings(mended)
+
+
 def test_a_rare_such_value_gets_a_warning_only():
     data = honest()
     data["flag"] = np.where((data.outcome == "yes") & (data.index % 12 == 0), "Set", "Clear")
