@@ -19,7 +19,7 @@ from fairgui.explain.dependence import Dependence
 from fairgui.explain.flips import Flips
 from fairgui.explain.shap_values import Shap
 from fairgui.fairness.counts import FN, FP, TP
-from fairgui.fairness.results import Fairness
+from fairgui.fairness.results import Fairness, findings_in
 from fairgui.mitigation.trial import Alternative
 from fairgui.models.roc import Roc
 from fairgui.models.training import Trained
@@ -128,6 +128,12 @@ class Results:
     # The versions behind any models that came from a project.
     fitted_with: Mapping[str, str]
     history: tuple[Amendment, ...] = ()
+
+    @property
+    def gravest_attributes(self) -> tuple[str, ...]:
+        """In the order of the first system's findings, so that it holds for every system."""
+        found = findings_in(self.systems[0].fairness.attributes) if self.systems else []
+        return tuple(dict.fromkeys([*(gap.attribute for gap in found), *self.plan.attributes]))
 
     @property
     def models(self) -> list[tuple[System, Model]]:

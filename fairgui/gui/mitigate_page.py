@@ -64,13 +64,22 @@ class MitigatePage(QWidget):
     def _methods(self) -> tuple[str, ...]:
         return tuple(key for key, tick in self._ticks.items() if tick.isChecked())
 
+    @property
+    def _aimed_at(self) -> tuple[str, ...]:
+        """Until the plan settles it, the attribute with the gravest finding."""
+        plan, results = self._session.plan, self._session.results
+        wanted = plan.mitigation
+        if wanted.target or wanted.methods or wanted.chosen or not results:
+            return plan.target
+        return results.gravest_attributes[:1]
+
     def _change(self, **changes: object) -> None:
         plan = self._session.plan
         self._session.set_plan(replace(plan, mitigation=replace(plan.mitigation, **changes)))
 
     def _target_picked(self) -> None:
         # What was chosen to narrow one attribute's gaps is no choice for another.
-        if self._target.value != self._session.plan.target:
+        if self._target.value != self._aimed_at:
             self._change(target=self._target.value, chosen=())
 
     def _ticked(self) -> None:
@@ -78,14 +87,14 @@ class MitigatePage(QWidget):
         self._change(methods=self._methods if self._session.plan.mitigation.methods else ())
 
     def _start(self) -> None:
-        self._change(methods=self._methods)
+        self._change(methods=self._methods, target=self._target.value)
         self._session.search()
 
     def _show_plan(self) -> None:
         session, plan, wanted = self._session, self._session.plan, self._session.plan.mitigation
         self._controls.setVisible(bool(plan.mitigable))
         targets = (*zip(plan.attributes), *plan.intersections)
-        self._target.offer({names: JOINER.join(names) for names in targets}, plan.target)
+        self._target.offer({names: JOINER.join(names) for names in targets}, self._aimed_at)
         rates = {key: metrics(plan.positive_is)[key].name for key in GAP_RATES}
         self._gap.offer({"any": "The worst rate", **rates}, wanted.gap)
         starts = (*zip(plan.mitigable), *filter(None, [wanted.bases]))

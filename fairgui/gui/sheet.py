@@ -1,7 +1,7 @@
 """A grid whose keys work as a spreadsheet's do."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QTableWidget
 
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -35,6 +35,11 @@ class Sheet(QTableWidget):
                 cell.setText("")
         else:
             super().keyPressEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        """A cell left lit would look as if it still took the typing."""
+        super().focusOutEvent(event)
+        self.clearSelection()
 
     def focusNextPrevChild(self, is_forward: bool) -> bool:
         row = self.currentRow()

@@ -94,6 +94,7 @@ class StartPage(QWidget):
         across = row(STRETCH, page, STRETCH, margin=20)
         across.setStretch(1, 100)
         self.setLayout(column(STRETCH, across, STRETCH))
+        self.setTabOrder(jobs[-1], law)
 
     def list_earlier_work(self) -> None:
         empty(self._earlier)

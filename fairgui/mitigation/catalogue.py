@@ -49,7 +49,7 @@ def _judge(key: str, name: str, evened: str) -> Method:
     return Method(key, name, description, fair_judge, balancing=(False, True), is_lottery=True)
 
 
-_THETA = {"max": "θ {:g}, max", "mean": "θ {:g}, mean"}
+_THETA = {"max": "θ {:g} for the worst group", "mean": "θ {:g} for the average group"}
 
 METHODS = (
     Method(

@@ -99,6 +99,10 @@ def _attributes(data: Dataset) -> Options:
     return {name: name for name in data.plan.attributes}
 
 
+def _gravest_first(data: Dataset) -> Options:
+    return {name: name for name in data.results.gravest_attributes}
+
+
 def _breakdowns(subject: Subject) -> Options:
     return {name: name for name in subject.system.fairness.breakdowns}
 
@@ -149,7 +153,7 @@ VIEWS = (
         ignores_systems=True,
     ),
     ViewKind("since", "Changes", "Fairness", since, is_offered=lambda plan: plan.earlier),
-    ViewKind("groups", "Groups", "Fairness", groups, {"Attribute": _attributes}),
+    ViewKind("groups", "Groups", "Fairness", groups, {"Attribute": _gravest_first}),
     ViewKind(
         "intersections",
         "Intersections",

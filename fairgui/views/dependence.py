@@ -80,11 +80,9 @@ def _table(found: Dependence, columns: dict[str, list[float]]) -> Grid:
 
 
 def _by_class(subject: Subject, found: Dependence) -> _Parts:
-    outcome, choice = subject.results.outcome, subject.plan.outcome
-    assert outcome is not None and choice is not None
     classes = {
-        f"{choice.column}: {', '.join(outcome.positive_labels)}": found.positive.tolist(),
-        f"{choice.column}: {', '.join(outcome.negative_labels)}": (1 - found.positive).tolist(),
+        f"Chance that they {subject.phrases.positive_outcome}": found.positive.tolist(),
+        f"Chance that they {subject.phrases.negative_outcome}": (1 - found.positive).tolist(),
     }
     draw = _bars if found.numbers is None else _curves
     charts = [

@@ -187,7 +187,7 @@ def extent(subject: Subject, gap: Gap) -> str:
         return f"{opening}. The gap amounts to {amount} in the {group}."
     if gap.worse_off == gap.group:
         return f"{opening}, with a shortfall of {amount}."
-    return f"{opening}: the {group} is ahead by {amount}."
+    return f"{opening}. At its rate, {amount} in the {group} would have fared worse."
 
 
 def _why_inconclusive(subject: Subject, gap: Gap) -> str:

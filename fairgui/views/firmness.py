@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from fairgui.data.groups import NOT_RECORDED
-from fairgui.document.blocks import Badge, Cell, Finding, Grid, Lead, View
+from fairgui.document.blocks import Cell, Finding, Grid, Lead, View
 from fairgui.fairness.results import Gap, findings_in
 from fairgui.fairness.rules import State
 from fairgui.probes import firmness as probe
@@ -156,19 +157,24 @@ def _grid(
     return Grid(title, header, rows, findings.small_note(rows, note), word_columns=2)
 
 
-def fragile_findings(subject: Subject) -> Iterator[Finding]:
-    """Of the leading disparities, those that very little would undo."""
+def weighed_findings(subject: Subject, gaps: Sequence[Gap]) -> Iterator[Finding]:
+    """Findings for these gaps. A leading disparity says so if very little would undo it."""
     firm = _Firmness(subject)
-    for gap in firm.gaps[:_MOST_WATCHED]:
-        if gap.state != State.DISPARITY:
-            return
-        found = firm.undoing(gap)
-        said = [_undone(found)] if found and found.decisions <= _FRAGILE else []
-        if firm.could_change(gap):
-            said.append(
-                f"If everyone “{NOT_RECORDED}” belonged to one of the two groups, the gap could be "
-                f"anywhere from {firm.span(gap)}, which crosses the tolerance."
-            )
-        if said:
-            title = f"{gap.metric.name} of {gap.group} against {gap.reference}"
-            yield Finding(Badge("Fragile", "inconclusive"), title, " ".join(said))
+    for place, gap in enumerate(gaps):
+        finding = findings.finding(subject, gap)
+        is_watched = place < _MOST_WATCHED and gap.state == State.DISPARITY
+        if is_watched and (said := _fragility(firm, gap)):
+            title = f"{finding.title} (fragile)"
+            finding = replace(finding, title=title, text=" ".join([finding.text, *said]))
+        yield finding
+
+
+def _fragility(firm: _Firmness, gap: Gap) -> list[str]:
+    found = firm.undoing(gap)
+    said = [_undone(found)] if found and found.decisions <= _FRAGILE else []
+    if firm.could_change(gap):
+        said.append(
+            f"If everyone “{NOT_RECORDED}” belonged to one of the two groups, the gap could be "
+            f"anywhere from {firm.span(gap)}, which crosses the tolerance."
+        )
+    return said

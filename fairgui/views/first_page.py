@@ -15,6 +15,7 @@ from fairgui.fairness.rules import State
 from fairgui.views import findings
 from fairgui.views.cautions import cautions
 from fairgui.views.draft import Draft
+from fairgui.views.firmness import weighed_findings
 from fairgui.views.overview import states_by_system, states_grid
 from fairgui.views.report_mitigation import mitigation_findings
 from fairgui.views.second_looks import second_looks
@@ -32,6 +33,8 @@ def first_page(draft: Draft) -> Iterator[Block]:
     said: set[str] = set()
     if len(subjects) > 1:
         yield _basis(draft, is_partial=True)
+    if models:
+        yield Notice(findings.STAND_IN)
     for subject in subjects[: len(subjects) - len(tabled)]:
         found = all_findings(subject)
         if len(subjects) > 1:
@@ -49,15 +52,13 @@ def first_page(draft: Draft) -> Iterator[Block]:
         shown = found[: max(room - len(looks), min(room, 2))]
         if len(subjects) == 1:
             yield _basis(draft, is_partial=len(shown) < len(found))
-        yield from (findings.finding(subject, gap) for gap in shown)
+        yield from weighed_findings(subject, shown)
         yield from looks
     if len(subjects) == 1:
         yield states_grid(subjects[0])
     if tabled:
         yield from _many_models(tabled)
     yield from mitigation_findings(draft)
-    if draft.results.models:
-        yield Notice(findings.STAND_IN)
 
 
 def _basis(draft: Draft, *, is_partial: bool) -> Paragraph:
@@ -81,4 +82,4 @@ def _many_models(models: list[Subject]) -> Iterator[Block]:
     worst = max(models, key=lambda subject: len(disparities(subject)))
     if found := disparities(worst):
         yield Paragraph(f"No model shows more disparities than {worst.system.name}. Its largest:")
-        yield findings.finding(worst, found[0])
+        yield from weighed_findings(worst, found[:1])

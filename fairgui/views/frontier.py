@@ -29,7 +29,8 @@ from fairgui.views.figures import counted, decimal, gap_size, percent, points
 from fairgui.views.gap_charts import points_axis
 from fairgui.views.subject import CannotApply, Dataset
 
-_SHAPES: tuple[Shape, ...] = ("circle", "diamond", "left", "right")
+# Methods with like colours get unlike shapes.
+_SHAPES: tuple[Shape, ...] = ("circle", "diamond", "left", "right", "diamond", "left", "right")
 _KEYS = {UNCHANGED: Key("As it is", "ink", "square")} | {
     method.key: Key(method.name, series(at), _SHAPES[at % len(_SHAPES)])
     for at, method in enumerate(METHODS)
@@ -61,10 +62,14 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     if looked_at:
         suggested = [point for point in found.points if key_of(point.alternative) == looked_at]
     chosen = [point for point in found.points if point.alternative in plan.mitigation.chosen]
+    # One comes before the chart, so that a small screen shows something to click.
+    described = dict.fromkeys((*suggested[:1], *chosen, *suggested))
+    cards = [_finding(data.results, point) for point in described]
     blocks: list[Block] = [
         Lead(_lead(plan, found, affordable)),
+        *cards[:1],
         _figure(plan, found, shown, measure),
-        *(_finding(data.results, point) for point in dict.fromkeys((*chosen, *suggested))),
+        *cards[1:],
         *refusals,
     ]
     return View(
@@ -74,9 +79,9 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
         [
             "Each point is one method at one setting. Up and to the left is better, and the dashed "
             "line joins those that nothing beats on both counts.",
-            "Click a point or its Use button to make it a system. It is then fitted on all "
-            "the training "
-            "rows and judged on the test rows, under Before and after and in the Fairness step.",
+            "Click a point or its Use button to make it a system. It is then fitted on all the "
+            "training rows and judged on the test rows, under Before and after and in the "
+            "Fairness step.",
             "For alternatives that never see a protected attribute, untick “Protected attributes "
             "are inputs” under Models > Advanced, then train and search again.",
             "The best of many points is partly lucky, so expect its gap to be a little "

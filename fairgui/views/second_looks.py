@@ -6,7 +6,6 @@ from itertools import islice
 from fairgui.core.errors import UserError
 from fairgui.document.blocks import Finding, Notice
 from fairgui.views.amounts import amount_findings
-from fairgui.views.firmness import fragile_findings
 from fairgui.views.like_for_like import like_for_like_findings
 from fairgui.views.over_time import trend_findings
 from fairgui.views.since import since_findings
@@ -21,7 +20,6 @@ def second_looks(subject: Subject, most: int = 3) -> Iterator[Finding | Notice]:
         since_findings,
         trend_findings,
         subgroup_findings,
-        fragile_findings,
     ]
     is_first = subject.system is subject.results.systems[0]
     for source in [amount_findings] * is_first + sources:

@@ -6,6 +6,7 @@ from fairgui.fairness.rules import State
 from fairgui.views import findings
 from fairgui.views.cautions import cautions
 from fairgui.views.figures import people
+from fairgui.views.firmness import weighed_findings
 from fairgui.views.overview import states_grid
 from fairgui.views.phrases import echo
 from fairgui.views.second_looks import second_looks
@@ -34,7 +35,7 @@ def summary(subject: Subject) -> View:
         *map(Notice, cautions(subject)),
         *_reference_hint(found[0]),
         *second_looks(subject),
-        *(findings.finding(subject, gap) for gap in found[:_IN_SENTENCES]),
+        *weighed_findings(subject, found[:_IN_SENTENCES]),
     ]
     rest = found[_IN_SENTENCES:]
     return View(

@@ -8,6 +8,7 @@ from fairgui.audit.plan import Wording
 from fairgui.audit.repeating import as_earlier
 from fairgui.audit.report_plan import ViewChoice
 from fairgui.core.jobs import Progress
+from fairgui.data.options import Attribute
 from fairgui.document.blocks import Notice
 from fairgui.export.spreadsheet import view_text
 from fairgui.views import figures
@@ -45,7 +46,7 @@ def test_a_disparity_gives_counts_interval_side_and_shortfall():
 
 def test_the_reference_can_be_the_worse_off_side():
     text = said(selections({"Beta": (32, 40), "Alpha": (24, 80)}), decision_plan())
-    assert "The Alpha group is worse off: the Beta group is ahead by 20 people" in text
+    assert "The Alpha group is worse off. At its rate, 20 people in the Beta group would" in text
 
 
 def test_an_inconclusive_gap_says_why_and_what_would_settle_it():
@@ -144,3 +145,19 @@ def test_shap_views_give_their_scale_and_sample(trained):
             figure = show(trained, ViewChoice(view, key), Progress()).view.blocks[-1]
             assert scale in figure.charts[0].x.title
             assert sample in figure.note
+
+
+def test_a_disparity_that_one_decision_would_undo_says_so_on_its_own_card():
+    firm = selections({"Beta": (200, 1000), "Alpha": (1000, 2000)})
+    assert "fragile" not in text_of(run_audit(firm, decision_plan()), "summary")
+    data = selections({"Beta": (399, 1000), "Alpha": (1000, 2000)})
+    text = text_of(run_audit(data, decision_plan()), "summary")
+    assert "Favourable rate by group (fragile)" in text
+    assert "shortfall of 101 people. Changing 1 decision in the Beta group would bring" in text
+
+
+def test_groups_opens_on_the_attribute_with_the_gravest_finding():
+    data = selections({"Beta": (200, 1000), "Alpha": (1000, 2000)})
+    data["sex"] = ["F", "M"] * 1500
+    plan = decision_plan(protected=(Attribute("sex"), Attribute("group")))
+    assert "Rates by group" in text_of(run_audit(data, plan), "groups")

@@ -81,5 +81,5 @@ class SummaryPage(Page):
 
 def _inputs(left_out: dict[str, str], suspects: tuple[str, ...]) -> list[tuple[str, str]]:
     doubt = f"{quoted(suspects)}, which may give the outcome away. To untick any, go to Inputs."
-    pairs = [("Left out of them", f"{left_out_in_words(left_out) or 'Nothing'}.")]
-    return pairs + [("Still in them", doubt)] * bool(suspects)
+    pairs = [("Not used as inputs", f"{left_out_in_words(left_out)}.")] * bool(left_out)
+    return pairs + [("Still inputs", doubt)] * bool(suspects)
