@@ -65,13 +65,15 @@ def heat_map(subject: Subject, breakdown: Breakdown, metric: str) -> Figure:
     counts, rates = breakdown.counts, breakdown.rates[metric]
     groups = counts.groups
     across, cells = _arranged(breakdown)
-    rows = largest(counts.sizes[cells].sum(axis=1).tolist(), _MOST_ROWS)
-    columns = largest(counts.sizes[cells].sum(axis=0).tolist(), _MOST_COLUMNS)
     disparities = {
         gap.group
         for gap in breakdown.gaps_in(metric)
         if gap.state == State.DISPARITY and gap.reference == breakdown.reference
     }
+    is_wanted = np.isin(groups, [*disparities, breakdown.reference or ""])
+    weights = (counts.sizes + is_wanted * counts.sizes.sum())[cells]
+    rows = largest(weights.sum(axis=1).tolist(), _MOST_ROWS)
+    columns = largest(weights.sum(axis=0).tolist(), _MOST_COLUMNS)
     # A fixed span of at least 30 points keeps a trivial gap from looking dramatic.
     solid = [rate.value for rate in rates if rate.denominator >= SMALL_GROUP] or [0.5]
     middle, span = (min(solid) + max(solid)) / 2, max(max(solid) - min(solid), 0.3)
@@ -104,14 +106,20 @@ def heat_map(subject: Subject, breakdown: Breakdown, metric: str) -> Figure:
     note = findings.small_note(
         texts, "Darker is higher. ◆ A disparity against the reference (ref.)."
     )
-    if len(rows) * len(columns) < cells.size:
-        note += " The chart shows the largest groups; the table shows all."
+    if is_crowded(breakdown):
+        note += " The chart shows groups with a disparity, then the largest. A table shows all."
     return Figure(
         f"{subject.metrics[metric].name} by {breakdown.name}",
         [Chart(column_axis(x_labels, counts.attributes[across]), y_axis, marks)],
         rows_height(y_axis, 27),
         note=note,
     )
+
+
+def is_crowded(breakdown: Breakdown) -> bool:
+    """Whether its map leaves groups out."""
+    rows, columns = _arranged(breakdown)[1].shape
+    return rows > _MOST_ROWS or columns > _MOST_COLUMNS
 
 
 def _arranged(breakdown: Breakdown) -> tuple[int, Ints]:

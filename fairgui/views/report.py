@@ -23,6 +23,7 @@ from fairgui.views.draft import Draft
 from fairgui.views.effects import input_choices
 from fairgui.views.first_page import first_page
 from fairgui.views.groups import meanings
+from fairgui.views.intersections import is_crowded
 from fairgui.views.overview import side_by_side
 from fairgui.views.report_mitigation import mitigation
 from fairgui.views.subject import Subject
@@ -68,6 +69,8 @@ def _intersections(draft: Draft) -> Iterator[Block]:
         for part in subject.system.fairness.intersections:
             # Each map shows the rate with the gravest finding.
             view = draft.view("intersections", subject, part.name, part.findings[0].metric.key)
+            if is_crowded(part):
+                draft.add_tables(f"Rates: {subject.system.name}", view.details)
             yield from (Heading(f"By {part.name}", 2), *view.blocks)
 
     return draft.for_each_system("Intersections", of_system)

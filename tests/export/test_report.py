@@ -153,6 +153,7 @@ def test_many_groups_and_long_text_still_make_a_report():
     text = pdf_text(report_pdf(run_audit(data, plan), Progress()))
     assert "THE END" in text
     assert "20 of 45 groups" in text
+    assert "In the group" in text, "the crowded intersection has no table"
 
 
 def test_a_crowded_chart_keeps_a_small_group_with_a_disparity():
