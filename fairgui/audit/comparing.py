@@ -14,8 +14,8 @@ from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE, Sides
 from fairgui.fairness.counts import count
 from fairgui.fairness.engine import Criteria, assess
 from fairgui.fairness.measures import MAIN_RATES
-from fairgui.fairness.results import Estimate, Fairness, Gap
-from fairgui.fairness.rules import SMALL_GROUP
+from fairgui.fairness.results import Estimate, Fairness, Gap, findings_in
+from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.mitigation.change import gap_change, paired_counts
 from fairgui.mitigation.trial import Groups
 from fairgui.models.paired import accuracy_difference
@@ -36,7 +36,7 @@ class Comparison:
     before: Fairness
     after: Fairness
     accuracy: Estimate
-    # Wherever enough people are behind the rates.
+    # Wherever enough people are behind the rates, or the base shows a disparity.
     changes: list[Change]
 
 
@@ -76,7 +76,8 @@ def compare(results: Results, alternative: System) -> Comparison:
         fairness_on(plan, results.pinned, outcome, rows, each, with_target=True)
         for each in (old, new)
     )
-    changes = []
+    changes, found = [], findings_in(base.fairness.attributes)
+    disparities = {gap.test for gap in found if gap.state == State.DISPARITY}
     for name, part in before.breakdowns.items():
         groups = Groups.named(results.groupings, part.counts.attributes)
         of_row = groups.of(rows)
@@ -84,7 +85,8 @@ def compare(results: Results, alternative: System) -> Comparison:
             for was, now in zip(
                 part.gaps_in(rate), after.breakdowns[name].gaps_in(rate), strict=True
             ):
-                if min(*was.table[1::2], *now.table[1::2]) >= SMALL_GROUP:
+                fewest = 1 if was.test in disparities else SMALL_GROUP
+                if min(*was.table[1::2], *now.table[1::2]) >= fewest:
                     sides = (
                         of_row == groups.labels.index(str(g)) for g in (was.group, was.reference)
                     )

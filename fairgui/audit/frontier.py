@@ -8,7 +8,7 @@ from fairgui.core.arrays import Ints
 from fairgui.data.scale import Scale
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.measures import worst_gap
-from fairgui.fairness.results import Fairness
+from fairgui.fairness.results import Fairness, Gap
 from fairgui.mitigation.catalogue import UNCHANGED, method_of, setting_of
 from fairgui.mitigation.thresholds import COMMON
 from fairgui.mitigation.trial import Alternative
@@ -36,6 +36,10 @@ class Point:
         """The largest absolute gap from a reference. NaN where no group is large enough."""
         gap = worst_gap((self.fairness.breakdowns[name] for name in names), rate)
         return abs(gap.difference.value) if gap else math.nan
+
+    def widest(self, plan: Plan) -> Gap | None:
+        """Of the gaps that the user set out to narrow."""
+        return worst_gap([self.fairness.breakdowns[JOINER.join(plan.target)]], plan.mitigation.gap)
 
     def aimed_gap(self, plan: Plan) -> float:
         """The gap that the user set out to narrow."""
@@ -96,4 +100,6 @@ def name_of(plan: Plan, alternative: Alternative) -> str:
 
 
 def key_of(alternative: Alternative) -> str:
-    return f"{alternative.base}+{alternative.method} {setting_of(alternative)}".strip()
+    """Projects store it, so it must not depend on any wording."""
+    setting = [alternative.aim, f"{alternative.strength:g}", "balanced" * alternative.balanced]
+    return " ".join([f"{alternative.base}+{alternative.method}", *filter(None, setting)])

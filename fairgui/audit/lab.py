@@ -1,7 +1,6 @@
 """Searching for alternatives, and building those that are chosen, each only once."""
 
 import math
-import random
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -45,6 +44,20 @@ def search_key(plan: Plan, base: str) -> Hashable:
     return system, groups, plan.target, plan.positive_is
 
 
+def _evenly_mixed(alternatives: Sequence[Alternative]) -> list[Alternative]:
+    """With slow and quick kinds spread evenly, the time left can be judged from the time spent."""
+    kinds: dict[Hashable, list[Alternative]] = {}
+    for each in alternatives:
+        is_judge = method_of(each.method).is_lottery
+        kinds.setdefault((each.base, is_judge or each.method), []).append(each)
+    places = {
+        each: (at + (number + 0.5) / len(kinds)) / len(kind)
+        for number, kind in enumerate(kinds.values())
+        for at, each in enumerate(kind)
+    }
+    return sorted(alternatives, key=places.__getitem__)
+
+
 @dataclass(frozen=True)
 class Lab:
     """For one plan. An alternative that cannot be made is kept as the sentence that says why."""
@@ -76,9 +89,7 @@ class Lab:
                         each,
                         progress.run("Moving cut-offs", partial(attempt, trials, each, progress)),
                     )
-        # With slow and quick methods mixed, the time left can be judged from the time spent.
-        random.Random(0).shuffle(rest := untried())
-        progress.sweep("Searching", partial(attempt, trials), rest, keep)
+        progress.sweep("Searching", partial(attempt, trials), _evenly_mixed(untried()), keep)
 
     def build(self, progress: Progress, on_result: Callable[[], None] = lambda: None) -> None:
         """Fit each chosen alternative on all the training rows, and run its analyses."""

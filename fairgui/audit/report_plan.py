@@ -57,6 +57,8 @@ class ReportOptions(Choice, frozen=True):
     logo: Annotated[bytes, Meta(max_length=5_000_000)] = b""
     # For publication: counts under this are withheld. 0 withholds nothing.
     smallest_cell: Annotated[int, Meta(ge=0, le=1000)] = 0
+    # The trained model that the main text shows. Without one, the report chooses.
+    main_model: str = ""
     left_out: tuple[str, ...] = ()
     # Sections that it does not name keep their usual place.
     order: tuple[str, ...] = ()

@@ -81,7 +81,7 @@ class _Form(QWidget):
 class CoverForm(_Form):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        form = QFormLayout()
+        form = self._form = QFormLayout()
         self._fields = {name: QLineEdit(maxLength=300) for name in ("title", "client", "auditor")}
         for name, field in self._fields.items():
             field.setAccessibleName(name.title())
@@ -101,6 +101,8 @@ class CoverForm(_Form):
         self._smallest.setAccessibleName("Smallest count to publish")
         self._smallest.valueChanged.connect(lambda _: self._withholding())
         form.addRow("Layout", row(self._layout, self._paper, STRETCH))
+        self._model = Picker("Main model", lambda: self.change(main_model=self._model.value))
+        form.addRow("Main model", self._model)
         form.addRow("", row(self._logo, self._draft, STRETCH))
         self._conclusion = _Prose(
             "Conclusion",
@@ -113,8 +115,11 @@ class CoverForm(_Form):
         )
         self.setLayout(column(form, withholding, heading, self._conclusion))
 
-    def show_plan(self, _: Results | None) -> None:
+    def show_plan(self, results: Results | None) -> None:
         options = self.options
+        models = {system.key: system.name for system, _ in results.models} if results else {}
+        self._model.offer({"": "Automatic", **models}, options.main_model)
+        self._form.setRowVisible(self._model, len(models) > 1)
         for name, field in self._fields.items():
             if field.text() != getattr(options, name):
                 field.setText(getattr(options, name))

@@ -49,7 +49,7 @@ def _judge(key: str, name: str, evened: str) -> Method:
     return Method(key, name, description, fair_judge, balancing=(False, True), is_lottery=True)
 
 
-_THETA = {"max": "θ {:g} for the worst group", "mean": "θ {:g} for the average group"}
+_THETA = {"max": "fairness weight {:g}, worst group", "mean": "fairness weight {:g}, average group"}
 
 METHODS = (
     Method(
@@ -83,7 +83,8 @@ METHODS = (
     Method(
         "fair_tree",
         "Fair tree",
-        "A tree whose splits trade accuracy against strong demographic parity, by the weight θ.",
+        "A tree whose splits trade accuracy against strong demographic parity, by the fairness "
+        "weight θ.",
         partial(_fair_trees, *FAIR_TREE),
         _THETA,
         (0, 0.2, 0.4, 0.5, 0.6, 0.7, 0.8, 1),

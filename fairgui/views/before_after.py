@@ -13,7 +13,7 @@ from fairgui.fairness.results import Estimate, Gap, findings_in
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.mitigation.trial import Groups
 from fairgui.views.alternatives import cautions_about, favoured
-from fairgui.views.figures import decimal, interval, percent, points, with_interval
+from fairgui.views.figures import decimal, interval, people, percent, points, with_interval
 from fairgui.views.findings import group_name, marked, small_note
 from fairgui.views.gap_charts import points_axis
 from fairgui.views.subject import CannotApply, Dataset
@@ -102,6 +102,8 @@ def _opening(data: Dataset, found: Comparison, headline: Change | None) -> list[
     if abs(now.after.difference.value) > abs(headline.after.difference.value):
         widest = f"{points(now.after.difference.value)}, in {_named(now.before)}"
         accuracy = f"Of the gaps aimed at, the widest is now {widest}. {accuracy}"
+    if (fewest := min(headline.before.table[1::2])) < SMALL_GROUP:
+        accuracy = f"One of its rates rests on only {people(fewest)}. {accuracy}"
     noise = ", a change that is within noise" * headline.size.may_be_zero
     return [
         Lead(f"The gap in {_named(headline.before)} goes from {_from_to(headline)} points{noise}."),
@@ -213,7 +215,8 @@ def _changes_grid(found: Comparison) -> Grid:
 
     rows = [
         [
-            f"{c.before.attribute}\n{c.before.group} against {c.before.reference}",
+            f"{c.before.attribute}\n{marked(c.before.group, min(c.before.table[1::2]))} against "
+            f"{c.before.reference}",
             c.before.metric.name,
             points(c.before.difference.value),
             points(c.after.difference.value),
@@ -225,6 +228,6 @@ def _changes_grid(found: Comparison) -> Grid:
     header = ["Groups", "Rate", "Before", "After", "Change in size", ""]
     note = (
         f"In points, with paired 95% intervals, where {SMALL_GROUP} people or more are behind "
-        "each rate."
+        f"each rate, or {found.base.name} shows a disparity."
     )
-    return Grid("Every gap before and after", header, rows, note, word_columns=2)
+    return Grid("Every gap before and after", header, rows, small_note(rows, note), word_columns=2)

@@ -26,7 +26,7 @@ from fairgui.views.subject import CannotApply, Dataset
 
 def rate_choices(data: Dataset) -> dict[str, str]:
     named = metrics(data.plan.positive_is)
-    return {ANY_RATE: "Any of the three"} | {key: named[key].name for key in GAP_RATES}
+    return {ANY_RATE: "The worst rate"} | {key: named[key].name for key in GAP_RATES}
 
 
 def against_choices(data: Dataset) -> dict[str, str]:
@@ -65,6 +65,9 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
     alike = [s.name for s, (accuracy, _) in paired.items() if accuracy.may_be_zero]
     unbeaten = [system.name for system, best in zip(gaps, is_best, strict=True) if best]
     lead = f"Nothing beats {in_words(unbeaten, 'or')} on both accuracy and gap."
+    if all(is_best) and len(set(points)) == len(points):
+        narrowest = min(gaps, key=lambda system: abs(gaps[system].difference.value))
+        lead = f"No system is best on both accuracy and gap. {narrowest.name}'s gap is narrowest."
     if alike:
         lead += f" In accuracy, {in_words(alike)} cannot be told from {yardstick.name}."
 

@@ -69,10 +69,9 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
         opening = f"In a sample of {len(shap.rows):,} rows, {opening[0].lower()}{opening[1:]}"
     blocks: list[Block] = [
         Lead(
-            f"{opening} {group_name(group)}'s mean score is {decimal(abs(total), 3)} "
-            f"{'higher' if total > 0 else 'lower'} than the {group_name(reference)}'s, on the "
-            f"{shap.scale} scale. The largest part of that, {write(parts[leading])}, comes from "
-            f"{shap.inputs[leading]}."
+            f"{opening} {group_name(group)} scores {'higher' if total > 0 else 'lower'} than the "
+            f"{group_name(reference)} on average, and {shap.inputs[leading]} does most to make it "
+            f"so: {write(parts[leading])} of a gap of {write(total)}, on the {shap.scale} scale."
         ),
         *([] if removed else repeats_notice(subject.model)),
     ]

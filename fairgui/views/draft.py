@@ -28,9 +28,20 @@ class Draft:
 
     @property
     def leading_model(self) -> System | None:
-        """The one that did best in cross-validation."""
+        return self._leader[0]
+
+    @cached_property
+    def _leader(self) -> tuple[System | None, str]:
+        """The model that the main text shows, and why."""
+        plan = self.results.plan
         ranked = sorted(self.results.models, key=lambda pair: -pair[1].trained.cross_validated_auc)
-        return ranked[0][0] if ranked else None
+        models = {system.key: system for system, _ in ranked}
+        reasons = [
+            (plan.report.main_model, "was the auditor's choice to show here"),
+            *((each.base, "has a chosen alternative") for each in plan.mitigation.chosen),
+            *((key, "did best in cross-validation") for key in models),
+        ]
+        return next(((models[key], why) for key, why in reasons if key in models), (None, ""))
 
     @property
     def main_subject(self) -> Subject:
@@ -89,11 +100,7 @@ class Draft:
                 yield from [Heading(system.name)] if len(self.results.systems) > 1 else []
                 yield from blocks
         if moved and "appendix" not in self.results.plan.report.left_out:
-            why = (
-                f"{leading.name} did best in cross-validation. "
-                if leading and len(models) > 1
-                else ""
-            )
+            why = f"{leading.name} {self._leader[1]}. " if leading and len(models) > 1 else ""
             yield Paragraph(f"{why}The appendix gives the same results for {in_words(moved)}.")
 
 

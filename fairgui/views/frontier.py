@@ -1,6 +1,7 @@
 """Every alternative that was tried: accuracy or AUC against the gap."""
 
 import math
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -26,6 +27,7 @@ from fairgui.views.alternatives import (
 )
 from fairgui.views.choosing import undominated
 from fairgui.views.figures import counted, decimal, gap_size, percent, points
+from fairgui.views.findings import group_name
 from fairgui.views.gap_charts import points_axis
 from fairgui.views.subject import CannotApply, Dataset
 
@@ -46,7 +48,7 @@ def measure_choices(_: Dataset) -> dict[str, str]:
 def point_choices(data: Dataset) -> dict[str, str]:
     tried = [p.alternative for p in data.results.frontier.points]
     named = {key_of(a): name_of(data.plan, a) for a in tried if a.method != UNCHANGED}
-    return {"": "The narrowest few"} | named
+    return {"": "The best few"} | named
 
 
 def frontier(data: Dataset, measure: str, looked_at: str) -> View:
@@ -57,19 +59,19 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
         too_few = f"No two groups have {SMALL_GROUP} validation rows behind that rate."
         raise CannotApply(" ".join(notice.text for notice in refusals) or too_few)
     affordable = found.affordable(plan)
-    best_of_each = {point.alternative.method: point for point in reversed(affordable)}
-    suggested = [point for point in affordable if point in best_of_each.values()][:_SUGGESTED]
+    suggested = _suggested(plan, found, affordable)
     if looked_at:
         suggested = [point for point in found.points if key_of(point.alternative) == looked_at]
     chosen = [point for point in found.points if point.alternative in plan.mitigation.chosen]
     # One comes before the chart, so that a small screen shows something to click.
-    described = dict.fromkeys((*suggested[:1], *chosen, *suggested))
+    described = dict.fromkeys((*reversed(chosen), *suggested))
     cards = [_finding(data.results, point) for point in described]
     blocks: list[Block] = [
         Lead(_lead(plan, found, affordable)),
         *cards[:1],
         _figure(plan, found, shown, measure),
         *cards[1:],
+        *_without_attributes(data.results),
         *refusals,
     ]
     return View(
@@ -82,14 +84,33 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
             "Click a point or its Use button to make it a system. It is then fitted on all the "
             "training rows and judged on the test rows, under Before and after and in the "
             "Fairness step.",
-            "For alternatives that never see a protected attribute, untick “Protected attributes "
-            "are inputs” under Models > Advanced, then train and search again.",
             "The best of many points is partly lucky, so expect its gap to be a little "
             "wider there.",
             f"A gap is the largest from the reference, among groups with at least {SMALL_GROUP} "
             "people behind the rate.",
         ],
     )
+
+
+def _suggested(plan: Plan, found: Frontier, affordable: list[Point]) -> list[Point]:
+    """The best for each system, from the one that needs it most. Then the best of each method."""
+    by_base = {point.alternative.base: point for point in reversed(affordable)}
+    by_method = {point.alternative.method: point for point in reversed(affordable)}
+    neediest = sorted(by_base.values(), key=lambda point: -found.start_of(point).aimed_gap(plan))
+    others = (point for point in affordable if point in by_method.values())
+    return list(dict.fromkeys((*neediest, *others)))[:_SUGGESTED]
+
+
+def _without_attributes(results: Results) -> Iterator[Finding]:
+    plan = results.plan
+    if results.models and plan.training.protected_are_inputs:
+        blind = replace(plan, training=replace(plan.training, protected_are_inputs=False))
+        yield Finding(
+            Badge("Note", "not_assessable"),
+            "These models are told the protected attributes",
+            "Models that never see them are another alternative. A search can start from those.",
+            Action("Train without them", blind),
+        )
 
 
 def _lead(plan: Plan, found: Frontier, affordable: list[Point]) -> str:
@@ -116,9 +137,12 @@ def _toggled(plan: Plan, alternative: Alternative) -> Plan:
 def _finding(results: Results, point: Point) -> Finding:
     plan, start, alternative = results.plan, results.frontier.start_of(point), point.alternative
     is_chosen = alternative in plan.mitigation.chosen
+    gap = start.widest(plan)
+    where = f" (in the {gap.metric.name.lower()} of the {group_name(gap.group)})" if gap else ""
     sentences = [
         f"On validation rows the gap is {gap_size(point.aimed_gap(plan))} points, against "
-        f"{gap_size(start.aimed_gap(plan))} for {name_of(plan, start.alternative)}. Accuracy is "
+        f"{gap_size(start.aimed_gap(plan))} for {name_of(plan, start.alternative)}{where}. "
+        "Accuracy is "
         f"{percent(point.accuracy)}, a change of {points(point.accuracy - start.accuracy)} points.",
         favoured(start.fairness, point.fairness),
         *[COLLAPSED] * has_collapsed(point.fairness),

@@ -7,6 +7,7 @@ from fairgui.audit.frontier import Point, base_name, has_collapsed
 from fairgui.core.arrays import Bools
 from fairgui.document.blocks import Block, Grid, Lead, Notice, View
 from fairgui.fairness.counts import JOINER
+from fairgui.fairness.measures import worst_gap
 from fairgui.fairness.results import Estimate, Gap
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.catalogue import UNCHANGED, method_of
@@ -30,9 +31,10 @@ def base_choices(data: Dataset) -> dict[str, str]:
 
 
 def group_choices(data: Dataset) -> dict[str, str]:
-    part = data.results.frontier.points[-1].fairness.breakdowns[JOINER.join(data.plan.target)]
+    part = data.results.frontier.points[0].fairness.breakdowns[JOINER.join(data.plan.target)]
+    widest = worst_gap([part])
     gaps = [gap for gap in part.gaps_in("favourable_rate") if gap.difference.defined]
-    gaps.sort(key=lambda gap: -gap.rate.denominator)
+    gaps.sort(key=lambda gap: (bool(widest and gap.group != widest.group), -gap.rate.denominator))
     if not gaps:
         raise CannotApply("There are no two groups to compare.")
     return {gap.group: f"{gap.group} against {gap.reference}" for gap in gaps}
@@ -97,7 +99,7 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
     for case, among in cases.items():
         title = f"{base_name(data.plan, base)}{case}"
         blocks += [
-            _gaps_grid(data, title, bench, group, among),
+            _gaps_grid(data, f"{title}, for {group} against {reference}", bench, group, among),
             _differences_grid(data, title, bench, (group, reference), among),
         ]
     return View(

@@ -1,6 +1,7 @@
 """The search, the chosen alternatives, and what is said of them."""
 
 import csv
+import dataclasses
 import io
 
 import numpy as np
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 from fairgui.audit.comparing import compare
 from fairgui.audit.mitigation_plan import Mitigation
 from fairgui.audit.plan import Plan
-from fairgui.audit.report_plan import ViewChoice
+from fairgui.audit.report_plan import ReportOptions, ViewChoice
 from fairgui.audit.training_plan import Training
 from fairgui.cli.command import main
 from fairgui.core.jobs import Progress
@@ -322,3 +323,23 @@ def test_test_rows_scores_do_not_shape_the_cutoffs_that_are_tried():
     assert tried[0] == tried[1]
     common = [p.decisions.sum() for p in first.frontier.points if p.alternative.aim == "common"]
     assert len(set(common)) == len(common) > 5
+
+
+def test_a_disparity_in_a_small_group_is_compared_too():
+    data = scored()
+    data.loc[data.index[:60], ["group", "risk"]] = "Few", 9
+    results = run_audit(data, on_scores(Alternative("risk", "thresholds", "common", 10)))
+    found = compare(results, results.alternatives[0])
+    [change] = [c for c in found.changes if c.before.test[1::2] == ("Few", "decision")]
+    assert change.before.rate.denominator < 30
+    assert (change.before.rate.value, change.after.rate.value) == (0, 1)
+    assert "Few † against" in text_of(results, "change")
+
+
+def test_the_reports_main_model_is_the_auditors_choice_or_the_one_that_was_worked_on(data):
+    chosen = (Alternative("tree", "reweigh", "", 1.0),)
+    results = run_audit(data, mitigating(("logistic", "tree"), chosen=chosen))
+    assert "Decision tree has a chosen alternative." in pdf_text(report_pdf(results, Progress()))
+    plan = replace(results.plan, report=ReportOptions(main_model="logistic"))
+    text = pdf_text(report_pdf(dataclasses.replace(results, plan=plan), Progress()))
+    assert "Logistic regression was the auditor's choice" in text
