@@ -42,12 +42,17 @@ def role_columns(table: Table) -> dict[str, list[str]]:
     def like(pattern: str, fits: Callable[[Column], bool]) -> list[str]:
         return [c.name for c in table.columns.values() if _word_in_name(c, pattern) and fits(c)]
 
-    return {
+    found = {
         "decision": like(_DECISION, lambda column: 2 <= _distinct(column) <= 6),
         "score": like(_SCORE, lambda column: _distinct(column) > 2 and column.holds_numbers),
         "count": count_columns(table),
         "outcome": like(_OUTCOME, lambda column: _distinct(column) == 2),
     }
+    if not (found["decision"] or found["score"]):
+        taken = {*found["outcome"], *protected_columns(table)}
+        others = (column for column in table.columns.values() if column.name not in taken)
+        found["decision"] = [column.name for column in others if positive_value(column)]
+    return found
 
 
 def count_columns(table: Table) -> list[str]:

@@ -33,7 +33,6 @@ class DisclosureControls(QWidget):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
         self._session, self._exporting = session, Exporting(session.background)
-        self._exporting.setMinimumWidth(210)
         export = button("Export public summary…", self._export, "primary")
         self.setLayout(row(export, button("Details…", self._edit), self._exporting))
         session.changed.connect(self._offer)

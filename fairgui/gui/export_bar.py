@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import QSize, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
@@ -34,6 +34,10 @@ class Exporting(QWidget):
         layout = row(self._open, self._status)
         layout.setStretch(1, 1)
         self.setLayout(layout)
+
+    def sizeHint(self) -> QSize:
+        """Room for a file's name, where there is room to spare."""
+        return QSize(440, super().sizeHint().height())
 
     def start(self, work: Callable[[Progress], object], path: Path) -> None:
         def saved(_: object) -> None:

@@ -171,5 +171,5 @@ def _warning(session: Session) -> str:
     if plan.report.smallest_cell:
         return "Your own text is printed as it is. The project and the CSV tables withhold nothing."
     if plan.framing.tables == "local_law_144":
-        return "This is not Local Law 144's public summary. Export that from the Fairness step."
+        return "This is not Local Law 144's public summary. Export that from Impact ratios."
     return ""

@@ -19,8 +19,8 @@ from fairgui.gui.session import Session
 from fairgui.gui.widgets import label, scrolling, tick_box
 
 
-def edit_rules(parent: QWidget, session: Session) -> None:
-    rules, form = session.plan.rules, QFormLayout()
+def edit_rules(parent: QWidget, rules: Rules, on_edit: Callable[[Rules], object]) -> None:
+    form = QFormLayout()
 
     def field(
         name: str, value: float, span: tuple[float, float], step: float, digits: int
@@ -56,11 +56,11 @@ def edit_rules(parent: QWidget, session: Session) -> None:
             highest_rate_is_reference=to_highest.isChecked(),
             judges_adverse_rate=adverse.isChecked(),
         )
-        session.set_plan(replace(session.plan, rules=edited))
+        on_edit(edited)
 
     about = label(
         "A gap is a disparity when it is beyond the tolerance and significant. The report states "
-        "these settings, so choose them before you look at the results.",
+        "these settings, and any change made to them after the results were seen.",
         "muted",
     )
     opened(parent, "Tolerance and tests", [about, form, all_pairs, to_highest, adverse], accept)

@@ -154,7 +154,7 @@ class ViewPane(QWidget):
             self._slid()
             if self._building.progress:
                 return
-        self._picker_row.setVisible(bool(shown.options))
+        self._picker_row.setVisible(any(list(options) != [""] for options in shown.options))
         for picker, options, pick in zip(
             self._pickers, shown.options, shown.choice.picks, strict=False
         ):

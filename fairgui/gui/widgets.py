@@ -99,6 +99,11 @@ class Picker(QComboBox):
     def choose(self, value: Any) -> None:
         self.setCurrentIndex(list(self._options).index(value) if value in self._options else 0)
 
+    def showPopup(self) -> None:
+        # Long names often differ only in the middle, which a narrow list would cut out.
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 760))
+        super().showPopup()
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         # Scrolling the page past a list must not change the audit.
         event.ignore()

@@ -2,6 +2,7 @@
 
 from functools import cached_property, partial
 
+from msgspec.structs import replace
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSpinBox, QStackedWidget, QTabWidget, QWidget
 
@@ -73,7 +74,6 @@ class Workspace(QWidget):
             "case": self._row_box(),
             "groups": [to_wizard("Edit groups…", "Groups")],
             "intersections": [button("Combine…", self._combine)],
-            "summary": [holder(row(DisclosureControls(session, self)))],
             "impact": [holder(row(DisclosureControls(session, self)))],
             "amounts": like_for_like_controls(self, session)[1:],
             "like": like_for_like_controls(self, session),
@@ -108,7 +108,7 @@ class Workspace(QWidget):
             self._system_box,
             STRETCH,
             button("Save project", keeper.save),
-            button("Tolerance and tests…", partial(edit_rules, self, session)),
+            button("Tolerance and tests…", self._edit_rules),
             button("Change set-up…", partial(self.setup_wanted.emit, "What to audit")),
         )
         top.insertSpacing(1, 18)
@@ -124,6 +124,9 @@ class Workspace(QWidget):
         self._offer_tabs()
         self._run_checks()
         self.go_to("Fairness" if session.plan.decision or session.plan.score else "Models")
+        if session.plan.framing.tables == "local_law_144":
+            # Its own tables are what was asked for, and they can differ from the Summary's ratios.
+            self._fairness_tabs.setCurrentWidget(self.panes["impact"])
 
     @cached_property
     def report(self) -> ReportPage:
@@ -242,6 +245,12 @@ class Workspace(QWidget):
             self._checking.cancel()
         elif not self._checking.progress:
             self._checking.start(partial(show, results, ViewChoice("checks")), count_up)
+
+    def _edit_rules(self) -> None:
+        session = self.session
+        edit_rules(
+            self, session.plan.rules, lambda r: session.set_plan(replace(session.plan, rules=r))
+        )
 
     def _edit_population(self) -> None:
         if shown := self.panes["representation"].shown:

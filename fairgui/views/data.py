@@ -19,14 +19,11 @@ _MOST_LISTED = 10
 
 def scope_and_data(data: Dataset) -> View:
     results, table = data.results, data.table
-    size = (
-        counted(table.row_count, "row") if table.people_counted is None else people(table.row_count)
-    )
+    size = f"{counted(table.row_count, 'row')} and {counted(len(table.names), 'column')}"
+    if table.people_counted is not None:
+        size = f"a table of counts, which stands for {people(table.row_count)}"
     blocks: list[Block] = [
-        Lead(
-            f"The audit of “{table.name}” draws on {size} and "
-            f"{counted(len(table.names), 'column')}."
-        ),
+        Lead(f"The audit of “{table.name}” draws on {size}."),
         Facts(_roles(results)),
         row_account(results),
     ]

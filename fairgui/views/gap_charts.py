@@ -69,7 +69,12 @@ def rates_figure(subject: Subject, breakdown: Breakdown, keys: Sequence[str]) ->
             marks += [
                 Rect(0, rate.value, -row - 0.32, -row + 0.32, colour, tip),
                 Line([rate.low, rate.high], [-row, -row], "ink"),
-                Text(rate.high + 0.025, -row, percent(rate.value), align="left"),
+                Text(
+                    rate.high + 0.025,
+                    -row,
+                    marked(percent(rate.value), rate.denominator),
+                    align="left",
+                ),
             ]
         scale = percent_axis(most_ticks=3 if len(keys) > 2 else 5)
         # The room past the longest interval holds its label.
@@ -77,7 +82,8 @@ def rates_figure(subject: Subject, breakdown: Breakdown, keys: Sequence[str]) ->
         x = Axis(0, reach, scale.ticks, grid=True)
         charts.append(Chart(x, y, marks, subject.metrics[key].name))
     legend = [Key("Reference group", "not_assessable"), Key("Other groups", "series4")]
-    note = _note(labels, len(groups))
+    texts = [mark.text for chart in charts for mark in chart.marks if isinstance(mark, Text)]
+    note = _note(labels, len(groups), texts)
     return Figure(f"Rates by {breakdown.name}", charts, rows_height(y), legend, note)
 
 
@@ -154,8 +160,8 @@ def dot_with_interval(
     return marks
 
 
-def _note(labels: Sequence[str], total: int) -> str:
-    note = small_note([labels], "Lines are 95% intervals.")
+def _note(labels: Sequence[str], total: int, texts: Sequence[str] = ()) -> str:
+    note = small_note([labels, texts], "Lines are 95% intervals.")
     if total > len(labels):
         note += (
             f" The chart shows {len(labels)} of {total:,} groups: those with a disparity, then the "

@@ -25,7 +25,7 @@ from fairgui.fairness.significance import fisher_p, pooled_z
 from fairgui.probes.impact import Category, Impact
 from fairgui.views import figures
 from fairgui.views.findings import group_name, marked, small_note
-from fairgui.views.phrases import score_sides
+from fairgui.views.phrases import score_sides, set_aside
 from fairgui.views.subject import CannotApply, Subject
 
 DISCLOSED = {
@@ -153,17 +153,19 @@ def _local_law_tables(subject: Subject, label: str) -> Iterator[Block]:
     sides, counted = subject.system.sides, "Selected"
     if sides.median is not None:
         counted = score_sides(sides)[subject.plan.positive_is == "adverse"].partition(" (")[0]
+    excludes = any(each.is_excluded for table in found for each in table.categories)
     yield Paragraph(
         f"The {_rate_name(subject).lower()} is the share of a category who "
         f"{_counted_as(subject, label)}. The impact ratio is that rate divided by the highest in "
-        f"its table. A person's {in_words(subject.plan.attributes, 'or')} is unknown for "
+        f"its table{' that is not excluded' * excludes}. "
+        f"{in_words(subject.plan.attributes, 'or')} is unknown for "
         f"{subject.probing.not_recorded():,} of the {figures.people(subject.system.audited)} "
-        "assessed."
+        f"assessed. {set_aside(sides)}".strip()
     )
-    if any(each.is_excluded for table in found for each in table.categories):
+    if excludes:
         yield Paragraph(
             "Categories with under 2% of the people in their table are excluded from the impact "
-            f"ratios. The auditor's reason: {reason.strip()}"
+            f"ratios. The auditor's reason: “{reason.strip()}”"
         )
     header = ["Category", "People", counted[0].upper() + counted[1:]]
     for table in found:

@@ -31,7 +31,7 @@ def general_limits(results: Results) -> list[str]:
     return [
         "A gap shows that groups fared differently. It does not show why, and the groups may "
         "differ in ways that this audit did not adjust for. Nothing here is a legal conclusion.",
-        "Intervals and tests treat each row as a separate person, independent of the others.",
+        "Intervals and tests treat each person as independent of the others, and counted once.",
         "The outcomes are taken as recorded. If they were themselves shaped by unequal treatment, "
         "such as who is arrested or who is given a chance, error rates inherit that."
         if results.outcome
@@ -71,9 +71,8 @@ def limits(subjects: Sequence[Subject]) -> Iterator[Block]:
     if results.models:
         items += [
             findings.STAND_IN,
-            "The models' figures come from one division of the rows. Their intervals allow "
-            "for the number of test "
-            "rows, but not for how retraining on another would change the models.",
+            "The models' figures come from one division of the rows. Their intervals allow for the "
+            "number of test rows, but not for how retraining would change the models.",
         ]
     if missing := [key for key in results.plan.training.models if not results.system(key)]:
         items.append(f"The plan lists models that had not been trained: {in_words(missing)}.")

@@ -100,3 +100,13 @@ def echo(sides: Sides, positive_phrase: str, *, is_good: bool | None = None) -> 
 
 def _either(labels: tuple[str, ...]) -> str:
     return in_words((f"“{label}”" for label in labels), "or")
+
+
+def set_aside(sides: Sides) -> str:
+    """Who is on neither side, and why. Empty if nobody is."""
+    reasons = [
+        f"{people(count)} ({reason[0].lower()}{reason[1:]})"
+        for reason, count in sides.neither.items()
+        if count
+    ]
+    return f"Set aside: {in_words(reasons)}." if reasons else ""

@@ -5,10 +5,9 @@ from fairgui.fairness.results import Gap, findings_in
 from fairgui.fairness.rules import State
 from fairgui.views import findings
 from fairgui.views.cautions import cautions
-from fairgui.views.figures import people
 from fairgui.views.firmness import weighed_findings
 from fairgui.views.overview import states_grid
-from fairgui.views.phrases import echo
+from fairgui.views.phrases import echo, set_aside
 from fairgui.views.second_looks import second_looks
 from fairgui.views.subject import Subject
 
@@ -67,6 +66,4 @@ def scope(subject: Subject) -> str:
     text = echo(system.sides, phrases.positive_decision, is_good=phrases.positive_is_good)
     if not system.is_recorded:
         return f"On the test rows, {text}"
-    if set_aside := sum(system.sides.neither.values()):
-        text += f" Set aside: {people(set_aside)}."
-    return text
+    return f"{text} {set_aside(system.sides)}".strip()

@@ -30,7 +30,9 @@ def test_a_local_law_144_summary_from_a_spreadsheet(user, tmp_path):
     assert "Does the tool select people, or score them?" in user.text()
     user.click("Next")
     assert user.find("Positive end").currentText() == "above the median"
-    user.click(GOOD, "Next", "Next", "Run the audit", "Export public summary…")
+    user.click(GOOD, "Next", "Next", "Run the audit")
+    assert "The scoring rate is" in user.view()
+    user.click("Export public summary…")
     assert str(datetime.date.today().year) in user.find("Date of the audit").text()
     for name in ("The tool", "In use here since"):
         user.type(name, "Entered")
@@ -44,7 +46,6 @@ def test_a_local_law_144_summary_from_a_spreadsheet(user, tmp_path):
     assert f"Female {len(women):,} {above:,} {above / len(women):.1%}" in text
     assert f"is unknown for {(data.sex == '').sum()} of the {len(data):,} people" in text
     assert "Our own applicants" in text and "Too few to compare" in text
-    user.tab("Impact ratios")
     assert f"{above / len(women):.1%}" in user.view()
 
 
@@ -110,3 +111,21 @@ def test_a_firm_saves_its_own_template_and_the_wizard_offers_it(user):
     for template, ratio in (("Lending", 0.8), ("Our review", 0.9)):
         user.pick("Template", template)
         assert user.window.desk.wizard.answers.plan().rules.lowest_ratio == ratio
+
+
+def test_picking_scores_drops_the_open_question_about_decisions_and_sets_a_tolerance(
+    user, tmp_path
+):
+    data = applications()[["sex", "score"]].rename(columns={"score": "Fit index"})
+    data.to_csv(tmp_path / "a.csv", index=False)
+    user.open_file("Audit decisions", tmp_path / "a.csv")
+    user.click("Next")
+    user.pick("Column of scores", "Fit index")
+    user.click("Next", "Use the median as the cut-off", GOOD, "Next", "Next")
+    user.click("Tolerance and tests…")
+    user.type("Lowest ratio of decision rates", "0.9")
+    user.click("OK")
+    user.wait_for("a ratio of 0.9 to 1.25")
+    user.click("Run the audit")
+    user.view()
+    assert user.session.plan.rules.lowest_ratio == 0.9 and not user.session.results.history

@@ -100,7 +100,7 @@ def test_a_small_category_is_excluded_only_with_a_reason_and_keeps_its_rate():
     text = text_of(results, "impact")
     assert "has the highest rate" not in text
     assert (
-        "C; under 2% of this table\t3\t3\t100.0%\texcluded" in text and "reason: Too few." in text
+        "C; under 2% of this table\t3\t3\t100.0%\texcluded" in text and "reason: “Too few.”" in text
     )
 
 

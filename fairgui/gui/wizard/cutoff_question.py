@@ -23,7 +23,7 @@ class CutoffQuestion(QFrame):
         words, known = word_labels(source), answers.score_order or evident_order(source)
         answers.score_order = (*known, *sorted(set(words) - set(known))) if words else ()
         self._end = Picker("Positive end", self._end_picked)
-        self._median = tick_box("Cut at the median instead", self._median_ticked)
+        self._median = tick_box("Use the median as the cut-off", self._median_ticked)
         self._median.setChecked(answers.cutoff == MEDIAN)
         about, ordering = "is flagged or selected: a “positive” decision.", []
         self._field: Picker | QLineEdit

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QGridLayout
 
 from fairgui.audit.templates import load_template
 from fairgui.core.errors import UserError, quoted
+from fairgui.data.text import reading_order
 from fairgui.gui import dialogs
 from fairgui.gui.templates import offered_templates
 from fairgui.gui.widgets import STRETCH, Picker, column, label, row, scrolling, tick_box
@@ -83,10 +84,10 @@ class RolesPage(Page):
             hint = ""
             if chosen and chosen in answers.table.names:
                 levels = answers.table[chosen].levels
-                values = levels.commonest(~levels.missing, 5)
+                values = sorted(levels.commonest(~levels.missing, 5), key=reading_order)
                 hint = f"Holds {quoted(values)}{', and more' if len(levels) > 6 else ''}."
                 if chosen == answers.suggestion(role):
-                    hint = f"Suggested from its name: please check. {hint}"
+                    hint = f"A suggestion: please check. {hint}"
             elif chosen is not None and answers.suggested.get(role):
                 hint = f"These could fit: {quoted(answers.suggested[role], 5)}."
             self._hints[role].setText(hint)
@@ -111,6 +112,10 @@ class RolesPage(Page):
         self.changed.emit()
 
     def _picked(self, role: str) -> None:
+        # Someone who has scores should not have to untick decisions that they do not have.
+        other = {"decision": "score", "score": "decision"}.get(role, "")
+        if self.answers.roles.get(other) == "":
+            self.answers.set_role(other, None)
         self._ticks[role].setChecked(True)
         self._edited(role)
 

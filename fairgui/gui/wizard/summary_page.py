@@ -3,14 +3,17 @@
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from fairgui.core.errors import in_words, quoted
 from fairgui.data.groups import NOT_RECORDED, group_by
 from fairgui.data.scores import sides_by_cutoff
 from fairgui.document.blocks import Facts
+from fairgui.fairness.rules import Rules
 from fairgui.gui.background import Background, Task
 from fairgui.gui.blocks import block_widget
-from fairgui.gui.widgets import STRETCH, column, empty, scrolling
+from fairgui.gui.settings_dialogs import edit_rules
+from fairgui.gui.widgets import STRETCH, button, column, empty, row, scrolling
 from fairgui.gui.wizard.answers import Answers
 from fairgui.gui.wizard.meaning_page import echoes
 from fairgui.gui.wizard.page import Page
@@ -29,7 +32,15 @@ class SummaryPage(Page):
         super().__init__()
         self.screening = Task(background)
         self._content = column()
-        self.setLayout(column(scrolling(column(self._content, STRETCH))))
+        rules = row(button("Tolerance and tests…", self._edit_rules), STRETCH)
+        self.setLayout(column(scrolling(column(self._content, rules, STRETCH))))
+
+    def _edit_rules(self) -> None:
+        def edited(rules: Rules) -> None:
+            self.answers.base = replace(self.answers.base, rules=rules)
+            self.enter(self.answers)
+
+        edit_rules(self, self.answers.base.rules, edited)
 
     def enter(self, answers: Answers) -> None:
         super().enter(answers)
