@@ -14,8 +14,8 @@ from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE, Sides
 from fairgui.fairness.counts import count
 from fairgui.fairness.engine import Criteria, assess
 from fairgui.fairness.measures import MAIN_RATES
-from fairgui.fairness.results import Estimate, Fairness, Gap, findings_in
-from fairgui.fairness.rules import SMALL_GROUP, State
+from fairgui.fairness.results import Estimate, Fairness, Gap
+from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.change import gap_change, paired_counts
 from fairgui.mitigation.trial import Groups
 from fairgui.models.paired import accuracy_difference
@@ -76,8 +76,8 @@ def compare(results: Results, alternative: System) -> Comparison:
         fairness_on(plan, results.pinned, outcome, rows, each, with_target=True)
         for each in (old, new)
     )
-    changes, found = [], findings_in(base.fairness.attributes)
-    disparities = {gap.test for gap in found if gap.state == State.DISPARITY}
+    changes = []
+    disparities = {test for part in base.fairness.attributes for test in part.disparate_tests}
     for name, part in before.breakdowns.items():
         groups = Groups.named(results.groupings, part.counts.attributes)
         of_row = groups.of(rows)

@@ -124,6 +124,10 @@ class Breakdown:
             leading[gap.test] = min(rivals, key=lambda g: (_RANK[g.state], not g.beyond_tolerance))
         return worst_first(list(leading.values()))
 
+    @cached_property
+    def disparate_tests(self) -> frozenset[tuple[str | None, ...]]:
+        return frozenset(gap.test for gap in self.findings if gap.state == State.DISPARITY)
+
     def gaps_in(self, metric: str) -> list[Gap]:
         return [gap for gap in self.gaps if gap.metric.key == metric]
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -35,6 +36,10 @@ class Terms:
     owners: list[str]
     # Each group's term, for the groups that the controls do not give away.
     term_of: dict[int, int]
+
+    @cached_property
+    def spans(self) -> Floats:
+        return np.ptp(self.x, axis=0)
 
 
 def terms_for(controls: Sequence[Column], grouping: Grouping, reference: int, rows: Ints) -> Terms:
@@ -123,7 +128,7 @@ def _one(raw: Gap, terms: Terms, fit: Fit, term: int | None, positive_is_good: b
     if term is None:
         return Controlled(raw, ALIASED)
     # With complete separation a weight can sit still, while its error says that it means nothing.
-    is_unsettled: Bools = np.isnan(fit.weights) | (fit.errors * np.ptp(terms.x, axis=0) > 100)
+    is_unsettled: Bools = np.isnan(fit.weights) | (fit.errors * terms.spans > 100)
     decisive = tuple(dict.fromkeys(np.array(terms.owners)[is_unsettled[: len(terms.owners)]]))
     decisive = tuple(map(str, decisive))
     if is_unsettled[term] or fit.errors[term] > 20:

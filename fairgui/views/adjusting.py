@@ -39,7 +39,7 @@ def story(
 ) -> Story:
     """`where` is such as "within “Branch”", and `size` gives the adjusted gap."""
     part, alpha = subject.system.fairness.breakdowns[raw.attribute], subject.rules.alpha
-    was_disparity = any(g.state == State.DISPARITY for g in part.findings if g.test == raw.test)
+    was_disparity = raw.test in part.disparate_tests
     before, after = group_name(raw.worse_off), group_name(adjusted.worse_off)
     opening, has_turned = where[0].upper() + where[1:], adjusted.worse_off != raw.worse_off
     if has_turned and raw.evidence.p_adjusted < alpha and adjusted.p_adjusted < alpha:

@@ -109,3 +109,18 @@ def test_typical_and_fair_judges_on_cook_county(user, public_data, offences, peo
     typical, _, fair, *_ = user.session.results.frontier.points
     assert fair.alternative.method == "demographic_parity"
     assert fair.gap("favourable_rate", "race") < typical.gap("favourable_rate", "race")
+
+
+def test_the_models_can_be_trained_again_without_the_protected_attributes(user):
+    user.click("Parole")
+    user.wait_for_models()
+    user.step("Mitigate")
+    user.pick("Start from", "Risk score")
+    user.click("Search for alternatives")
+    user.wait_for_models()
+    user.view()
+    user.click("These models are told the protected attributes: Train without them")
+    user.wait(lambda: not user.session.plan.training.protected_are_inputs)
+    user.wait_for_models()
+    assert "Ethnicity" not in user.session.results.models[0][1].trained.design.inputs
+    assert "are told the protected" not in user.view()
