@@ -53,20 +53,25 @@ def _lead(subject: Subject, blind: System) -> str:
     parts, key = subject.system.fairness.attributes, opportunity_metric(subject.plan.positive_is)
     found = (gap for rate in GAP_RATES for gap in _gaps(subject.system, rate))
     disparities = worst_first([gap for gap in found if gap.state == State.DISPARITY])
-    gap, name = (
-        worst_gap(parts, key),
-        f"Where {SMALL_GROUP} people are behind each rate, the widest gap",
-    )
+    gap, name = worst_gap(parts, key), f"Among groups of {SMALL_GROUP} or more, the widest gap"
     # The widest gap would pass over a disparity in a small group.
     if disparities and (gap is None or gap.state != State.DISPARITY):
         gap, name = disparities[0], "The disparity"
-    if gap:
-        text += (
-            f" {name} in {gap.metric.name.lower()} ({gap.attribute}: {gap.group} against "
-            f"{gap.reference}) goes from {figures.points(gap.difference.value)} to "
-            f"{figures.points(_same_gap(blind, gap).difference.value)} points."
-        )
+    if not gap:
+        return text
+    followed = _same_gap(blind, gap)
+    text += f" {name} in {gap.metric.name.lower()} {_course(gap, followed)}"
+    # One gap can narrow while another takes its place.
+    now = worst_gap(blind.fairness.attributes, gap.metric.key)
+    if now and now.beyond_tolerance and abs(now.difference.value) > abs(followed.difference.value):
+        text += f" The widest is then another, which {_course(_same_gap(subject.system, now), now)}"
     return text
+
+
+def _course(before: Gap, after: Gap) -> str:
+    was, now = (figures.points(gap.difference.value) for gap in (before, after))
+    change = f"stays at {was}" if was == now else f"goes from {was} to {now}"
+    return f"{change} points ({before.attribute}: {before.group} against {before.reference})."
 
 
 def _proxies_notice(subject: Subject) -> list[Notice]:

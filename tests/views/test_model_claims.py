@@ -1,6 +1,7 @@
 """Sentences and figures about models stay true in awkward cases."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from msgspec.structs import replace
 
@@ -104,3 +105,26 @@ def test_a_hidden_attribute_does_not_return_through_a_column_that_repeats_it():
     results = run_audit(cases(), plan)
     assert "sex" not in results.systems[0].model.shap.inputs
     assert "sex × region" not in text_of(results, "performance")
+
+
+def test_ablation_names_a_gap_that_overtakes_the_one_that_it_follows():
+    # The test flatters the young, which a model can allow for only if it is told their age.
+    rng, rows = np.random.default_rng(0), 9000
+    is_young, is_marked = rng.random((2, rows)) < 0.4
+    signal = rng.normal(size=rows)
+    data = pd.DataFrame(
+        {
+            "age": np.where(is_young, "Young", "Old"),
+            "sex": np.where(is_marked, "Male", "Female"),
+            "test": (signal + 1.2 * is_young).round(2),
+            "outcome": np.where(2 * signal + 2 * is_marked > rng.logistic(1, size=rows), "y", "n"),
+        }
+    )
+    plan = replace(
+        training_plan(("logistic",), analyses=("ablation",)),
+        outcome=Labels("outcome", ("y",)),
+        protected=(Attribute("age"), Attribute("sex")),
+    )
+    lead = text_of(run_audit(data, plan), "ablation", "logistic").splitlines()[1]
+    followed, _, overtaking = lead.partition("The widest is then another")
+    assert "(sex: " in followed and "(age: Young against Old)" in overtaking
