@@ -8,9 +8,11 @@ from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
+import pyarrow.compute as pc
 
 from fairgui.audit.results import Results, System
 from fairgui.checks.proxies import STRONG, Strength, proxies
+from fairgui.core.arrays import Ints
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.data.column import Column
@@ -98,7 +100,9 @@ class Probing:
                 among &= ~np.array(list(map(is_one_sided, people)))[grouping.of_row]
             harmed = np.isin(cases.kinds, metric.numerator) == metric.higher_is_worse
             usable = [each for each in described if each.words]
-            return find_subgroups(usable, np.flatnonzero(among), harmed, plan.seed, self.progress)
+            sources = [*(self.results.table[name] for name in plan.attributes), *columns]
+            recorded, rows = map(_ranks, sources), np.flatnonzero(among)
+            return find_subgroups(usable, rows, harmed, plan.seed, self.progress, recorded)
 
         return self._kept(("subgroups", rate, against_everyone), tuple(columns), run)
 
@@ -180,3 +184,8 @@ def searchable_columns(results: Results) -> list[Column]:
     return [
         column for column in columns if column.name not in taken and column.kind != "identifier"
     ]
+
+
+def _ranks(column: Column) -> Ints:
+    """Each row's value by its place in sorted order, which the order of the rows cannot change."""
+    return column.per_row(pc.rank(column.levels.labels).to_numpy().astype(np.int32))

@@ -4,7 +4,7 @@ Any search finds something, so half of the rows choose the subgroups and the oth
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
@@ -56,13 +56,20 @@ class Search:
 
 
 def find_subgroups(
-    columns: Sequence[Conditions], rows: Ints, harmed: Bools, seed: int, progress: Progress
+    columns: Sequence[Conditions],
+    rows: Ints,
+    harmed: Bools,
+    seed: int,
+    progress: Progress,
+    recorded: Iterable[Ints] = (),
 ) -> Search:
     """A subgroup meets at least one condition on a column that `sets_apart`.
 
-    It is compared with the people who meet its conditions on the other columns.
+    It is compared with the people who meet its conditions on the other columns. `recorded` is
+    columns' values as they are in the file, so that regrouping does not draw the halves again.
     """
-    first, second = _halves(columns, rows, harmed, seed)
+    contents = list(recorded) or [column.of_row for column in columns]
+    first, second = _halves(contents, rows, harmed, seed)
     half = _Half(columns, first[:MOST_ROWS_SEARCHED], harmed)
     places = list(range(len(columns)))
     found = half.best_of([(at,) for at in places], progress)
@@ -95,11 +102,11 @@ def find_subgroups(
     return Search(subgroups, [each.name for each in columns], len(half.harmed), len(second))
 
 
-def _halves(columns: Sequence[Conditions], rows: Ints, harmed: Bools, seed: int) -> list[Ints]:
+def _halves(columns: Sequence[Ints], rows: Ints, harmed: Bools, seed: int) -> list[Ints]:
     """Sorting the rows by their contents first makes the file's own order immaterial."""
     contents = harmed[rows].astype(np.uint64)
     for column in columns:
-        contents = contents * np.uint64(1_000_003) + column.of_row[rows]
+        contents = contents * np.uint64(1_000_003) + column[rows].astype(np.uint64)
     return np.array_split(np.random.default_rng(seed).permutation(rows[np.argsort(contents)]), 2)
 
 

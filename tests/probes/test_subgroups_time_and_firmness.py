@@ -25,6 +25,7 @@ from tests.helpers import (
     probing_of,
     run_audit,
     selections,
+    subject_of,
     table_of,
     text_of,
 )
@@ -200,3 +201,17 @@ def test_a_range_that_crosses_the_tolerance_is_of_the_rate_that_crosses():
     )
     # With them in B, adverse rates are 600 of 4,400 against 10%. In A, 10% against 1,000 of 8,400.
     assert "0.84 to 1.36 in the adverse rate; crosses" in text_of(results, "firmness")
+
+
+def test_merging_other_groups_does_not_draw_the_halves_again():
+    rng, rows = np.random.default_rng(3), 6000
+    data = pd.DataFrame({name: rng.choice(list("ABCD"), rows) for name in ("group", "job", "site")})
+    chances = np.where((data.group == "A") & (data.job == "B"), 0.2, 0.7)
+    data["decision"] = np.where(rng.random(rows) < chances, "yes", "no")
+
+    def tested(renames):
+        plan = decision_plan(protected=(Attribute("group", renames=renames),))
+        probing = subject_of(run_audit(data, plan)).probing
+        return probing.subgroups("adverse_rate", against_everyone=False).subgroups[0].tested
+
+    assert tested(()) == tested((("C", "Other"), ("D", "Other")))
