@@ -12,6 +12,7 @@ from fairgui.data.layout import EVERYONE, TOTAL, Rows, filled
 from fairgui.data.source import Pasted
 
 DECISION, PEOPLE = "Decision", "People"
+TYPED = "typed-counts.csv"
 SELECTED, NOT_SELECTED = "Selected", "Not selected"
 
 Layout = Literal["total first", "total last", "selected first", "selected last"]
@@ -74,7 +75,7 @@ def counts_as_table(
         _check_total(number, total, [row for _, row in counted])
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(written)
-    return Pasted("typed-counts.csv", text.getvalue().encode("utf-8-sig"))
+    return Pasted(TYPED, text.getvalue().encode("utf-8-sig"))
 
 
 def _is_total(group: str) -> bool:

@@ -36,6 +36,7 @@ class DisclosureControls(QWidget):
         export = button("Export public summary…", self._export, "primary")
         self.setLayout(row(export, button("Details…", self._edit), self._exporting))
         session.changed.connect(self._offer)
+        session.edited.connect(self._exporting.outdate)
         self._offer()
 
     def _offer(self) -> None:

@@ -28,6 +28,7 @@ class Exporting(QWidget):
     def __init__(self, background: Background) -> None:
         super().__init__()
         self._task, self._saved_to = Task(background), Path()
+        self._is_outdated = False
         self._open = button("Open", self._open_saved)
         self._open.hide()
         self._status = TaskStatus("export", self._task, self._cancel)
@@ -45,9 +46,10 @@ class Exporting(QWidget):
             if not isValid(self):
                 return
             self._saved_to = path
-            self._status.update_to(f"Saved to “{path.name}”.")
+            self._say_saved()
             self._open.show()
 
+        self._is_outdated = False
         self._open.hide()
         self._task.start(work, saved)
         self._status.update_to()
@@ -57,6 +59,17 @@ class Exporting(QWidget):
         if path := dialogs.file_to_save(self, title, f"{name}.{kind.key}", kinds):
             make, protect = source()
             self.start(lambda progress: kind.save(make(progress), path, protect, progress), path)
+
+    def outdate(self) -> None:
+        """What was exported no longer says what the window does."""
+        self._is_outdated = True
+        if not self._open.isHidden():
+            self._say_saved()
+
+    def _say_saved(self) -> None:
+        name = self._saved_to.name
+        outdated = f"Changed since “{name}” was saved."
+        self._status.update_to(outdated if self._is_outdated else f"Saved to “{name}”.")
 
     def _cancel(self) -> None:
         self._task.cancel()

@@ -83,7 +83,9 @@ class Keeper(QObject):
             return False
         if not self.is_modified:
             return True
-        answer = dialogs.save_or_discard(self._window, "This audit has changes that are not saved.")
+        answer = dialogs.save_or_discard(
+            self._window, "This audit has changes that are not saved in a project."
+        )
         if answer == "save":
             self.save(retry)
         return answer == "discard"

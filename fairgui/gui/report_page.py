@@ -62,6 +62,7 @@ class ReportPage(QWidget):
         self._pause.timeout.connect(self._build_preview)
         session.changed.connect(self._show_plan)
         session.report_changed.connect(self._show_plan)
+        session.edited.connect(self._export.exporting.outdate)
 
     @property
     def is_previewed(self) -> bool:

@@ -27,6 +27,8 @@ class Session(QObject):
     # The plan, the results or the state of training has changed.
     changed = Signal()
     report_changed = Signal()
+    # The plan is no longer what it was, in any part.
+    edited = Signal()
 
     def __init__(self, background: Background, audit: Audit, results: Results) -> None:
         super().__init__()
@@ -124,6 +126,7 @@ class Session(QObject):
                 self.searching.cancel()
             self.plan, self.results = plan, None
             self._assess()
+            self.edited.emit()
         self.changed.emit()
 
     def set_report(self, options: ReportOptions) -> None:
@@ -133,6 +136,7 @@ class Session(QObject):
             return
         old, self.plan = self.plan, structs.replace(self.plan, report=options)
         self.plans.note(old, self.plan)
+        self.edited.emit()
         self.results = self.results and replace(self.results, plan=self.plan)
         self.report_changed.emit()
 

@@ -63,6 +63,8 @@ class ViewPane(QWidget):
             Slider(name, self._slid) if name == kind.slider else Picker(name, self._picked)
             for name in kind.pickers
         ]
+        if len(self._pickers) == 1:
+            self._pickers[0].setMaximumWidth(560)
         named = zip(kind.pickers, self._pickers, strict=True)
         self._picker_row = holder(
             row(*(w for name, picker in named for w in (label(name, "muted", wrap=False), picker)))

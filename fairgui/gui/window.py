@@ -86,7 +86,7 @@ class MainWindow(QMainWindow):
             self.with_desk(lambda desk: desk.enter_counts())
         elif job == "paste":
             self.with_desk(lambda desk: desk.paste_cells())
-        elif path := dialogs.file_to_open(self, "Choose the file to audit", dialogs.ANYTHING):
+        elif path := dialogs.file_to_open(self, "Choose a file", dialogs.ANYTHING):
             self.open_data(path, job)
 
     def with_desk(self, action: Callable[["Desk"], object]) -> None:

@@ -42,7 +42,7 @@ def before_and_after(data: Dataset, key: str) -> View:
     notices = [_levelled_down(headline), _grown(found), _not_compared(found)]
     notices += cautions_about(data.results, system)
     blocks: list[Block] = [
-        *_opening(data, found, headline),
+        *_opening(data, found, headline, system),
         *(Notice(text) for text in notices if text),
         *([_figure(data, found)] if headline else []),
         _people_grid(data, found, system),
@@ -85,15 +85,21 @@ def _signed(value: float) -> str:
     return points(value, (0,))
 
 
-def _opening(data: Dataset, found: Comparison, headline: Change | None) -> list[Block]:
+def _opening(
+    data: Dataset, found: Comparison, headline: Change | None, system: System
+) -> list[Block]:
     def judged(change: Estimate) -> str:
         noise = ", which is within noise" * change.may_be_zero
         return f"{_signed(change.value)} (95% interval {interval(change, _signed)}){noise}"
 
+    gain, lose = gains_and_losses(
+        data.plan, *(each.sides.of_row[found.rows] for each in (found.base, system))
+    )
     accuracy = (
         f"Accuracy goes from {percent(found.before.overall['accuracy'].value)} to "
         f"{percent(found.after.overall['accuracy'].value)}, a change of {judged(found.accuracy)}. "
-        f"{favoured(found.before, found.after)}"
+        f"{favoured(found.before, found.after)} It is gained by {people(gain)} and lost by "
+        f"{lose:,}."
     )
     if not headline:
         too_few = f"No two groups have {SMALL_GROUP} test rows behind that rate."
@@ -135,7 +141,7 @@ def _levelled_down(change: Change | None) -> str:
 
 def _grown(found: Comparison) -> str:
     grown = sorted((c for c in found.changes if c.size.low > 0), key=lambda c: -c.size.value)
-    named = first_few((f"{_named(c.before)} ({_from_to(c)})" for c in grown), _MOST_NAMED)
+    named = first_few((f"{_named(c.before)} (from {_from_to(c)})" for c in grown), _MOST_NAMED)
     return f"Gaps that grew by more than chance, in points: {in_words(named)}." if grown else ""
 
 

@@ -70,13 +70,11 @@ def checks(data: Dataset) -> View:
 
 def _lead(findings: Sequence[Finding]) -> str:
     badges = Counter(finding.badge for finding in findings)
-    nothing = "nothing else" if badges[HANDLED] else "nothing"
-    parts = [
-        *[f"kept {counted(badges[HANDLED], 'thing')} out of the models"] * bool(badges[HANDLED]),
-        f"found {counted(badges[LOOK], 'thing') if badges[LOOK] else nothing} to look at",
-        *[f"made {counted(badges[NOTE], 'note')}"] * bool(badges[NOTE]),
-    ]
-    return f"The checks {in_words(parts)}."
+    problems = counted(badges[LOOK], "thing") + " to look at" if badges[LOOK] else "no problem"
+    text = f"The checks found {problems}"
+    if badges[HANDLED]:
+        text += f", besides {badges[HANDLED]:,} dealt with by leaving columns out of the models"
+    return text + f", and made {counted(badges[NOTE], 'note')}" * bool(badges[NOTE]) + "."
 
 
 def _with_training(plan: Plan, **changes: Any) -> Plan:

@@ -1,7 +1,7 @@
 """Splitting a difference into each input's part: between two groups, or for one person."""
 
+import math
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
@@ -62,8 +62,10 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
     parts, sizes = gap_parts(subject, shap, attribute, group, reference)
     if not parts.any():
         raise CannotApply("The model's scores do not differ between these groups.")
-    total, write = float(parts.sum()), partial(decimal, digits=3, signed=True)
+    total = float(parts.sum())
     leading = int(np.argmax(parts * np.sign(total)))
+    share = parts[leading] / total if total else math.inf
+    part = f"about {share:.0%} of the gap" if share <= 1 else "more than the whole gap"
     opening = f"Without {in_words(removed)}, the" if removed else "The"
     if len(shap.rows) < subject.system.audited:
         opening = f"In a sample of {len(shap.rows):,} rows, {opening[0].lower()}{opening[1:]}"
@@ -71,7 +73,7 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
         Lead(
             f"{opening} {group_name(group)} scores {'higher' if total > 0 else 'lower'} than the "
             f"{group_name(reference)} on average, and {shap.inputs[leading]} does most to make it "
-            f"so: {write(parts[leading])} of a gap of {write(total)}, on the {shap.scale} scale."
+            f"so. It accounts for {part}."
         ),
         *([] if removed else repeats_notice(subject.model)),
     ]

@@ -101,7 +101,7 @@ class Draft:
                 yield from blocks
         if moved and "appendix" not in self.results.plan.report.left_out:
             why = f"{leading.name} {self._leader[1]}. " if leading and len(models) > 1 else ""
-            yield Paragraph(f"{why}The appendix gives the same results for {in_words(moved)}.")
+            yield Paragraph(f"{why}The appendix has this section for {in_words(moved)}.")
 
 
 def _without_repeated_notices(blocks: Iterable[Block]) -> list[Block]:

@@ -203,11 +203,13 @@ def _why_inconclusive(subject: Subject, gap: Gap) -> str:
     elif gap.beyond_tolerance:
         text = f"The estimate is beyond the tolerance, but {evidence}."
     else:
-        text = f"The estimate is within the tolerance, but its interval is not. It is {evidence}."
+        text = (
+            f"The gap is {evidence}. Its estimate is within the tolerance, but its interval is not."
+        )
     if gap.worse_off:
         text += f" In this data the {_worse_off(subject, gap)}."
         text += " That could be chance." * (not significant)
-    needed, aim = people_to_settle(gap, rules), "settle it"
+    needed, aim = people_to_settle(gap, rules), "tell if it is within the tolerance"
     if needed is None and not significant:
         needed, aim = people_for_significance(gap, rules), "make a gap of this size significant"
     if needed and needed > min(gap.rate.denominator, gap.reference_rate.denominator):

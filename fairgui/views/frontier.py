@@ -59,7 +59,7 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
         too_few = f"No two groups have {SMALL_GROUP} validation rows behind that rate."
         raise CannotApply(" ".join(notice.text for notice in refusals) or too_few)
     affordable = found.affordable(plan)
-    suggested = _suggested(plan, found, affordable)
+    suggested = _suggested(affordable)
     if looked_at:
         suggested = [point for point in found.points if key_of(point.alternative) == looked_at]
     chosen = [point for point in found.points if point.alternative in plan.mitigation.chosen]
@@ -92,13 +92,12 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     )
 
 
-def _suggested(plan: Plan, found: Frontier, affordable: list[Point]) -> list[Point]:
-    """The best for each system, from the one that needs it most. Then the best of each method."""
+def _suggested(affordable: list[Point]) -> list[Point]:
+    """The best for each system, and then the best of other methods. Each lot is narrowest first."""
     by_base = {point.alternative.base: point for point in reversed(affordable)}
     by_method = {point.alternative.method: point for point in reversed(affordable)}
-    neediest = sorted(by_base.values(), key=lambda point: -found.start_of(point).aimed_gap(plan))
-    others = (point for point in affordable if point in by_method.values())
-    return list(dict.fromkeys((*neediest, *others)))[:_SUGGESTED]
+    best = (p for each in (by_base, by_method) for p in affordable if p in each.values())
+    return list(dict.fromkeys(best))[: max(_SUGGESTED, len(by_base))]
 
 
 def _without_attributes(results: Results) -> Iterator[Finding]:

@@ -52,18 +52,15 @@ def classification_choices(subject: Subject) -> dict[str, str]:
 
 def impact_ratios(subject: Subject, label: str) -> View:
     found, framing = subject.probing.impacts(label), subject.plan.framing
-    rated = [
-        (each.ratio(c), each, c) for each in found for c in each.categories if c is not each.highest
-    ]
-    solid = [entry for entry in rated if entry[0] >= 0 and entry[2].people >= SMALL_GROUP]
+    rated = [(each.ratio(c), c) for each in found for c in each.categories if c is not each.highest]
+    solid = [entry for entry in rated if entry[0] >= 0 and entry[1].people >= SMALL_GROUP]
     lead = f"No category of {SMALL_GROUP} people can be compared with the highest."
     if solid:
-        ratio, table, lowest = min(solid, key=lambda entry: entry[0])
-        assert table.highest is not None
+        ratio, lowest = min(solid, key=lambda entry: entry[0])
+        is_lowest = not any(other < ratio for other, _ in rated)
+        opening = "The" if is_lowest else f"Apart from categories under {SMALL_GROUP} people, the"
         lead = (
-            f"The lowest impact ratio of a category of {SMALL_GROUP} or more is {_ratio(ratio)}: "
-            f"the {group_name(lowest.name)}, against the {figures.people(table.highest.people)} "
-            f"in the {group_name(table.highest.name)}."
+            f"{opening} lowest impact ratio is {_ratio(ratio)}, for the {group_name(lowest.name)}."
         )
     blocks: list[Block] = [Lead(lead)]
     if framing.tables == "local_law_144":
@@ -131,10 +128,11 @@ def _four_fifths_grid(subject: Subject, table: Impact) -> Grid:
 
 def _shortcomings(subject: Subject, found: list[Impact]) -> Iterator[Notice]:
     plan = subject.plan
-    if tiny := [each.name for each in found if each.highest and each.highest.is_under_two_percent]:
+    highest = (each.highest for each in found if each.highest)
+    if tiny := [each.people for each in highest if each.is_under_two_percent]:
         yield Notice(
-            f"By {in_words(tiny)}, a category under 2% has the highest rate, and so lowers every "
-            "other ratio. To exclude such categories, give a reason in the summary's details."
+            f"A category under 2% has the highest rate, with only {figures.people(min(tiny))}, and "
+            "so lowers the other ratios. To exclude such categories, give a reason under Details."
         )
     words = {word for name in plan.attributes for word in words_in(name)}
     if absent := [name for name, signs in _NEEDED.items() if not signs & words]:
@@ -200,7 +198,7 @@ def public_summary(results: Results, progress: Progress, today: datetime.date) -
         Facts([*(pair for pair in parties if pair[1]), *details]),
         Paragraph(f"{plan.framing.basis} Prepared on {figures.written_date(today)}."),
     ]
-    title = "Summary of results of a bias audit"
+    title = "Local Law 144: summary of results of a bias audit"
     sections = [Section(title, about)]
     for system in systems:
         subject = Subject(results, progress, system)

@@ -5,7 +5,7 @@ import numpy as np
 from fairgui.audit.comparing import fairness_on, gains_and_losses
 from fairgui.audit.frontier import Point, base_name, has_collapsed
 from fairgui.core.arrays import Bools
-from fairgui.document.blocks import Block, Grid, Lead, Notice, View
+from fairgui.document.blocks import Block, Grid, Lead, Notice, Paragraph, View
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.measures import worst_gap
 from fairgui.fairness.results import Estimate, Gap
@@ -76,6 +76,12 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
             f"{figures.gap_size(widest(best))}, under {best.removeprefix('Fair judge: ')}."
         )
     ]
+    blocks.append(
+        Paragraph(
+            "A judge here is a model. The typical one is as it was trained, and a fair judge is "
+            "fitted under a constraint."
+        )
+    )
     if collapsed:
         blocks.append(
             Notice(
@@ -106,8 +112,7 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
         f"Typical and fair judges: {base_name(data.plan, base)}",
         blocks,
         how_to_read=[
-            "The typical judge is the model as it was trained. A fair judge is the same model, "
-            "fitted under a constraint. Balanced ones learned from equal numbers of each outcome.",
+            "Balanced judges learned from equal numbers of each outcome.",
             "Case types share the same judges here. To train judges on one type alone, use Filter "
             "rows in the Data step.",
         ],

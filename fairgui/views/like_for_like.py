@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from fairgui.document.blocks import Badge, Block, Finding, Lead, Notice, Paragraph, View
 from fairgui.fairness.results import Gap
+from fairgui.fairness.rules import State
 from fairgui.views.adjusting import Story
 from fairgui.views.controlled import (
     controlled_grid,
@@ -27,12 +28,17 @@ def label_of(gap: Gap) -> str:
 
 
 def stories(subject: Subject) -> dict[str, list[Story]]:
-    """For each gap that can be adjusted. Those with news come first, then those of most people."""
+    """For each gap that can be adjusted. News comes first, then disparities, then most people."""
     probing, told = subject.probing, []
-    told += [(each.pooled, strata_story(subject, each)) for each in probing.within_strata()]
-    told += [(each.raw, controlled_story(subject, each)) for each in probing.controlled()]
+    told += [
+        (each.pooled, each.state, strata_story(subject, each)) for each in probing.within_strata()
+    ]
+    told += [
+        (each.raw, each.state, controlled_story(subject, each)) for each in probing.controlled()
+    ]
     by_gap: dict[str, list[Story]] = {}
-    for gap, story in sorted(told, key=lambda pair: (not pair[1].is_news, -pair[0].shortfall)):
+    told.sort(key=lambda t: (not t[2].is_news, t[1] != State.DISPARITY, -t[0].shortfall))
+    for gap, _, story in told:
         by_gap.setdefault(label_of(gap), []).append(story)
     return by_gap
 

@@ -93,7 +93,7 @@ def subgroup_findings(subject: Subject) -> Iterator[Finding]:
             and rules.decides_beyond(n - k, n, n0 - k0, n0)
         ):
             text = _sentence(subject, "adverse_rate", each)
-            yield Finding(Badge("Hidden subgroup", "accent"), _named(each), text)
+            yield Finding(Badge("Hidden subgroup", "disparity"), _named(each), text)
 
 
 def _gap(table: Table) -> Estimate:

@@ -47,6 +47,10 @@ def test_a_local_law_144_summary_from_a_spreadsheet(user, tmp_path):
     assert f"is unknown for {(data.sex == '').sum()} of the {len(data):,} people" in text
     assert "Our own applicants" in text and "Too few to compare" in text
     assert f"{above / len(women):.1%}" in user.view()
+    user.click("Details…")
+    user.type("Employer", "An employer")
+    user.click("OK")
+    user.wait_for("Changed since “summary.pdf” was saved.")
 
 
 def test_strata_controls_dates_subgroups_and_amounts(user, tmp_path):

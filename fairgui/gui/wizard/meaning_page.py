@@ -34,7 +34,7 @@ from fairgui.gui.wizard.cutoff_question import CutoffQuestion
 from fairgui.gui.wizard.page import Page
 from fairgui.models.design import check_trainable
 from fairgui.views.figures import people
-from fairgui.views.phrases import echo, outcome_phrases, phrases_for
+from fairgui.views.phrases import echo, outcome_phrases, phrases_for, set_aside
 
 _SIDES = {POSITIVE: "Positive", NEGATIVE: "Negative", NEITHER: "Set aside"}
 _EFFECTS: dict[str, dict[PositiveIs, str]] = {
@@ -76,6 +76,9 @@ class MeaningPage(Page):
         if "decision" in roles:
             question = f"Which decision in “{roles['decision']}” is the positive one?"
             about = "Positive is the one that the process grants or flags. It need not be good."
+            if answers.base.framing.tables != "none":
+                question = f"In “{roles['decision']}”, mark being selected as positive."
+                about = ""
             parts.append(self._values("decision", question, about))
         if "score" in roles:
             question = f"What is the cut-off for “{roles['score']}”?"
@@ -126,7 +129,7 @@ class MeaningPage(Page):
         grid.setColumnStretch(5, 1)
         if name in self.answers.suggested.get("sides", []):
             about += " These are suggestions: please check."
-        return _question(question, label(about, "muted"), grid)
+        return _question(question, label(about.strip(), "muted"), grid)
 
     def _side_clicked(self, role: str, value: str, side: int) -> None:
         name = self.answers.roles[role]
@@ -235,6 +238,7 @@ def echoes(answers: Answers) -> list[str]:
         recorded["score"] = sides_by_cutoff(table[plan.score.column], plan.score)
     lines = [
         echo(sides, phrases_for(plan, origin, sides, outcome).positive_decision, is_good=is_good)
+        + f" {set_aside(sides)}".rstrip()
         for origin, sides in recorded.items()
     ]
     if plan.amount:
