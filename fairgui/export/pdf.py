@@ -65,12 +65,12 @@ def _story(document: Document, width: float, progress: Progress) -> list[Flowabl
             body.append(PageBreak())
         headings = [b.text for b in section.blocks if isinstance(b, Heading) and b.level == 1]
         start = Landmark(section.title, 0, str(number), width)
+        start.spaceBefore = 20
         marks = [Landmark(text, 1, f"{number}.{at}", width) for at, text in enumerate(headings)]
         listed = (start, *marks) if section.lists_headings else (start,)
         contents += [ContentsEntry(landmark, width) for landmark in listed]
         numbered = f"{number}\xa0\xa0{section.title}" if document.cover else section.title
         body += flow(section.blocks, width, [start, *_title(numbered)], iter(marks))
-        body.append(_Gap(1, 16))
     if document.cover:
         # A few lines too many are squeezed in, and do not get a page to themselves.
         room = PAPERS[document.paper][1] - _ABOVE_AND_BELOW - _CONTENTS_TITLE
@@ -92,13 +92,6 @@ def _logo(document: Document) -> list[Flowable]:
         return []
     size = logo_size(document.logo)
     return [Image(io.BytesIO(document.logo), *size, hAlign="LEFT"), Spacer(1, 14)]
-
-
-class _Gap(Spacer):
-    """Space that never spills onto a page of its own."""
-
-    def wrap(self, width: float, height: float) -> tuple[float, float]:
-        return self.width, min(self.height, max(height - 0.01, 0))
 
 
 def _title(text: str) -> list[Flowable]:

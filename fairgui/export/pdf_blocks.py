@@ -1,6 +1,7 @@
 """Turning blocks into what flows down a page."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, Spacer, Table
 
@@ -22,11 +23,14 @@ def flow(
 ) -> Iterator[Flowable]:
     """Headings and lead sentences stay on the same page as the start of what follows them."""
     waiting = list(opening)
-    for block in content:
+    for block, following in zip_longest(content, content[1:]):
         parts = _parts(block, width)
         if isinstance(block, blocks.Heading) and block.level == 1:
             waiting.append(next(landmarks))
-        if isinstance(block, blocks.Heading | blocks.Lead):
+        # A signature alone on a page would sign nothing.
+        if isinstance(block, blocks.Heading | blocks.Lead) or isinstance(
+            following, blocks.Signature
+        ):
             waiting += parts
             continue
         if isinstance(block, blocks.Grid) and len(block.rows) > _SHORT_TABLE:

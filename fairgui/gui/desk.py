@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -15,6 +16,7 @@ from fairgui.audit.runner import Audit
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.data.source import Data, Pasted
+from fairgui.data.typed_counts import TYPED
 from fairgui.gui import dialogs
 from fairgui.gui.background import Background, Task
 from fairgui.gui.counts_dialog import CountsDialog
@@ -74,7 +76,7 @@ class Desk:
     def enter_counts(self) -> None:
         if self._counts is None:
             self._counts = CountsDialog(self._window)
-            self._counts.entered.connect(self._run_plan)
+            self._counts.entered.connect(self._run_counts)
         self._counts.open()
 
     def open_example(self, example: Example) -> None:
@@ -135,6 +137,12 @@ class Desk:
             self._run_plan(data, plan_in(plan_path))
         except UserError as error:
             dialogs.show_error(self._window, error)
+
+    def _run_counts(self, data: Data, plan: Plan) -> None:
+        """Corrected counts keep the report's text, which is then marked as about other data."""
+        if self.workspace and self.workspace.session.table.name == TYPED:
+            plan = replace(plan, report=self.workspace.session.plan.report)
+        self._run_plan(data, plan)
 
     def _run_plan(self, data: Data, plan: Plan, *, is_example: bool = False) -> None:
         def work(progress: Progress) -> tuple[Audit, Results]:

@@ -84,7 +84,7 @@ class Keeper(QObject):
         if not self.is_modified:
             return True
         answer = dialogs.save_or_discard(
-            self._window, "This audit has changes that are not saved in a project."
+            self._window, "The open audit has changes that are not saved in a project."
         )
         if answer == "save":
             self.save(retry)

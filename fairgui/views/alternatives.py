@@ -44,7 +44,8 @@ def rows_note(plan: Plan) -> str:
 def favoured(before: Fairness, after: Fairness) -> str:
     """Favouring nearly everyone, or nearly nobody, narrows every gap."""
     was, now = (percent(each.overall["favourable_rate"].value) for each in (before, after))
-    return f"The share with the favourable decision goes from {was} to {now}."
+    change = f"stays at {was}" if was == now else f"goes from {was} to {now}"
+    return f"The share with the favourable decision {change}."
 
 
 def warnings_about(results: Results, alternative: Alternative) -> list[str]:
@@ -67,7 +68,7 @@ def warnings_about(results: Results, alternative: Alternative) -> list[str]:
     if method.is_lottery:
         said.append(
             f"It is randomised (seed {plan.seed}): two identical people can get different "
-            "decisions. Its score is the chance of a positive one, so its AUC is low."
+            "decisions. It does not rank people, so its AUC says little."
         )
     if method.needs == "model" and plan.training.resampling != "none":
         said.append("It was fitted without resampling, unlike the model that it is compared with.")

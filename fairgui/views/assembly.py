@@ -7,6 +7,7 @@ from itertools import islice
 
 from fairgui.audit.results import Results
 from fairgui.core.jobs import Progress
+from fairgui.data.typed_counts import TYPED
 from fairgui.document.blocks import Block, Bullets, Document, Facts, Figure, Finding, Grid, Section
 from fairgui.fairness.results import findings_in
 from fairgui.views import auditors_words, papers
@@ -48,7 +49,7 @@ def report(results: Results, progress: Progress, today: datetime.date) -> Docume
         ("Client", options.client),
         ("Auditor", options.auditor),
         ("Date", written_date(today)),
-        ("Data", results.table.name),
+        ("Data", "Typed-in counts" if results.table.name == TYPED else results.table.name),
         ("Audited", ", ".join(system.name for system in systems)),
     )
     facts = Facts([(name, value) for name, value in details if value])

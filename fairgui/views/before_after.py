@@ -36,9 +36,7 @@ def before_and_after(data: Dataset, key: str) -> View:
     system = data.results.system(key)
     assert system is not None
     found = compare(data.results, system)
-    headline = max(
-        _aimed_at(data, found), key=lambda c: abs(c.before.difference.value), default=None
-    )
+    headline = _headline(data, found)
     notices = [_levelled_down(headline), _grown(found), _not_compared(found)]
     notices += cautions_about(data.results, system)
     blocks: list[Block] = [
@@ -71,6 +69,15 @@ def _aimed_at(data: Dataset, found: Comparison) -> list[Change]:
     wanted = data.plan.mitigation.gap
     rates = GAP_RATES if wanted == "any" else (wanted,)
     return [each for each in _on_target(data, found) if each.before.metric.key in rates]
+
+
+def _headline(data: Dataset, found: Comparison) -> Change | None:
+    """The base's leading disparity, which the reader has met in its findings, or the widest gap."""
+    aimed_at = {change.before.test: change for change in _aimed_at(data, found)}
+    for gap in findings_in(list(found.base.fairness.breakdowns.values())):
+        if gap.state == State.DISPARITY and gap.test in aimed_at:
+            return aimed_at[gap.test]
+    return max(aimed_at.values(), key=lambda c: abs(c.before.difference.value), default=None)
 
 
 def _named(gap: Gap) -> str:

@@ -38,7 +38,10 @@ class Draft:
         models = {system.key: system for system, _ in ranked}
         reasons = [
             (plan.report.main_model, "was the auditor's choice to show here"),
-            *((each.base, "has a chosen alternative") for each in plan.mitigation.chosen),
+            *(
+                (each.base, "is shown here, since the auditor chose an alternative to it")
+                for each in plan.mitigation.chosen
+            ),
             *((key, "did best in cross-validation") for key in models),
         ]
         return next(((models[key], why) for key, why in reasons if key in models), (None, ""))

@@ -194,7 +194,9 @@ def _why_inconclusive(subject: Subject, gap: Gap) -> str:
     rules = subject.rules
     significant = gap.evidence.p_adjusted < rules.alpha
     p = figures.p_value(gap.evidence.p_adjusted, rules.alpha)
-    evidence = f"{'significant' if significant else 'not significant'} (adjusted p {p})"
+    # An interval makes no such allowance, and so can seem to disagree.
+    allowing = " among so many comparisons" * (gap.evidence.p < rules.alpha and not significant)
+    evidence = f"{'significant' if significant else 'not significant'}{allowing} (adjusted p {p})"
     if not gap.judged.defined:
         text = (
             "The tolerance applies to the ratio, which is undefined when the reference's rate is "

@@ -81,7 +81,7 @@ def firmness(subject: Subject) -> View:
         subject.progress.check()
         if (found := firm.undoing(gap)) is None:
             return "not in one group"
-        how = "within tolerance" if found.is_within_tolerance else "not significant"
+        how = "not beyond tolerance" if found.is_within_tolerance else "not significant"
         return f"{found.decisions:,}\nin {found.group}\nthen {how}"
 
     def detectable(gap: Gap) -> str:
@@ -100,8 +100,9 @@ def firmness(subject: Subject) -> View:
         [
             "The shortfall is how many people in the group would have had another result at the "
             "reference's rate.",
-            "A disparity is undone when it falls within the tolerance or stops being significant. "
-            "The changes are of one kind, in one of the two groups, with other tests as they are.",
+            "A disparity is undone when its estimate falls within the tolerance or stops being "
+            "significant, which may leave it inconclusive. The changes are of one kind, in one of "
+            "the two groups, with other tests as they are.",
             f"“{NOT_RECORDED}” gives the gap's range if all such people belonged to the group, or "
             "all to the reference. If the favoured went one way and the rest the other, it would "
             "be wider.",
@@ -115,7 +116,7 @@ def _undone(found: probe.Undoing | None) -> str:
     if found is None:
         return "No change in one group alone would undo it."
     result = (
-        "bring the gap within the tolerance"
+        "bring the estimate within the tolerance"
         if found.is_within_tolerance
         else "end the gap's significance"
     )

@@ -70,8 +70,8 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
         Lead(_lead(plan, found, affordable)),
         *cards[:1],
         _figure(plan, found, shown, measure),
-        *cards[1:],
         *_without_attributes(data.results),
+        *cards[1:],
         *refusals,
     ]
     return View(

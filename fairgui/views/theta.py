@@ -72,9 +72,10 @@ def theta_sweep(data: Dataset, method: str, aggregation: str) -> View:
         f"{name} as θ rises",
         [
             Lead(
-                f"As θ goes from {plain(thetas[0])} to {plain(last[0])}, strong demographic parity "
-                f"goes from {decimal(parities[0], 2)} to {decimal(last[2], 2)}, and AUC from "
-                f"{decimal(aucs[0], 3)} to {decimal(last[1], 3)}."
+                f"As the fairness weight θ goes from {plain(thetas[0])} to {plain(last[0])}, "
+                f"strong demographic parity goes from {decimal(parities[0], 2)} to "
+                f"{decimal(last[2], 2)} (1 is even), and AUC from {decimal(aucs[0], 3)} to "
+                f"{decimal(last[1], 3)}."
             ),
             Figure(f"{name} as θ rises ({aggregation})", charts, 115, note=note),
         ],

@@ -12,7 +12,16 @@ from pypdf import PdfReader
 from fairgui.audit.report_plan import ReportOptions, ViewChoice
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute
-from fairgui.document.blocks import Figure, Heading, Lead, Section
+from fairgui.document.blocks import (
+    Bullets,
+    Document,
+    Facts,
+    Figure,
+    Heading,
+    Lead,
+    Paragraph,
+    Section,
+)
 from fairgui.export.pdf import pdf_bytes
 from fairgui.export.tables import csv_files
 from tests.helpers import (
@@ -165,3 +174,13 @@ def test_a_crowded_chart_keeps_a_small_group_with_a_disparity():
     for figure in figures:
         labels = [label for _, label in figure.charts[0].y.ticks]
         assert "Smallest" in labels and len(labels) <= 20
+
+
+def test_a_section_that_just_fills_its_page_leaves_no_blank_one():
+    def section(bullets):
+        blocks = [Bullets(["Line"] * bullets), *[Paragraph("Line")] * (40 - bullets)]
+        return Section("Part", blocks, starts_page=True)
+
+    sections = [section(bullets) for bullets in range(1, 40)]
+    document = Document("Title", sections, Facts([("Date", "Today")]))
+    assert all("Line" in page for page in pdf_pages(pdf_bytes(document, Progress()))[2:])

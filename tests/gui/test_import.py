@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from fairgui.cli.command import main
+from fairgui.gui import dialogs
 from fairgui.gui.chart import FigureWidget
 from fairgui.gui.tables import GridView
 from tests.data.test_formats import write_xlsx
@@ -71,6 +72,23 @@ def test_typed_and_pasted_counts(user, tmp_path):
     user.click("Run the audit")
     assert "30.0% of the Women group (12 of 40) were selected, against 60.0%" in user.view()
     export_and_repeat(user, tmp_path / "out", tmp_path / "out" / "typed-counts.csv")
+
+
+def test_correcting_typed_counts_keeps_the_reports_text(user, monkeypatch):
+    monkeypatch.setattr(dialogs, "save_or_discard", lambda *_: "discard")
+    user.click("Check a table of counts")
+    QApplication.clipboard().setText("Sex\tApplied\tHired\nWomen\t40\t12\nMen\t80\t48\n")
+    user.click("Paste", "Good for them, like a job", "Run the audit")
+    user.view()
+    user.step("Report")
+    user.type("Conclusion", "My view")
+    user.window.start_job("counts")
+    user.find("Counts").item(0, 2).setText("13")
+    user.click("Run the audit")
+    user.wait_for("(13 of 40)")
+    user.step("Report")
+    assert user.find("Conclusion").toPlainText() == "My view"
+    user.wait_for("Your text is about another file")
 
 
 def test_pasted_cells_with_a_count_column(user):

@@ -72,7 +72,7 @@ def test_the_search_can_be_cancelled_and_taken_up_again(user):
     user.click("Search for alternatives")
     user.wait(lambda: user.session.results and user.session.results.frontier.is_complete)
     user.tab("Fair trees")
-    user.wait_for("As θ goes from 0")
+    user.wait_for("θ goes from 0")
 
 
 @pytest.mark.parametrize(

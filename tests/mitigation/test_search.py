@@ -339,7 +339,7 @@ def test_a_disparity_in_a_small_group_is_compared_too():
 def test_the_reports_main_model_is_the_auditors_choice_or_the_one_that_was_worked_on(data):
     chosen = (Alternative("tree", "reweigh", "", 1.0),)
     results = run_audit(data, mitigating(("logistic", "tree"), chosen=chosen))
-    assert "Decision tree has a chosen alternative." in pdf_text(report_pdf(results, Progress()))
+    assert "Decision tree is shown here, since" in pdf_text(report_pdf(results, Progress()))
     plan = replace(results.plan, report=ReportOptions(main_model="logistic"))
     text = pdf_text(report_pdf(dataclasses.replace(results, plan=plan), Progress()))
     assert "Logistic regression was the auditor's choice" in text

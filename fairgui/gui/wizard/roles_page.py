@@ -112,10 +112,12 @@ class RolesPage(Page):
         self.changed.emit()
 
     def _picked(self, role: str) -> None:
-        # Someone who has scores should not have to untick decisions that they do not have.
-        other = {"decision": "score", "score": "decision"}.get(role, "")
-        if self.answers.roles.get(other) == "":
-            self.answers.set_role(other, None)
+        # A role whose column is taken goes, and so does the open one of decisions and scores.
+        rival = {"decision": "score", "score": "decision"}.get(role)
+        for other, name in list(self.answers.roles.items()):
+            is_taken = name and other != role and name == self._pickers[role].value
+            if is_taken or (other == rival and not name):
+                self.answers.set_role(other, None)
         self._ticks[role].setChecked(True)
         self._edited(role)
 
