@@ -132,7 +132,11 @@ class Results:
     @property
     def gravest_attributes(self) -> tuple[str, ...]:
         """In the order of the first system's findings, so that it holds for every system."""
-        found = findings_in(self.systems[0].fairness.attributes) if self.systems else []
+        # Any other is assessed on demand, which would stall the window.
+        first = [
+            s for s in self.systems[:1] if s.is_recorded or s.key in self.plan.training.models[:1]
+        ]
+        found = findings_in(first[0].fairness.attributes) if first else []
         return tuple(dict.fromkeys([*(gap.attribute for gap in found), *self.plan.attributes]))
 
     @property

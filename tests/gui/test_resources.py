@@ -19,8 +19,11 @@ def test_thirty_cycles_of_open_train_cancel_and_close_leak_nothing(user, tmp_pat
     user.window.prepare()
     desk, seen = user.wait(lambda: user.window.desk), []
 
+    # Other tests in this process may have left some behind.
+    earlier = [each for each in gc.get_objects() if type(each) in (Audit, Session)]
+
     def count(kind):
-        return sum(type(each) is kind for each in gc.get_objects())
+        return sum(type(each) is kind and each not in earlier for each in gc.get_objects())
 
     def is_idle():
         worked = time.process_time()
