@@ -156,9 +156,9 @@ def _local_law_tables(subject: Subject, label: str) -> Iterator[Block]:
         f"The {_rate_name(subject).lower()} is the share of a category who "
         f"{_counted_as(subject, label)}. The impact ratio is that rate divided by the highest in "
         f"its table{' that is not excluded' * excludes}. "
-        f"{in_words(subject.plan.attributes, 'or')} is unknown for "
-        f"{subject.probing.not_recorded():,} of the {figures.people(subject.system.audited)} "
-        f"assessed. {set_aside(sides)}".strip()
+        f"For {subject.probing.not_recorded():,} of the {figures.people(subject.system.audited)} "
+        f"assessed, {in_words(subject.plan.attributes, 'or')} is unknown. "
+        f"{set_aside(sides)}".strip()
     )
     if excludes:
         yield Paragraph(

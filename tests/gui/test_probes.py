@@ -44,7 +44,7 @@ def test_a_local_law_144_summary_from_a_spreadsheet(user, tmp_path):
     women = data[data.sex == "Female"]
     above = (women.score > data.score.median()).sum()
     assert f"Female {len(women):,} {above:,} {above / len(women):.1%}" in text
-    assert f"is unknown for {(data.sex == '').sum()} of the {len(data):,} people" in text
+    assert f"For {(data.sex == '').sum()} of the {len(data):,} people" in text
     assert "Our own applicants" in text and "Too few to compare" in text
     assert f"{above / len(women):.1%}" in user.view()
     user.click("Details…")

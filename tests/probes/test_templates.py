@@ -88,7 +88,7 @@ def test_local_law_144_scoring_rates_where_ties_at_the_median_do_not_count():
     women = [0.6667, 0.5333, 0.6667, 0.6667, 0.3333, 0.8333, 0.6667]
     assert for_each_race(found, "Female × ") == women
     text = text_of(results, "impact", "score")
-    assert "Scoring rate" in text and "unknown for 15 of the 183 people assessed" in text
+    assert "Scoring rate" in text and "For 15 of the 183 people assessed" in text
 
 
 def test_a_small_category_is_excluded_only_with_a_reason_and_keeps_its_rate():
