@@ -34,8 +34,7 @@ class Point:
 
     def gap(self, rate: str, *names: str) -> float:
         """The largest absolute gap from a reference. NaN where no group is large enough."""
-        gap = worst_gap((self.fairness.breakdowns[name] for name in names), rate)
-        return abs(gap.difference.value) if gap else math.nan
+        return _size(worst_gap((self.fairness.breakdowns[name] for name in names), rate))
 
     def widest(self, plan: Plan) -> Gap | None:
         """Of the gaps that the user set out to narrow."""
@@ -43,7 +42,7 @@ class Point:
 
     def aimed_gap(self, plan: Plan) -> float:
         """The gap that the user set out to narrow."""
-        return self.gap(plan.mitigation.gap, JOINER.join(plan.target))
+        return _size(self.widest(plan))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +71,10 @@ class Frontier:
             and not has_collapsed(point.fairness)
         ]
         return sorted(found, key=lambda point: (point.aimed_gap(plan), -point.accuracy))
+
+
+def _size(gap: Gap | None) -> float:
+    return abs(gap.difference.value) if gap else math.nan
 
 
 def has_collapsed(fairness: Fairness) -> bool:

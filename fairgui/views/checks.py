@@ -70,8 +70,9 @@ def checks(data: Dataset) -> View:
 
 def _lead(findings: Sequence[Finding]) -> str:
     badges = Counter(finding.badge for finding in findings)
-    problems = counted(badges[LOOK], "thing") + " to look at" if badges[LOOK] else "no problem"
-    text = f"The checks found {problems}"
+    text = "The checks found nothing that needs attention"
+    if badges[LOOK]:
+        text = f"The checks found {counted(badges[LOOK], 'thing')} to look at"
     if badges[HANDLED]:
         text += f", besides {badges[HANDLED]:,} dealt with by leaving columns out of the models"
     return text + f", and made {counted(badges[NOTE], 'note')}" * bool(badges[NOTE]) + "."
