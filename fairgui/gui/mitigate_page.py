@@ -69,7 +69,7 @@ class MitigatePage(QWidget):
         """Until the plan settles it, the attribute with the gravest finding."""
         plan, results = self._session.plan, self._session.results
         wanted = plan.mitigation
-        if wanted.target or wanted.methods or wanted.chosen or not results:
+        if wanted.target or wanted.methods or wanted.chosen or not (results and plan.mitigable):
             return plan.target
         return results.gravest_attributes[:1]
 

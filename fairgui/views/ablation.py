@@ -69,8 +69,7 @@ def _lead(subject: Subject, blind: System) -> str:
 
 
 def _course(before: Gap, after: Gap) -> str:
-    was, now = (figures.points(gap.difference.value) for gap in (before, after))
-    change = f"stays at {was}" if was == now else f"goes from {was} to {now}"
+    change = figures.course(*(figures.points(gap.difference.value) for gap in (before, after)))
     return f"{change} points ({before.attribute}: {before.group} against {before.reference})."
 
 

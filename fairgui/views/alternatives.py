@@ -12,7 +12,7 @@ from fairgui.fairness.metrics import metrics
 from fairgui.fairness.results import Fairness
 from fairgui.mitigation.catalogue import method_of, uses_group
 from fairgui.mitigation.trial import Alternative
-from fairgui.views.figures import percent
+from fairgui.views.figures import course, percent
 from fairgui.views.subject import CannotApply
 
 COLLAPSED = "It gives over 99% of people the same decision, so small gaps are no achievement."
@@ -44,8 +44,7 @@ def rows_note(plan: Plan) -> str:
 def favoured(before: Fairness, after: Fairness) -> str:
     """Favouring nearly everyone, or nearly nobody, narrows every gap."""
     was, now = (percent(each.overall["favourable_rate"].value) for each in (before, after))
-    change = f"stays at {was}" if was == now else f"goes from {was} to {now}"
-    return f"The share with the favourable decision {change}."
+    return f"The share with the favourable decision {course(was, now)}."
 
 
 def warnings_about(results: Results, alternative: Alternative) -> list[str]:

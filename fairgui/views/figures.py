@@ -100,3 +100,8 @@ def people(number: float) -> str:
 def written_date(day: datetime.date) -> str:
     """In English, whatever the computer's language."""
     return f"{day.day} {_MONTHS.split()[day.month - 1]} {day.year}"
+
+
+def course(was: str, now: str) -> str:
+    """Of two figures as they are written, so that none "goes from 3.9 to 3.9"."""
+    return f"stays at {was}" if was == now else f"goes from {was} to {now}"

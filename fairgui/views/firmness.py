@@ -22,7 +22,6 @@ class _Firmness:
     def __init__(self, subject: Subject) -> None:
         self.rules, self.parts = subject.rules, subject.system.fairness.breakdowns
         self.families = probe.Families(subject.system.fairness, subject.rules)
-        self.gaps = [g for g in findings_in(list(self.parts.values())) if g.difference.defined]
 
     def undoing(self, gap: Gap) -> probe.Undoing | None:
         level = self.families.level_for(gap)
@@ -63,11 +62,12 @@ class _Firmness:
 
 def firmness(subject: Subject) -> View:
     firm = _Firmness(subject)
-    if not firm.gaps:
+    found = findings_in(list(firm.parts.values()))
+    if not (gaps := [gap for gap in found if gap.difference.defined]):
         raise CannotApply("No gap could be assessed.")
-    by_state = {state: [gap for gap in firm.gaps if gap.state == state] for state in State}
+    by_state = {state: [gap for gap in gaps if gap.state == state] for state in State}
     disparities, inconclusive = by_state[State.DISPARITY], by_state[State.INCONCLUSIVE]
-    lead = findings.tally(findings_in(list(firm.parts.values())))
+    lead = findings.tally(found)
     if disparities:
         worst = disparities[0]
         lead = (
@@ -79,10 +79,10 @@ def firmness(subject: Subject) -> View:
 
     def undo(gap: Gap) -> str:
         subject.progress.check()
-        if (found := firm.undoing(gap)) is None:
+        if (undoing := firm.undoing(gap)) is None:
             return "not in one group"
-        how = "not beyond tolerance" if found.is_within_tolerance else "not significant"
-        return f"{found.decisions:,}\nin {found.group}\nthen {how}"
+        how = "not beyond tolerance" if undoing.is_within_tolerance else "not significant"
+        return f"{undoing.decisions:,}\nin {undoing.group}\nthen {how}"
 
     def detectable(gap: Gap) -> str:
         smallest = probe.smallest_detectable(gap, firm.families.level_for(gap))
