@@ -44,20 +44,6 @@ def search_key(plan: Plan, base: str) -> Hashable:
     return system, groups, plan.target, plan.positive_is
 
 
-def _evenly_mixed(alternatives: Sequence[Alternative]) -> list[Alternative]:
-    """With slow and quick kinds spread evenly, the time left can be judged from the time spent."""
-    kinds: dict[Hashable, list[Alternative]] = {}
-    for each in alternatives:
-        is_judge = method_of(each.method).is_lottery
-        kinds.setdefault((each.base, is_judge or each.method), []).append(each)
-    places = {
-        each: (at + (number + 0.5) / len(kinds)) / len(kind)
-        for number, kind in enumerate(kinds.values())
-        for at, each in enumerate(kind)
-    }
-    return sorted(alternatives, key=places.__getitem__)
-
-
 @dataclass(frozen=True)
 class Lab:
     """For one plan. An alternative that cannot be made is kept as the sentence that says why."""
@@ -89,7 +75,11 @@ class Lab:
                         each,
                         progress.run("Moving cut-offs", partial(attempt, trials, each, progress)),
                     )
-        progress.sweep("Searching", partial(attempt, trials), _evenly_mixed(untried()), keep)
+        quick = [each for each in untried() if not method_of(each.method).is_lottery]
+        progress.sweep("Searching", partial(attempt, trials), quick, keep)
+        # Judges take most of the time. With the models taking turns, what is left can be judged.
+        judges = sorted(untried(), key=lambda each: (each.method, each.balanced))
+        progress.sweep("Last come the fair judges", partial(attempt, trials), judges, keep)
 
     def build(self, progress: Progress, on_result: Callable[[], None] = lambda: None) -> None:
         """Fit each chosen alternative on all the training rows, and run its analyses."""

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from fairgui.audit.results import Results, System
-from fairgui.checks.proxies import STRONG, Strength, proxies
+from fairgui.checks.proxies import Strength, proxies
 from fairgui.core.arrays import Ints
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
@@ -174,7 +174,7 @@ def proxies_among(
     grouping, columns = results.grouping(attribute), tuple(results.table[name] for name in names)
     run = partial(proxies, grouping, columns, progress)
     found = results.cache.get(("proxies among", attribute), (grouping, columns), run, progress)
-    return {name: s for name, s in found.by_value.items() if s.auc >= STRONG} if found else {}
+    return found.strong if found else {}
 
 
 def searchable_columns(results: Results) -> list[Column]:

@@ -59,6 +59,8 @@ class ReportOptions(Choice, frozen=True):
     smallest_cell: Annotated[int, Meta(ge=0, le=1000)] = 0
     # The trained model that the main text shows. Without one, the report chooses.
     main_model: str = ""
+    # Whether the appendix gives the other trained models in as much detail.
+    every_model: bool = False
     left_out: tuple[str, ...] = ()
     # Sections that it does not name keep their usual place.
     order: tuple[str, ...] = ()

@@ -145,6 +145,21 @@ class Results:
         return [(s, s.model) for s in self.systems if s.model and not s.alternative]
 
     @property
+    def main_model(self) -> System | None:
+        """The auditor's choice, or the one with a chosen alternative, or the best validated."""
+        ranked = sorted(self.models, key=lambda pair: -pair[1].trained.cross_validated_auc)
+        models = {system.key: system for system, _ in ranked}
+        worked_on = (each.base for each in self.plan.mitigation.chosen)
+        wanted = (self.plan.report.main_model, *worked_on, *models)
+        return next((models[key] for key in wanted if key in models), None)
+
+    @property
+    def main_system(self) -> System:
+        """Real decisions where there are any, and otherwise the main model."""
+        first = self.systems[0]
+        return first if first.is_recorded else self.main_model or first
+
+    @property
     def alternatives(self) -> list[System]:
         return [system for system in self.systems if system.alternative]
 

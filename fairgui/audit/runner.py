@@ -98,7 +98,7 @@ class Audit:
             baseline=baseline,
             left_out=left_out,
             suspects=suspects,
-            checks=partial(self._checks, plan),
+            checks=partial(self.checks, plan),
             cache=self._cache,
             frontier=frontier,
             refused=refused,
@@ -147,7 +147,7 @@ class Audit:
         others = {*plan.audited_columns, *self.left_out(plan, progress)}
         return tuple(n for n in self.table(plan.preparation, progress).names if n not in others)
 
-    def _checks(self, plan: Plan, progress: Progress) -> Checks:
+    def checks(self, plan: Plan, progress: Progress) -> Checks:
         table, groupings = self.table(plan.preparation, progress), self._groupings(plan, progress)
         screening, inputs = self.screening(plan, progress), self._inputs(plan, progress)
         given = table, groupings, screening, inputs, self._outcome(plan, progress)

@@ -39,6 +39,10 @@ class Proxies:
     by_emptiness: dict[str, Strength]
     together: Strength
 
+    @property
+    def strong(self) -> dict[str, Strength]:
+        return {name: each for name, each in self.by_value.items() if each.auc >= STRONG}
+
 
 def proxies(grouping: Grouping, columns: Sequence[Column], progress: Progress) -> Proxies | None:
     """None where there is no other column, or no group large enough to predict."""

@@ -11,6 +11,8 @@ from fairgui.core.jobs import Progress
 from fairgui.data.layout import Layout
 from fairgui.data.text import keys_of
 
+TYPED = "typed-counts.csv"
+
 
 @dataclass(frozen=True)
 class Pasted:

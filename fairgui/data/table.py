@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fairgui.core.errors import UserError, in_words, quoted
 from fairgui.data.column import Column
-from fairgui.data.source import Data
+from fairgui.data.source import TYPED, Data
 from fairgui.data.text import keys_of
 
 
@@ -58,6 +58,11 @@ class Table:
     @property
     def name(self) -> str:
         return self.known_as or self.data.name
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether it was made from counts that the user typed in."""
+        return self.name == TYPED
 
     @property
     def files(self) -> list[Path]:

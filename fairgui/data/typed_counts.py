@@ -9,10 +9,9 @@ from typing import Literal
 from fairgui.core.errors import UserError
 from fairgui.data.groups import NOT_RECORDED
 from fairgui.data.layout import EVERYONE, TOTAL, Rows, filled
-from fairgui.data.source import Pasted
+from fairgui.data.source import TYPED, Pasted
 
 DECISION, PEOPLE = "Decision", "People"
-TYPED = "typed-counts.csv"
 SELECTED, NOT_SELECTED = "Selected", "Not selected"
 
 Layout = Literal["total first", "total last", "selected first", "selected last"]

@@ -16,7 +16,6 @@ from fairgui.audit.runner import Audit
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.data.source import Data, Pasted
-from fairgui.data.typed_counts import TYPED
 from fairgui.gui import dialogs
 from fairgui.gui.background import Background, Task
 from fairgui.gui.counts_dialog import CountsDialog
@@ -140,7 +139,7 @@ class Desk:
 
     def _run_counts(self, data: Data, plan: Plan) -> None:
         """Corrected counts keep the report's text, which is then marked as about other data."""
-        if self.workspace and self.workspace.session.table.name == TYPED:
+        if self.workspace and self.workspace.session.table.is_typed:
             plan = replace(plan, report=self.workspace.session.plan.report)
         self._run_plan(data, plan)
 

@@ -140,32 +140,40 @@ def _last_folder(purpose: str) -> Path:
     return Path(next((f for f in (*known, documents) if os.access(f, access)), Path.home()))
 
 
-def _noted(chosen: str, purpose: str) -> Path | None:
-    if not chosen:
-        return None
-    settings().setValue(f"folder/{purpose}", str(Path(chosen).parent))
-    return Path(chosen)
+def _file_dialog(parent: QWidget, title: str, start: Path, kinds: str = "") -> QFileDialog:
+    dialog = QFileDialog(parent, title, str(start), kinds)
+    # Where the system has no dialog of its own, Qt's would clip its columns of details.
+    dialog.setViewMode(QFileDialog.ViewMode.List)
+    return dialog
+
+
+def _chosen(dialog: QFileDialog, purpose: str) -> Path | None:
+    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    if chosen:
+        settings().setValue(f"folder/{purpose}", str(chosen.parent))
+    return chosen
 
 
 def file_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
-    chosen, _ = QFileDialog.getOpenFileName(parent, title, str(_last_folder("open")), kinds)
-    return _noted(chosen, "open")
+    dialog = _file_dialog(parent, title, _last_folder("open"), kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _chosen(dialog, "open")
 
 
 def file_to_save(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
-    dialog = QFileDialog(parent, title, str(_last_folder("save") / name), kinds)
+    dialog = _file_dialog(parent, title, _last_folder("save") / name, kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     # The dialog adds the suffix itself, so that it also asks before replacing that file.
     dialog.setDefaultSuffix(Path(name).suffix)
     dialog.filterSelected.connect(
         lambda kind: dialog.setDefaultSuffix(kind.rpartition(".")[2][:-1])
     )
-    chosen = dialog.selectedFiles()[0] if dialog.exec() else ""
-    dialog.deleteLater()
-    return _noted(chosen, "save")
+    return _chosen(dialog, "save")
 
 
 def folder_to_save_in(parent: QWidget, title: str) -> Path | None:
-    return _noted(
-        QFileDialog.getExistingDirectory(parent, title, str(_last_folder("save"))), "save"
-    )
+    dialog = _file_dialog(parent, title, _last_folder("save"))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    return _chosen(dialog, "save")

@@ -67,9 +67,11 @@ class Exporting(QWidget):
             self._say_saved()
 
     def _say_saved(self) -> None:
-        name = self._saved_to.name
+        name, folder = self._saved_to.name, self._saved_to.parent
         outdated = f"Changed since “{name}” was saved."
-        self._status.update_to(outdated if self._is_outdated else f"Saved to “{name}”.")
+        self._status.update_to(
+            outdated if self._is_outdated else f"Saved to “{name}”, in {folder}."
+        )
 
     def _cancel(self) -> None:
         self._task.cancel()

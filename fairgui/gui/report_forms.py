@@ -102,7 +102,12 @@ class CoverForm(_Form):
         self._smallest.valueChanged.connect(lambda _: self._withholding())
         form.addRow("Layout", row(self._layout, self._paper, STRETCH))
         self._model = Picker("Main model", lambda: self.change(main_model=self._model.value))
+        self._every_model = tick_box(
+            "Put the other models in the appendix, in full",
+            lambda: self.change(every_model=self._every_model.isChecked()),
+        )
         form.addRow("Main model", self._model)
+        form.addRow("", self._every_model)
         form.addRow("", row(self._logo, self._draft, STRETCH))
         self._conclusion = _Prose(
             "Conclusion",
@@ -119,7 +124,9 @@ class CoverForm(_Form):
         options = self.options
         models = {system.key: system.name for system, _ in results.models} if results else {}
         self._model.offer({"": "Automatic", **models}, options.main_model)
-        self._form.setRowVisible(self._model, len(models) > 1)
+        self._every_model.setChecked(options.every_model)
+        for control in (self._model, self._every_model):
+            self._form.setRowVisible(control, len(models) > 1)
         for name, field in self._fields.items():
             if field.text() != getattr(options, name):
                 field.setText(getattr(options, name))

@@ -45,6 +45,7 @@ class ViewPane(QWidget):
         kind: ViewKind,
         system: Callable[[], str],
         extras: Sequence[QWidget] = (),
+        above: Sequence[QWidget] = (),
     ) -> None:
         super().__init__()
         self._session, self._kind, self._system = session, kind, system
@@ -54,7 +55,9 @@ class ViewPane(QWidget):
         self.shown: Shown | None = None
         self._has_moved_on = False
         self._extras = holder(row(*extras))
+        self._above = holder(column(*above))
         self._extras.setParent(self)
+        self._above.setParent(self)
 
     def _furnish(self) -> None:
         """Left until the pane is first shown, since furnishing them all would stall the window."""
@@ -81,7 +84,7 @@ class ViewPane(QWidget):
         self._page = column(self._content, STRETCH)
         self._scroll = scrolling(self._page)
         self._scroll.setAccessibleName(kind.tab)
-        self.setLayout(column(toolbar, self._scroll, spacing=0))
+        self.setLayout(column(self._above, toolbar, self._scroll, spacing=0))
 
         self._overdue = QTimer(self, interval=_PATIENCE_MS, singleShot=True)
         self._overdue.timeout.connect(self._clear)

@@ -14,11 +14,11 @@ from fairgui.gui.background import Task
 from fairgui.gui.disclosure import DisclosureControls
 from fairgui.gui.keeper import Keeper
 from fairgui.gui.menus import STEPS
-from fairgui.gui.mitigate_page import MitigatePage
+from fairgui.gui.model_controls import ModelControls
 from fairgui.gui.model_dialogs import edit_terms
-from fairgui.gui.models_page import ModelsPage
 from fairgui.gui.probe_controls import like_for_like_controls, subgroup_controls, time_controls
 from fairgui.gui.report_page import ReportPage
+from fairgui.gui.search_controls import SearchControls
 from fairgui.gui.session import Session
 from fairgui.gui.settings_dialogs import choose_combination, edit_population, edit_rules
 from fairgui.gui.table_page import TablePage
@@ -59,6 +59,7 @@ class Workspace(QWidget):
         self._verifying = Task(session.background, "verifying", is_long=True)
         self._system = Picker("System", self._system_picked)
         self._system.setMaximumWidth(420)
+        self._has_shown_a_system = False
         self._system_box = holder(row(label("System", "muted", wrap=False), self._system))
         self._title = label(look="title", wrap=False)
         self.panes: dict[str, ViewPane] = {}
@@ -80,9 +81,17 @@ class Workspace(QWidget):
             "time": time_controls(session),
             "subgroups": subgroup_controls(self, session),
         }
+        above: dict[str, list[QWidget]] = {
+            "performance": [ModelControls(session, partial(self.setup_wanted.emit, "Inputs"))],
+            "frontier": [SearchControls(session)],
+        }
         for kind in VIEWS:
             self.panes[kind.key] = ViewPane(
-                session, kind, self._chosen_system, extras.get(kind.key, [])
+                session,
+                kind,
+                self._chosen_system,
+                extras.get(kind.key, []),
+                above.get(kind.key, []),
             )
 
         self._data_tabs, self._fairness_tabs = self._tabs("Data"), self._tabs("Fairness")
@@ -94,10 +103,10 @@ class Workspace(QWidget):
         self._pages = QStackedWidget()
         for page in (
             self._data_tabs,
-            ModelsPage(session, self._tabs("Models"), partial(self.setup_wanted.emit, "Inputs")),
+            self._tabs("Models"),
             self._fairness_tabs,
             self._tabs("Explain"),
-            MitigatePage(session, self._tabs("Mitigate")),
+            self._tabs("Mitigate"),
         ):
             self._pages.addWidget(page)
         self._steps = StepList(STEPS)
@@ -204,10 +213,10 @@ class Workspace(QWidget):
         if (
             STEPS[position] == "Explain"
             and results
-            and results.models
+            and results.main_model
             and not (chosen and chosen.model)
         ):
-            self._system.choose(results.models[0][0].key)
+            self._system.choose(results.main_model.key)
         self._title.setText(STEPS[position])
         is_report = STEPS[position] == "Report"
         self._pages.setCurrentIndex(self._pages.indexOf(self.report) if is_report else position)
@@ -220,7 +229,11 @@ class Workspace(QWidget):
                 for system in results.systems
             }
             self._system.offer(names, self._system.value)
+            # Until one has been on screen, it is the system that the report will lead with.
+            if results.systems and not self._has_shown_a_system:
+                self._system.choose(results.main_system.key)
         is_about_one = self._title.text() in ("Fairness", "Explain")
+        self._has_shown_a_system |= is_about_one and self._system.count() > 0
         self._system_box.setVisible(is_about_one and self._system.count() > 0)
         self._system_picked()
 

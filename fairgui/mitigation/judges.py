@@ -1,5 +1,6 @@
 """A fair judge: the base model under a parity constraint, by Fairlearn's exponentiated gradient."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -32,6 +33,8 @@ def fair_judge(trial: Trial, setting: Alternative) -> Verdicts:
     """The result is a lottery among models, so a score is the chance of a positive decision."""
     from fairlearn import reductions
 
+    # It grows a Series in a way that pandas has deprecated, which is nothing that a user can mend.
+    warnings.filterwarnings("ignore", category=DeprecationWarning, module="fairlearn")
     is_adverse = trial.positive_is == "adverse"
     constraint, needed = {
         "demographic_parity": (reductions.DemographicParity, ()),

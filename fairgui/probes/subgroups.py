@@ -61,15 +61,14 @@ def find_subgroups(
     harmed: Bools,
     seed: int,
     progress: Progress,
-    recorded: Iterable[Ints] = (),
+    recorded: Iterable[Ints],
 ) -> Search:
     """A subgroup meets at least one condition on a column that `sets_apart`.
 
     It is compared with the people who meet its conditions on the other columns. `recorded` is
     columns' values as they are in the file, so that regrouping does not draw the halves again.
     """
-    contents = list(recorded) or [column.of_row for column in columns]
-    first, second = _halves(contents, rows, harmed, seed)
+    first, second = _halves(list(recorded), rows, harmed, seed)
     half = _Half(columns, first[:MOST_ROWS_SEARCHED], harmed)
     places = list(range(len(columns)))
     found = half.best_of([(at,) for at in places], progress)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from fairgui.audit.results import MEASURES, System
-from fairgui.checks.proxies import STRONG
 from fairgui.core.errors import in_words, quoted
 from fairgui.document.axes import row_axis, rows_height, zero_line
 from fairgui.document.blocks import Block, Figure, Grid, Lead, Notice, View
@@ -79,8 +78,7 @@ def _proxies_notice(subject: Subject) -> list[Notice]:
     removed = {*subject.plan.attributes, *(feature.input.name for feature in design.repeats)}
     sentences = []
     for each in subject.checks.proxies:
-        strong = (name for name, strength in each.by_value.items() if strength.auc >= STRONG)
-        kept = [name for name in strong if name in design.inputs and name not in removed]
+        kept = [name for name in each.strong if name in design.inputs and name not in removed]
         if kept and each.attribute in design.inputs:
             sentences.append(
                 f"Without {each.attribute}, the model can still infer it from {quoted(kept, 3)}."

@@ -25,7 +25,10 @@ def searched(results: Results) -> Frontier:
             "them with Change set-up, or tick a model in the Models step."
         )
     if not (results.frontier.points or results.frontier.refusals):
-        raise CannotApply("Click “Search for alternatives”. Results appear here as they arrive.")
+        raise CannotApply(
+            "Click “Search for alternatives”, on the Alternatives tab. Results appear here as they "
+            "arrive."
+        )
     return results.frontier
 
 
@@ -47,17 +50,26 @@ def favoured(before: Fairness, after: Fairness) -> str:
     return f"The share with the favourable decision {course(was, now)}."
 
 
-def warnings_about(results: Results, alternative: Alternative) -> list[str]:
+def avoids_the_attribute(results: Results, alternative: Alternative) -> bool:
+    """Whether it decides about a person without being told their group."""
+    return not (uses_group(alternative) or _seen_by_its_model(results, alternative))
+
+
+def _seen_by_its_model(results: Results, alternative: Alternative) -> list[str]:
     plan, base = results.plan, results.system(alternative.base)
-    method, said = method_of(alternative.method), []
     inputs = base.model.trained.design.inputs if base and base.model else ()
-    evened = plan.attributes if method.takes_all else plan.target
+    evened = plan.attributes if method_of(alternative.method).takes_all else plan.target
+    return [name for name in evened if name in inputs]
+
+
+def warnings_about(results: Results, alternative: Alternative) -> list[str]:
+    plan, method, said = results.plan, method_of(alternative.method), []
     if uses_group(alternative):
         said.append(
             f"It uses each person's {JOINER.join(plan.target)} at the moment of decision, which "
             "the law forbids in many settings."
         )
-    elif seen := [name for name in evened if name in inputs]:
+    elif seen := _seen_by_its_model(results, alternative):
         # A model that is pressed to even out groups that it can see may do so by favouring one.
         leans = ", and may narrow the gap by leaning on that" * (method.needs == "model")
         said.append(

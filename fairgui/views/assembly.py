@@ -7,7 +7,6 @@ from itertools import islice
 
 from fairgui.audit.results import Results
 from fairgui.core.jobs import Progress
-from fairgui.data.typed_counts import TYPED
 from fairgui.document.blocks import Block, Bullets, Document, Facts, Figure, Finding, Grid, Section
 from fairgui.fairness.results import findings_in
 from fairgui.views import auditors_words, papers
@@ -49,7 +48,7 @@ def report(results: Results, progress: Progress, today: datetime.date) -> Docume
         ("Client", options.client),
         ("Auditor", options.auditor),
         ("Date", written_date(today)),
-        ("Data", "Typed-in counts" if results.table.name == TYPED else results.table.name),
+        ("Data", "Typed-in counts" if results.table.is_typed else results.table.name),
         ("Audited", ", ".join(system.name for system in systems)),
     )
     facts = Facts([(name, value) for name, value in details if value])
@@ -91,7 +90,7 @@ def _short(draft: Draft) -> list[Section]:
     blocks = [b for b in blocks if not isinstance(b, Grid) or len(results.systems) > 1]
     basis = [
         f"A disparity is a gap that is significant and beyond the tolerance, which is "
-        f"{tolerance(plan.rules)}.",
+        f"{tolerance(plan)}.",
         *papers.general_limits(results),
         f"The file's SHA-256 is {results.table.sha256}.",
     ]

@@ -250,11 +250,7 @@ def _proxies(data: Dataset, found: Checks) -> Iterator[Finding]:
                 text,
                 is_screened=False,
             )
-        others = [
-            n
-            for n, s in each.by_value.items()
-            if s.auc >= STRONG and n not in (*revealing, *data.plan.attributes)
-        ]
+        others = [name for name in each.strong if name not in (*revealing, *data.plan.attributes)]
         for name in others[:_MOST_OF_A_KIND]:
             strength = each.by_value[name]
             text = (

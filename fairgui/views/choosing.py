@@ -1,6 +1,6 @@
 """Choosing among systems: accuracy against the worst gap, and whether they really differ."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,11 +12,11 @@ from fairgui.core.arrays import Floats, Ints
 from fairgui.core.errors import in_words
 from fairgui.data.sides import POSITIVE
 from fairgui.document.axes import number_axis, percent_axis, plain
-from fairgui.document.blocks import Badge, Cell, Figure, Grid, Lead, View
+from fairgui.document.blocks import Badge, Cell, Figure, Grid, Lead, Notice, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points, Text
 from fairgui.fairness.measures import ANY_RATE, GAP_RATES, worst_gap
 from fairgui.fairness.metrics import metrics
-from fairgui.fairness.results import Estimate
+from fairgui.fairness.results import Estimate, Gap
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.models.paired import accuracy_difference, auc_difference
 from fairgui.views import figures
@@ -93,6 +93,7 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
         "Choosing a model",
         [
             Lead(lead),
+            *_among_few(gaps, rate),
             _scatter([system.name for system in gaps], points, is_best),
             Grid("Accuracy and the worst gap", header, rows, note, word_columns=2),
             _paired_grid(yardstick, paired),
@@ -106,6 +107,28 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
             "data cannot tell them apart.",
         ],
     )
+
+
+def _among_few(worst: Mapping[System, Gap], rate: str) -> list[Notice]:
+    """A small group cannot set a system's worst gap, but its disparity must not go unsaid."""
+    rates, said = GAP_RATES if rate == ANY_RATE else (rate,), []
+    for system, counted in worst.items():
+        wider = (
+            gap
+            for part in system.fairness.attributes
+            for key in rates
+            for gap in part.gaps_in(key)
+            if gap.test in part.disparate_tests
+            and gap.reference == part.reference
+            and abs(gap.difference.value) > abs(counted.difference.value)
+        )
+        if gap := max(wider, key=lambda each: abs(each.difference.value), default=None):
+            said.append(
+                f"{system.name} ({gap.metric.name.lower()} of “{gap.group}”, "
+                f"{figures.points(gap.difference.value)} points)"
+            )
+    text = f"Not counted here, as it rests on under {SMALL_GROUP} people: a wider disparity in "
+    return [Notice(f"{text}{in_words(said)}.")] if said else []
 
 
 def _candidates(results: Results) -> list[System]:

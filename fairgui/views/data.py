@@ -5,7 +5,6 @@ import numpy as np
 from fairgui.audit.results import Results
 from fairgui.core.errors import first_few, in_words, quoted
 from fairgui.data.groups import Grouping, merge_suggestions
-from fairgui.data.typed_counts import TYPED
 from fairgui.document.blocks import Block, Facts, Grid, Lead, Notice, Paragraph, View
 from fairgui.models.encoding import RARER_VALUES, positions_by
 from fairgui.models.inputs import Input
@@ -28,7 +27,7 @@ def scope_and_data(data: Dataset) -> View:
         Facts(_roles(results)),
         row_account(results),
     ]
-    if table.name == TYPED and table.people_counted == table.row_count:
+    if table.is_typed and table.people_counted == table.row_count:
         # Its rows and columns are FairGUI's own doing, and would only puzzle.
         lead = f"The audit draws on typed-in counts of {people(table.row_count)}."
         blocks = [Lead(lead), Facts(_roles(results)[1:])]

@@ -27,31 +27,22 @@ class Draft:
         return [Subject(self.results, self.progress, system) for system in self.results.systems]
 
     @property
-    def leading_model(self) -> System | None:
-        return self._leader[0]
+    def main_subject(self) -> Subject:
+        return Subject(self.results, self.progress, self.results.main_system)
 
-    @cached_property
-    def _leader(self) -> tuple[System | None, str]:
-        """The model that the main text shows, and why."""
-        plan = self.results.plan
-        ranked = sorted(self.results.models, key=lambda pair: -pair[1].trained.cross_validated_auc)
-        models = {system.key: system for system, _ in ranked}
-        reasons = [
-            (plan.report.main_model, "was the auditor's choice to show here"),
-            *(
-                (each.base, "is shown here, since the auditor chose an alternative to it")
-                for each in plan.mitigation.chosen
-            ),
-            *((key, "did best in cross-validation") for key in models),
-        ]
-        return next(((models[key], why) for key, why in reasons if key in models), (None, ""))
+    def is_in_the_body(self, system: System) -> bool:
+        return system.is_recorded or system is self.results.main_model
 
     @property
-    def main_subject(self) -> Subject:
-        """Real decisions where there are any, and otherwise the leading model."""
-        first = self.results.systems[0]
-        system = first if first.is_recorded else self.leading_model or first
-        return Subject(self.results, self.progress, system)
+    def why_the_main_model(self) -> str:
+        model, plan = self.results.main_model, self.results.plan
+        if model is None or len(self.results.models) == 1:
+            return ""
+        if model.key == plan.report.main_model:
+            return f"{model.name} was the auditor's choice to show here."
+        if any(each.base == model.key for each in plan.mitigation.chosen):
+            return f"{model.name} is shown here, since the auditor chose an alternative to it."
+        return f"{model.name} did best in cross-validation, and so is shown here."
 
     @cached_property
     def publication(self) -> Publication:
@@ -87,24 +78,28 @@ class Draft:
             self.appendix.setdefault(title, []).extend(tables)
 
     def for_each_system(
-        self, topic: str, build: Callable[[Subject], Iterable[Block]]
+        self,
+        topic: str,
+        build: Callable[[Subject], Iterable[Block]],
+        in_brief: Callable[[Subject], Iterable[Block]] = lambda _: (),
     ) -> Iterator[Block]:
-        """The body stays short by showing one model. The others go to the appendix."""
-        models, leading, moved = self.results.models, self.leading_model, []
+        """The body stays short by showing one model. The appendix has others `in_brief`."""
+        options, moved = self.results.plan.report, []
         for subject in self.subjects:
             system = subject.system
+            is_in_the_body = self.is_in_the_body(system)
+            is_in_full = is_in_the_body or system.alternative or options.every_model
             # Its place is taken first, so that it comes before the tables that building it adds.
             in_appendix = self.appendix.setdefault(f"{topic}: {system.name}", [])
-            blocks = _without_repeated_notices(build(subject))
-            if blocks and not system.is_recorded and system is not leading:
+            blocks = _without_repeated_notices((build if is_in_full else in_brief)(subject))
+            if blocks and not is_in_the_body:
                 in_appendix += blocks
                 moved.append(system.name)
             elif blocks:
                 yield from [Heading(system.name)] if len(self.results.systems) > 1 else []
                 yield from blocks
-        if moved and "appendix" not in self.results.plan.report.left_out:
-            why = f"{leading.name} {self._leader[1]}. " if leading and len(models) > 1 else ""
-            yield Paragraph(f"{why}The appendix has this section for {in_words(moved)}.")
+        if moved and "appendix" not in options.left_out:
+            yield Paragraph(f"The appendix has this section for {in_words(moved)}.")
 
 
 def _without_repeated_notices(blocks: Iterable[Block]) -> list[Block]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
 
+from fairgui.audit.plan import Plan
 from fairgui.core.errors import in_words
 from fairgui.document.axes import plain
 from fairgui.document.blocks import Badge, Cell, Finding, Grid
@@ -57,12 +58,12 @@ def group_name(group: str | None) -> str:
     return f"{group} group" if is_plain else f"“{group}” group"
 
 
-def tolerance(rules: Rules) -> str:
+def tolerance(plan: Plan) -> str:
+    rules = plan.rules
     rates = "decision rates" if rules.judges_adverse_rate else "the favourable rate"
-    return (
-        f"a ratio of {plain(rules.lowest_ratio)} to {plain(rules.highest_ratio)} for {rates}, "
-        f"and {plain(100 * rules.largest_difference)} points for other rates"
-    )
+    ratio = f"a ratio of {plain(rules.lowest_ratio)} to {plain(rules.highest_ratio)} for {rates}"
+    others = f", and {plain(100 * rules.largest_difference)} points for other rates"
+    return ratio + others * bool(plan.outcome)
 
 
 def judged_cell(gap: Gap, rules: Rules) -> str:

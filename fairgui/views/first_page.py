@@ -20,66 +20,69 @@ from fairgui.views.overview import states_by_system, states_grid
 from fairgui.views.report_mitigation import mitigation_findings
 from fairgui.views.second_looks import second_looks
 from fairgui.views.subject import Subject
-from fairgui.views.summary import all_findings, scope
+from fairgui.views.summary import all_findings, most_telling, scope
 
 _ON_THE_FIRST_PAGE = 6
-_MOST_MODELS_IN_SENTENCES = 3
 
 
 def first_page(draft: Draft) -> Iterator[Block]:
     subjects = [subject for subject in draft.subjects if not subject.system.alternative]
+    recorded = [subject for subject in subjects if subject.system.is_recorded]
     models = [subject for subject in subjects if subject.system.model]
-    tabled = models if len(models) > _MOST_MODELS_IN_SENTENCES else []
-    said: set[str] = set()
-    if len(subjects) > 1:
+    is_alone = len(subjects) == 1
+    if not is_alone:
         yield _basis(draft, is_partial=True)
+    # Real decisions come before what stand-ins would do, and get more room.
+    for subject in recorded:
+        yield from [Heading(subject.system.name, 2)] * (not is_alone)
+        yield from _described(draft, subject, _ON_THE_FIRST_PAGE // min(len(subjects), 2))
     if models:
-        yield Notice(findings.STAND_IN)
-    for subject in subjects[: len(subjects) - len(tabled)]:
-        found = all_findings(subject)
-        if len(subjects) > 1:
-            yield Heading(subject.system.name, 2)
-        yield Lead(findings.tally(found))
-        yield Paragraph(scope(subject))
-        yield from (Notice(text) for text in cautions(subject) if text not in said)
-        said.update(cautions(subject))
-        room = _ON_THE_FIRST_PAGE // len(subjects)
-        if len(draft.results.models) not in (0, len(subjects)):
-            # Real decisions come before what stand-ins would do.
-            is_quiet = found[0].state != State.DISPARITY
-            room = (0 if is_quiet else 1) if subject.system.model else _ON_THE_FIRST_PAGE // 2
-        looks = list(second_looks(subject, 2 if subject.system.is_recorded else 1)) if room else []
-        shown = found[: max(room - len(looks), min(room, 2))]
-        if len(subjects) == 1:
-            yield _basis(draft, is_partial=len(shown) < len(found))
-        yield from weighed_findings(subject, shown)
-        yield from looks
-    if len(subjects) == 1:
+        yield from _models(draft, models, 1 if recorded else _ON_THE_FIRST_PAGE - len(models) // 2)
+    if is_alone:
         yield states_grid(subjects[0])
-    if tabled:
-        yield from _many_models(tabled)
     yield from mitigation_findings(draft)
 
 
+def _described(draft: Draft, subject: Subject, room: int) -> Iterator[Block]:
+    found = all_findings(subject)
+    yield from (Lead(findings.tally(found)), Paragraph(scope(subject)))
+    yield from map(Notice, cautions(subject))
+    looks = list(second_looks(subject, 2 if subject.system.is_recorded else 1))
+    shown = most_telling(subject, found, max(room - len(looks), min(room, 2)))
+    if len(draft.results.systems) - len(draft.results.alternatives) == 1:
+        yield _basis(draft, is_partial=len(shown) < len(found))
+    yield from (*weighed_findings(subject, shown), *looks)
+
+
 def _basis(draft: Draft, *, is_partial: bool) -> Paragraph:
-    some = "Only some comparisons are described: disparities first, and the largest in people. "
+    some = (
+        "Only some comparisons are described: disparities first, and the largest in people for "
+        "each attribute and rate. "
+    )
     return Paragraph(
-        f"{some * is_partial}The tolerance is {findings.tolerance(draft.results.plan.rules)}."
+        f"{some * is_partial}The tolerance is {findings.tolerance(draft.results.plan)}."
     )
 
 
-def _many_models(models: list[Subject]) -> Iterator[Block]:
-    """A table, and one finding from the model with the most disparities."""
-
-    def disparities(subject: Subject) -> list[Gap]:
-        return [gap for gap in all_findings(subject) if gap.state == State.DISPARITY]
-
-    yield Heading("Trained models", 2)
+def _models(draft: Draft, models: list[Subject], room: int) -> Iterator[Block]:
+    """The main model in sentences, and all of them in a table, since they mostly agree."""
+    [main] = [subject for subject in models if subject.system is draft.results.main_model]
+    if len(models) > 1 or main.system is not draft.results.main_system:
+        yield Heading(main.system.name, 2)
+    yield Notice(f"{findings.STAND_IN} {draft.why_the_main_model}".strip())
+    yield from _described(draft, main, room)
+    if len(models) == 1:
+        return
     yield states_by_system(models)
     for text in dict.fromkeys(text for subject in models for text in cautions(subject)):
-        names = [subject.system.name for subject in models if text in cautions(subject)]
-        yield Notice(text if len(names) == len(models) else f"{in_words(names)}: {text}")
-    worst = max(models, key=lambda subject: len(disparities(subject)))
-    if found := disparities(worst):
-        yield Paragraph(f"No model shows more disparities than {worst.system.name}. Its largest:")
-        yield from weighed_findings(worst, found[:1])
+        if text not in cautions(main):
+            names = (subject.system.name for subject in models if text in cautions(subject))
+            yield Notice(f"{in_words(names)}: {text}")
+    worst = max(models, key=lambda subject: len(_disparities(subject)))
+    if _disparities(worst) and not _disparities(main):
+        yield Paragraph(f"{worst.system.name} shows the most disparities. Its largest:")
+        yield from weighed_findings(worst, _disparities(worst)[:1])
+
+
+def _disparities(subject: Subject) -> list[Gap]:
+    return [gap for gap in all_findings(subject) if gap.state == State.DISPARITY]

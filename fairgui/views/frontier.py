@@ -18,6 +18,7 @@ from fairgui.mitigation.catalogue import METHODS, UNCHANGED, method_of
 from fairgui.mitigation.trial import Alternative
 from fairgui.views.alternatives import (
     COLLAPSED,
+    avoids_the_attribute,
     favoured,
     gap_name,
     refusal_notices,
@@ -39,6 +40,7 @@ _KEYS = {UNCHANGED: Key("As it is", "ink", "square")} | {
 }
 _SUGGESTED = 3
 _FAR = 0.02
+_AVOIDING = "avoiding"
 
 
 def measure_choices(_: Dataset) -> dict[str, str]:
@@ -48,7 +50,8 @@ def measure_choices(_: Dataset) -> dict[str, str]:
 def point_choices(data: Dataset) -> dict[str, str]:
     tried = [p.alternative for p in data.results.frontier.points]
     named = {key_of(a): name_of(data.plan, a) for a in tried if a.method != UNCHANGED}
-    return {"": "The best few"} | named
+    avoiding = f"The best that are not told {JOINER.join(data.plan.target)}"
+    return {"": "The best few", _AVOIDING: avoiding} | named
 
 
 def frontier(data: Dataset, measure: str, looked_at: str) -> View:
@@ -59,18 +62,24 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
         too_few = f"No two groups have {SMALL_GROUP} validation rows behind that rate."
         raise CannotApply(" ".join(notice.text for notice in refusals) or too_few)
     affordable = found.affordable(plan)
-    suggested = _suggested(affordable)
-    if looked_at:
+    avoiding = [p for p in affordable if avoids_the_attribute(data.results, p.alternative)]
+    suggested = [*_suggested(affordable), *avoiding[:1]]
+    if looked_at == _AVOIDING:
+        suggested = _suggested(avoiding)
+    elif looked_at:
         suggested = [point for point in found.points if key_of(point.alternative) == looked_at]
+    # The reader has met the findings of the main system, and looks for an answer to those.
+    main = data.results.main_system.key
+    suggested.sort(key=lambda point: point.alternative.base != main)
     chosen = [point for point in found.points if point.alternative in plan.mitigation.chosen]
     # One comes before the chart, so that a small screen shows something to click.
     described = dict.fromkeys((*reversed(chosen), *suggested))
     cards = [_finding(data.results, point) for point in described]
+    cards[1:1] = _without_attributes(data.results)
     blocks: list[Block] = [
-        Lead(_lead(plan, found, affordable)),
+        Lead(_lead(plan, found, affordable, len(avoiding))),
         *cards[:1],
         _figure(plan, found, shown, measure),
-        *_without_attributes(data.results),
         *cards[1:],
         *refusals,
     ]
@@ -112,17 +121,18 @@ def _without_attributes(results: Results) -> Iterator[Finding]:
         )
 
 
-def _lead(plan: Plan, found: Frontier, affordable: list[Point]) -> str:
+def _lead(plan: Plan, found: Frontier, affordable: list[Point], avoiding: int) -> str:
     tried = sum(point.alternative.method != UNCHANGED for point in found.points)
     narrow = (
         f"{len(affordable):,} narrow"
         if len(affordable) > 1
         else f"{len(affordable) or 'none'} narrows"
     )
+    unaided = f" {avoiding or 'None'} of them can decide without {JOINER.join(plan.target)}."
     return (
         f"Of {counted(tried, 'alternative')} tried{'' if found.is_complete else ' so far'}, "
         f"{narrow} the {gap_name(plan)} for at most {gap_size(plan.mitigation.give_up)} points of "
-        "accuracy."
+        f"accuracy.{unaided * bool(affordable)}"
     )
 
 

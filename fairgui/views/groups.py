@@ -181,6 +181,6 @@ def _how_to_read(subject: Subject, keys: Sequence[str]) -> list[str]:
     return [
         *meanings(subject, keys),
         "Each group is compared with the reference. A ratio of 1, or a difference of 0, is parity.",
-        f"The shaded band is the tolerance: {findings.tolerance(subject.rules)}. It is a yardstick "
+        f"The shaded band is the tolerance: {findings.tolerance(subject.plan)}. It is a yardstick "
         "that you can change, not a legal test.",
     ]

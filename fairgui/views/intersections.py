@@ -88,12 +88,18 @@ def heat_map(subject: Subject, breakdown: Breakdown, metric: str) -> Figure:
                 continue
             colour = blend(BLUES, min(max(0.5 + (rate.value - middle) / span, 0), 1))
             flag = " ◆" if groups[cell] in disparities else ""
+            # A handful of people would often make the darkest cell, and draw the eye.
+            if rate.denominator < SMALL_GROUP and not flag:
+                colour = "panel"
             flag += " (ref.)" if groups[cell] == breakdown.reference else ""
             text = (
                 f"{findings.marked(percent(rate.value), rate.denominator)}{flag}\n{fraction(rate)}"
             )
             tip = f"{groups[cell]}: {percent(rate.value)}\n95% interval {interval(rate, percent)}"
-            marks += [replace(box, colour=colour, tip=tip), Text(x, -y, text, ink_on(colour))]
+            marks += [
+                replace(box, colour=colour, tip=tip),
+                Text(x, -y, text, "ink" if colour == "panel" else ink_on(colour)),
+            ]
 
     def others(member: tuple[str, ...]) -> str:
         return JOINER.join(member[:across] + member[across + 1 :])
@@ -104,7 +110,11 @@ def heat_map(subject: Subject, breakdown: Breakdown, metric: str) -> Figure:
     x_labels = [counts.members[cells[0, column]][across] for column in columns]
     texts = [[mark.text for mark in marks if isinstance(mark, Text)]]
     note = findings.small_note(
-        texts, "Darker is higher. ◆ A disparity against the reference (ref.)."
+        texts,
+        "Darker is higher. ◆ A disparity against the reference (ref.).",
+    )
+    note += " Their cells are not shaded, unless they show a disparity." * (
+        findings.SMALL_NOTE in note
     )
     if is_crowded(breakdown):
         note += " The chart shows groups with a disparity, then the largest. A table shows all."

@@ -96,8 +96,8 @@ def method(results: Results) -> Iterator[Block]:
     )
     both = " Both the favourable and the adverse rate are judged." * rules.judges_adverse_rate
     yield Paragraph(
-        f"The tolerance is {findings.tolerance(rules)}. A value on a bound is within it.{both} "
-        f"The significance level is {plain(rules.alpha)}."
+        f"The tolerance is {findings.tolerance(results.plan)}. A value on a bound is within it."
+        f"{both} The significance level is {plain(rules.alpha)}."
     )
     yield Bullets(STATES_EXPLAINED)
     facts = [

@@ -121,15 +121,18 @@ def _ablation(draft: Draft) -> Iterator[Block]:
 
 
 def _explanations(draft: Draft) -> Iterator[Block]:
+    def of_its_kind(subject: Subject) -> list[Block]:
+        """What only a regression or a tree can show, and so the main model may not."""
+        odds = draft.view("odds", subject)
+        draft.add_tables(f"Odds ratios: {subject.system.name}", odds.details)
+        return [*odds.blocks, *draft.view("tree", subject).blocks]
+
     def of_system(subject: Subject) -> Iterator[Block]:
         model = subject.system.model
         if model is None:
             return
-        odds = draft.view("odds", subject)
-        draft.add_tables(f"Odds ratios: {subject.system.name}", odds.details)
         yield from draft.view("importance", subject).blocks
-        yield from odds.blocks
-        yield from (*draft.view("tree", subject).blocks, *draft.view("shap", subject).blocks)
+        yield from (*of_its_kind(subject), *draft.view("shap", subject).blocks)
         for name in subject.plan.attributes:
             gaps = (label for label, named in comparisons(subject).items() if named[0] == name)
             drivers = (draft.view("drivers", subject, label) for label in gaps)
@@ -145,7 +148,7 @@ def _explanations(draft: Draft) -> Iterator[Block]:
             if about := [block for view in views for block in view.blocks]:
                 yield from (Heading(name, 2), *about)
 
-    return draft.for_each_system("Explanations", of_system)
+    return draft.for_each_system("Explanations", of_system, of_its_kind)
 
 
 def _added_views(draft: Draft) -> Iterator[Block]:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from fairgui.audit.frontier import name_of
 from fairgui.audit.training_plan import Training
-from fairgui.document.blocks import Block, Facts, Finding, Heading, Lead, Notice, Paragraph
+from fairgui.document.blocks import Block, Facts, Finding, Heading, Lead, Notice, Paragraph, View
 from fairgui.fairness.rules import SMALL_GROUP
-from fairgui.mitigation.catalogue import METHODS
+from fairgui.mitigation.catalogue import METHODS, method_of
 from fairgui.mitigation.change import DRAWS
 from fairgui.views.draft import Draft
 from fairgui.views.figures import percent
@@ -38,19 +38,26 @@ def mitigation(draft: Draft) -> Iterator[Block]:
             draft.add_tables(f"Before and after: {view.title}", view.details)
         else:
             yield Notice(results.refused.get(choice, "It had not been fitted yet."))
-    for position, base in enumerate(plan.training.models):
-        view = draft.view("judges", None, base, exactly=True)
-        if view.blocks and not position:
-            yield from (Heading(view.title), *view.blocks)
-        else:
-            draft.add_tables("Typical and fair judges", view.blocks)
-    if (sweep := draft.view("theta")).blocks:
-        yield from (Heading(sweep.title), *sweep.blocks)
+    # A family of methods gets a part of its own in the body only if one of them was chosen.
+    families = [method_of(choice.method) for choice in plan.mitigation.chosen]
+    for system, _ in results.models:
+        is_main = system is results.main_model
+        if is_main or plan.report.every_model:
+            view = draft.view("judges", None, system.key, exactly=True)
+            yield from _placed(draft, view, is_main and any(m.is_lottery for m in families))
+    yield from _placed(draft, draft.view("theta"), any(m.takes_all for m in families))
     used = {*plan.mitigation.methods, *(choice.method for choice in plan.mitigation.chosen)}
     if used:
         yield Heading("The methods")
         yield Facts([(method.name, method.description) for method in METHODS if method.key in used])
         yield Paragraph(_method(plan.training))
+
+
+def _placed(draft: Draft, view: View, is_in_the_body: bool) -> list[Block]:
+    if view.blocks and is_in_the_body:
+        return [Heading(view.title), *view.blocks]
+    draft.appendix.setdefault(view.title, []).extend(view.blocks)
+    return []
 
 
 def _method(training: Training) -> str:

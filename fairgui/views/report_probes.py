@@ -1,11 +1,12 @@
 """The report's parts on impact ratios, scores, like for like, time, subgroups and firmness."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from fairgui.audit.plan import Plan
-from fairgui.document.blocks import Block, Grid, Heading, Notice, View
+from fairgui.document.blocks import Block, Cell, Grid, Heading, Notice, View
 from fairgui.views.draft import Draft
+from fairgui.views.findings import SMALL_NOTE, small_note
 from fairgui.views.subject import Subject
 
 _MOST_GAPS, _MOST_ROWS, _MOST_IN_THE_APPENDIX = 3, 8, 30
@@ -28,10 +29,10 @@ def amounts(draft: Draft) -> Iterator[Block]:
 
 
 def scores(draft: Draft) -> Iterator[Block]:
-    """For the recorded scores and the leading model. Any other can be added as a view."""
+    """For the recorded scores and the main model. Any other can be added as a view."""
 
     def views(subject: Subject) -> list[View]:
-        if not (subject.system.is_recorded or subject.system is draft.leading_model):
+        if not draft.is_in_the_body(subject.system):
             return []
         return [draft.view("scores", subject, name) for name in subject.plan.attributes]
 
@@ -74,21 +75,27 @@ def subgroups(draft: Draft) -> Iterator[Block]:
 
 def firmness(draft: Draft) -> Iterator[Block]:
     def of_system(subject: Subject) -> Iterator[Block]:
-        if not (subject.system.is_recorded or subject.system is draft.leading_model):
+        if not draft.is_in_the_body(subject.system):
             return
         view = draft.view("firmness", subject)
         for block in view.blocks:
             if isinstance(block, Grid) and len(block.rows) > _MOST_ROWS:
-                further = replace(block, rows=block.rows[_MOST_ROWS:_MOST_IN_THE_APPENDIX])
+                further = _with_rows(block, block.rows[_MOST_ROWS:_MOST_IN_THE_APPENDIX])
                 draft.add_tables(
                     f"Firmness: {subject.system.name}",
                     [replace(further, title=f"{block.title}: the next {len(further.rows)}")],
                 )
                 title = f"{block.title}: the first {_MOST_ROWS}"
-                block = replace(block, title=title, rows=block.rows[:_MOST_ROWS])
+                block = replace(_with_rows(block, block.rows[:_MOST_ROWS]), title=title)
             yield block
 
     return draft.for_each_system("How firm", of_system)
+
+
+def _with_rows(grid: Grid, rows: Sequence[Sequence[Cell]]) -> Grid:
+    return replace(
+        grid, rows=rows, note=small_note(rows, grid.note.replace(SMALL_NOTE, "").strip())
+    )
 
 
 def since(draft: Draft) -> Iterator[Block]:

@@ -1,5 +1,7 @@
 """Findings in sentences, worst first."""
 
+from collections.abc import Hashable, Sequence
+
 from fairgui.document.blocks import Block, Lead, Notice, Paragraph, View
 from fairgui.fairness.results import Gap, findings_in
 from fairgui.fairness.rules import State
@@ -26,26 +28,51 @@ def all_findings(subject: Subject) -> list[Gap]:
     return findings_in(list(subject.system.fairness.breakdowns.values()))
 
 
+def most_telling(subject: Subject, found: Sequence[Gap], room: int) -> list[Gap]:
+    """Within a state, the worst for each attribute and rate comes first, then for each group.
+
+    Otherwise one gap would fill the page, once for each intersection that it shows through.
+    """
+    parts, told = subject.system.fairness.breakdowns, set[Hashable]()
+    states = list(State)
+
+    def place(gap: Gap) -> tuple[int, bool, bool, bool, bool]:
+        is_single = not parts[gap.attribute].is_intersection
+        topics = {(gap.state, gap.metric.test), *[(gap.state, gap.attribute)] * is_single}
+        is_minor = not (is_single or gap.state == State.DISPARITY)
+        group = {(gap.state, gap.attribute, gap.group)} if is_single else set()
+        repeats = topics <= told, group <= told
+        told.update(() if is_minor else topics | group)
+        return states.index(gap.state), gap.is_secondary, is_minor, repeats[0], all(repeats)
+
+    places = list(map(place, found))
+    return [found[at] for at in sorted(sorted(range(len(found)), key=places.__getitem__)[:room])]
+
+
 def summary(subject: Subject) -> View:
     found = all_findings(subject)
+    told = most_telling(subject, found, _IN_SENTENCES)
     blocks: list[Block] = [
         Lead(findings.tally(found)),
         Paragraph(scope(subject)),
         *map(Notice, cautions(subject)),
-        *_reference_hint(found[0]),
+        *_reference_hint(told[0]),
         *second_looks(subject),
-        *weighed_findings(subject, found[:_IN_SENTENCES]),
+        *weighed_findings(subject, told),
     ]
-    rest = found[_IN_SENTENCES:]
+    tests = {gap.test for gap in told}
+    rest = [gap for gap in found if gap.test not in tests]
     return View(
         "Summary",
         blocks,
         [states_grid(subject), findings.findings_grid(subject, "The other comparisons", rest)],
         [
             *STATES_EXPLAINED,
-            f"The tolerance is {findings.tolerance(subject.rules)}.",
+            f"The tolerance is {findings.tolerance(subject.plan)}.",
             "The shortfall is how many people in a group would have had another result at the "
             "reference group's rate. Findings are sorted by state, then by that number.",
+            "Sentences go first to the largest gap for each attribute and for each rate. The table "
+            "has the other comparisons.",
             "A gap describes what happened. It does not show why, or whether it was justified.",
         ],
     )

@@ -17,6 +17,7 @@ from fairgui.document.blocks import (
     Document,
     Facts,
     Figure,
+    Grid,
     Heading,
     Lead,
     Paragraph,
@@ -76,8 +77,19 @@ def test_an_undefined_figure_is_an_empty_cell():
     assert (row["ratio"], row["ratio_high"], float(row["difference"])) == ("", "", 1 / 3)
 
 
+def test_other_models_are_compared_in_tables_and_only_what_is_their_own_is_shown(trained):
+    sections = {section.title: section.blocks for section in report_of(trained).sections}
+    headings = [block.text for block in sections["Appendix"] if isinstance(block, Heading)]
+    [compared] = [b for b in sections["Findings"] if isinstance(b, Grid)]
+    assert [row[0] for row in compared.rows] == [system.name for system, _ in trained.models]
+    others = [text for text in headings if ": " in text and trained.main_model.name not in text]
+    assert "Explanations: Decision tree" in others
+    assert {text.partition(":")[0] for text in others} <= {"Explanations", "Odds ratios"}
+
+
 def test_contents_longer_than_a_page_give_the_right_page_numbers(trained):
-    content = report_pdf(trained, Progress())
+    plan = replace(trained.plan, report=ReportOptions(every_model=True))
+    content = report_pdf(dataclasses.replace(trained, plan=plan), Progress())
     reader, pages = PdfReader(io.BytesIO(content)), pdf_pages(content)
     [*_, appendix, parts] = reader.outline
     assert len(parts) > 30

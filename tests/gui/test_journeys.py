@@ -52,6 +52,7 @@ def test_from_the_start_page_through_training_and_every_tab_to_a_pdf(user, tmp_p
     user.type("Title", "Parole review")
     user.type("Auditor", "Audit office")
     user.type("Conclusion", "The gap by sex needs action.")
+    user.click("Put the other models in the appendix, in full")
     user.tab("Sections")
     user.click_row("Sections", "Method", on_tick=True)
     user.export(tmp_path / "report.pdf")

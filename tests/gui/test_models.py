@@ -1,6 +1,8 @@
 """Presets, advanced settings, interaction terms and the further explanations, by clicking."""
 
 import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QTreeWidget
 
 from fairgui.audit.stored import json_of
 from fairgui.cli.command import main
@@ -47,6 +49,8 @@ def test_a_published_study_by_clicking_and_again_from_its_plan(user, tmp_path):
     assert "Undominated" in user.view()
 
     user.step("Explain")
+    assert user.find("System", QComboBox).value == user.session.results.main_model.key != "logistic"
+    user.pick("System", "Logistic regression")
     user.tab("Odds ratios")
     assert "Analysis of deviance" in user.view()
     user.pick("System", "Decision tree")
@@ -101,5 +105,8 @@ def test_an_input_that_may_give_the_outcome_away_is_named_before_and_after_train
     user.wait(lambda: user.window.desk.wizard.answers)
     user.step("Inputs")
     user.wait_for("Consider unticking “flag”")
+    inputs = user.find("Inputs", QTreeWidget)
+    [proxy] = user.wait(lambda: inputs.findItems("A proxy for sex", Qt.MatchFlag.MatchExactly, 2))
+    assert proxy.text(0) == "unit"
     user.step("Summary")
     user.wait_for("“flag”, which may give the outcome away. To untick")

@@ -18,9 +18,10 @@ from fairgui.audit.training_plan import Training
 from fairgui.cli.command import main
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute, Labels, Scores
+from fairgui.document.blocks import Finding
 from fairgui.export.spreadsheet import view_text
 from fairgui.export.tables import csv_files
-from fairgui.mitigation.catalogue import METHODS
+from fairgui.mitigation.catalogue import METHODS, uses_group
 from fairgui.mitigation.trial import Alternative
 from fairgui.views.catalogue import VIEWS, show
 from tests.helpers import CHOSEN, OUTCOME, cases, pdf_text, report_pdf, run_audit, training_plan
@@ -343,3 +344,16 @@ def test_the_reports_main_model_is_the_auditors_choice_or_the_one_that_was_worke
     plan = replace(results.plan, report=ReportOptions(main_model="logistic"))
     text = pdf_text(report_pdf(dataclasses.replace(results, plan=plan), Progress()))
     assert "Logistic regression was the auditor's choice" in text
+
+
+@pytest.mark.parametrize("is_told", [True, False])
+def test_alternatives_that_are_not_told_the_attribute_can_be_listed_alone(data, is_told):
+    methods, training = ("thresholds", "reweigh"), {"protected_are_inputs": is_told}
+    results = run_audit(data, mitigating(training=training, methods=methods, give_up=0.2))
+    lead, *blocks = show(
+        results, ViewChoice("frontier", "", ("accuracy", "avoiding")), Progress()
+    ).view.blocks
+    cards = [b for b in blocks if isinstance(b, Finding) and b.badge.text == "Alternative"]
+    assert ("None of them can decide without sex" in lead.text) == is_told == (not cards)
+    assert not any("by group" in card.title or "forbids" in card.text for card in cards)
+    assert any(uses_group(p.alternative) for p in results.frontier.affordable(results.plan))

@@ -67,8 +67,9 @@ def test_with_no_subgroup_at_most_one_search_in_twenty_confirms_one():
     data, rng = population(2000)
     columns = table_of(data.iloc[:, :5]).columns.values()
     described = [conditions.of_column(column, sets_apart=True) for column in columns]
+    rows, recorded = np.arange(2000), [column.of_row for column in described]
     searches = (
-        find_subgroups(described, np.arange(2000), rng.random(2000) < 0.3, seed, Progress())
+        find_subgroups(described, rows, rng.random(2000) < 0.3, seed, Progress(), recorded)
         for seed in range(300)
     )
     assert sum(any(each.is_confirmed(0.05) for each in s.subgroups) for s in searches) <= 15

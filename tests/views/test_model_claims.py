@@ -7,13 +7,23 @@ from msgspec.structs import replace
 
 from fairgui.audit.report_plan import ViewChoice
 from fairgui.core.jobs import Progress
-from fairgui.data.options import Attribute, Labels
+from fairgui.data.options import Attribute, Labels, Scores
 from fairgui.explain.dependence import with_level
 from fairgui.export.spreadsheet import view_text
+from fairgui.fairness.rules import State
 from fairgui.models.oversampling import oversample
 from fairgui.views.catalogue import show
 from fairgui.views.odds import odds_of
-from tests.helpers import cases, run_audit, subject_of, training_plan
+from fairgui.views.summary import all_findings, most_telling
+from tests.helpers import (
+    OUTCOME,
+    cases,
+    confusions,
+    decision_plan,
+    run_audit,
+    subject_of,
+    training_plan,
+)
 
 
 def text_of(results, view, system="", *picks):
@@ -128,3 +138,23 @@ def test_ablation_names_a_gap_that_overtakes_the_one_that_it_follows():
     lead = text_of(run_audit(data, plan), "ablation", "logistic").splitlines()[1]
     followed, _, overtaking = lead.partition("The widest is then another")
     assert "(sex: " in followed and "(age: Young against Old)" in overtaking
+
+
+def test_choosing_names_a_wider_disparity_that_rests_on_too_few_people_to_count():
+    data = confusions({"A": (100, 50, 50, 100), "B": (90, 60, 40, 110), "C": (10, 0, 10, 0)})
+    data["score"] = np.where(data.outcome == "yes", 2, 1)
+    plan = decision_plan(outcome=OUTCOME, score=Scores("score", 2))
+    text = text_of(run_audit(data, plan), "choosing", "", "favourable_rate")
+    assert "a wider disparity in decision (favourable rate of “C”, −50.0 points)." in text
+
+
+def test_the_first_findings_cover_each_attribute_before_they_repeat_one_in_an_intersection():
+    plan = training_plan(("logistic",), analyses=())
+    plan = replace(plan, protected=(Attribute("sex"), Attribute("priors")))
+    subject = subject_of(run_audit(cases(6000), plan))
+    found = all_findings(subject)
+    told = most_telling(subject, found, 4)
+    assert any(" × " in gap.attribute for gap in found[:4])
+    assert told[0] == found[0] and {gap.state for gap in told} == {State.DISPARITY}
+    assert {gap.attribute for gap in told} == {"sex", "priors"}
+    assert len({gap.metric.test for gap in told}) == 3

@@ -81,6 +81,7 @@ class FilePage(Page):
         empty(self._preview)
         say(self._problem, "")
         say(self._understood, "")
+        self._options.fit_to(())
         data, options = self._data, self.options
         self.reading.start(lambda _: open_source(data, options), self._opened, self._failed)
         self._status.update_to()
@@ -129,6 +130,7 @@ class FilePage(Page):
         self._status.update_to(
             f"{counted(table.row_count, 'row')} and {counted(len(table.names), 'column')}"
         )
+        self._options.fit_to(table.read_as)
         self._show_grid(rows_grid(table, "Preview"))
         facts = [f"{what}: {how}" for what, how in table.read_as]
         facts += [f"Skipped {rows:,} ({why.lower()})" for why, rows in table.skipped.items()]

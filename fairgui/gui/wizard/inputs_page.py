@@ -6,8 +6,10 @@ from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
+from fairgui.audit.plan import Plan
 from fairgui.checks.screening import Screening
-from fairgui.core.errors import quoted
+from fairgui.checks.suite import Checks
+from fairgui.core.errors import in_words, quoted
 from fairgui.data.kinds import KIND_NAMES
 from fairgui.gui.background import Background, Task
 from fairgui.gui.widgets import STRETCH, button, column, label, row, say, tick_state
@@ -21,7 +23,7 @@ class InputsPage(Page):
 
     def __init__(self, background: Background) -> None:
         super().__init__()
-        self.reading = Task(background)
+        self.reading, self.finding_proxies = Task(background), Task(background)
         # Why the checks leave each column out by default.
         self._screened: dict[str, str] = {}
         self._tree = QTreeWidget()
@@ -49,22 +51,23 @@ class InputsPage(Page):
 
     def enter(self, answers: Answers) -> None:
         super().enter(answers)
+        self.finding_proxies.cancel()
         self._tree.clear()
         say(self._notice, "Checking the columns…")
         plan = replace(answers.meaning(), protected=tuple(answers.protected.values()))
-        self.reading.start(partial(answers.audit.screening, plan), self._screened_by)
+        self.reading.start(partial(answers.audit.screening, plan), partial(self._screened_by, plan))
 
     def check(self, answers: Answers) -> None:
         if set(_candidates(answers)) <= answers.exclude:
             raise Unanswered("Tick at least one input.")
 
-    def _screened_by(self, screening: Screening) -> None:
+    def _screened_by(self, plan: Plan, screening: Screening) -> None:
         self._screened = screening.reasons
         left_out = f"The checks leave out {quoted(self._screened, 8)}. Tick any to put it back."
         suspects = screening.suspects(self._screened)
         doubt = f"Consider unticking {quoted(suspects, 8)}, which may give the outcome away."
         say(self._notice, " ".join([left_out] * bool(self._screened) + [doubt] * bool(suspects)))
-        doubtful = {found.columns[0]: "may give the outcome away" for found in screening.giveaways}
+        doubtful = dict.fromkeys(suspects, "may give the outcome away")
         with QSignalBlocker(self._tree):
             for name in _candidates(self.answers):
                 source = self.answers.table[name]
@@ -73,6 +76,18 @@ class InputsPage(Page):
                 item = QTreeWidgetItem(self._tree, [name, KIND_NAMES[source.kind], verdict, values])
                 is_allowed = name not in self._screened or name in self.answers.include
                 item.setCheckState(0, tick_state(is_allowed and name not in self.answers.exclude))
+        self.finding_proxies.start(partial(self.answers.audit.checks, plan), self._mark_proxies)
+
+    def _mark_proxies(self, checks: Checks) -> None:
+        with QSignalBlocker(self._tree):
+            for item in self._items():
+                name = item.text(0)
+                told = [each.attribute for each in checks.proxies if name in each.strong]
+                if told and not item.text(2) and name not in self.answers.protected:
+                    item.setText(2, f"A proxy for {in_words(told)}")
+
+    def _items(self) -> list[QTreeWidgetItem]:
+        return self._tree.findItems("", Qt.MatchFlag.MatchContains)
 
     def _ticked(self, item: QTreeWidgetItem) -> None:
         name, answers = item.text(0), self.answers
@@ -88,10 +103,8 @@ class InputsPage(Page):
     def _tick_all(self, is_ticked: bool) -> None:
         """Ticking all does not put back what the checks left out: that takes a click of its own."""
         with QSignalBlocker(self):
-            for at in range(self._tree.topLevelItemCount()):
-                if (item := self._tree.topLevelItem(at)) and not (
-                    is_ticked and item.text(0) in self._screened
-                ):
+            for item in self._items():
+                if not (is_ticked and item.text(0) in self._screened):
                     item.setCheckState(0, tick_state(is_ticked))
         self.changed.emit()
 

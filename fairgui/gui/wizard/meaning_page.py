@@ -195,10 +195,11 @@ class MeaningPage(Page):
                 field.textEdited.connect(partial(self._phrase_typed, key))
                 form.addRow(name, field)
         fold = Fold("Use your own words in the report", form)
-        # Words that may no longer fit a changed answer must be in plain sight. Findings about
-        # outcomes are hard to read without them.
+        # Words that may no longer fit a changed answer must be in plain sight. It stays shut only
+        # where a template's own words will do.
         has_words = any(getattr(self.answers.wording, key) for key in _PHRASES)
-        fold.set_open(has_words or "outcome" in self.answers.roles)
+        is_worded = self.answers.base.framing.decision_words and "outcome" not in self.answers.roles
+        fold.set_open(has_words or not is_worded)
         return fold
 
     def _phrase_typed(self, key: str, text: str) -> None:

@@ -70,3 +70,9 @@ class ReadingOptions(QWidget):
             self._pickers[field].offer(offered | {chosen: offered.get(chosen, str(chosen))}, chosen)
         self._boxes["sheet"].setVisible(len(sheets) > 1 or options.sheet is not None)
         self._short_rows.setChecked(options.short_rows_are_empty)
+
+    def fit_to(self, read_as: Sequence[tuple[str, str]]) -> None:
+        """Only text has an encoding and a separator. Until a file has been read, it may be text."""
+        is_text = not read_as or "Separator" in dict(read_as)
+        for control in (self._boxes["encoding"], self._boxes["separator"], self._short_rows):
+            control.setVisible(is_text)

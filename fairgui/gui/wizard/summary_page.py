@@ -69,7 +69,7 @@ class SummaryPage(Page):
             )
         closing = [
             *[("Template", f"{plan.framing.name}.")] * bool(plan.framing.dated),
-            ("Tolerance", f"Gaps are measured against {tolerance(plan.rules)}."),
+            ("Tolerance", f"Gaps are measured against {tolerance(plan)}."),
             ("Later", "Every choice can be changed with Change set-up, without starting again."),
         ]
         if models := plan.training.models:

@@ -61,6 +61,7 @@ class Wizard(QWidget):
             self.file_page.reading,
             join.reading,
             inputs.reading,
+            inputs.finding_proxies,
             summary.screening,
         )
         self._pages: list[Page] = [

@@ -1,4 +1,4 @@
-"""The Mitigate step: what to search for, above the views of what was found."""
+"""What the search for alternatives should look for, and starting it."""
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSignalBlocker
@@ -25,8 +25,8 @@ from fairgui.gui.widgets import (
 from fairgui.mitigation.catalogue import METHODS
 
 
-class MitigatePage(QWidget):
-    def __init__(self, session: Session, views: QWidget) -> None:
+class SearchControls(QWidget):
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._target = Picker("Attribute", self._target_picked)
@@ -54,9 +54,9 @@ class MitigatePage(QWidget):
         controls = column(
             row(*named, STRETCH, spacing=10), actions, Fold("Methods", grid), spacing=4
         )
-        controls.setContentsMargins(24, 6, 24, 0)
+        controls.setContentsMargins(24, 10, 24, 0)
         self._controls = holder(controls)
-        self.setLayout(column(self._controls, views, spacing=0))
+        self.setLayout(column(self._controls))
         session.changed.connect(self._show_plan)
         self._show_plan()
 

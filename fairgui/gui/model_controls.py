@@ -1,4 +1,4 @@
-"""The Models step: choosing and training models, above the views that compare them."""
+"""Choosing and training models."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,8 +17,8 @@ from fairgui.models.catalogue import MODELS
 from fairgui.views.figures import counted
 
 
-class ModelsPage(QWidget):
-    def __init__(self, session: Session, views: QWidget, edit_inputs: Callable[[], object]) -> None:
+class ModelControls(QWidget):
+    def __init__(self, session: Session, edit_inputs: Callable[[], object]) -> None:
         super().__init__()
         self._session = session
         self._ticks = {kind.key: tick_box(kind.name, self._ticked) for kind in MODELS}
@@ -43,9 +43,9 @@ class ModelsPage(QWidget):
         controls = column(
             grid, actions, Fold("Advanced", column(TrainingSettings(session))), spacing=4
         )
-        controls.setContentsMargins(24, 6, 24, 0)
+        controls.setContentsMargins(24, 10, 24, 0)
         self._controls = holder(controls)
-        self.setLayout(column(self._controls, views, spacing=0))
+        self.setLayout(column(self._controls))
         session.changed.connect(self._show_plan)
         self._show_plan()
 
