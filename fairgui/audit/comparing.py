@@ -28,6 +28,10 @@ class Change:
     # The change in the gap's absolute size.
     size: Estimate
 
+    @property
+    def ends(self) -> tuple[Gap, Gap]:
+        return self.before, self.after
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:

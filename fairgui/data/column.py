@@ -59,7 +59,7 @@ class Column:
 
     def take(self, rows: Ints) -> "Column":
         """These rows, in this order. Row −1 is an empty cell."""
-        codes = np.append(self.codes.astype(np.int32), len(self.spellings))[rows]
+        codes = np.concatenate([self.codes, [len(self.spellings)]], dtype=np.int32)[rows]
         return self._respelled(pa.concat_arrays([self.spellings, pa.array([""])]), codes)
 
     def blank(self, keys: Iterable[str]) -> "Column":

@@ -57,6 +57,8 @@ class Filter(Choice, frozen=True):
     drop: tuple[str, ...] = ()
     lowest: str = ""
     highest: str = ""
+    # What a data check found, if this is its remedy. It is printed, and changes no figure.
+    reason: str = ""
 
 
 class ColumnKind(Choice, frozen=True):

@@ -28,8 +28,11 @@ def flow(
         if isinstance(block, blocks.Heading) and block.level == 1:
             waiting.append(next(landmarks))
         # A signature alone on a page would sign nothing.
-        if isinstance(block, blocks.Heading | blocks.Lead) or isinstance(
-            following, blocks.Signature
+        is_preamble = isinstance(block, blocks.Bullets) and len(parts) <= _SHORT_LIST
+        if (
+            isinstance(block, blocks.Heading | blocks.Lead)
+            or isinstance(following, blocks.Signature)
+            or (is_preamble and waiting and following)
         ):
             waiting += parts
             continue

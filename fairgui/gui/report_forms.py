@@ -123,7 +123,9 @@ class CoverForm(_Form):
     def show_plan(self, results: Results | None) -> None:
         options = self.options
         models = {system.key: system.name for system, _ in results.models} if results else {}
-        self._model.offer({"": "Automatic", **models}, options.main_model)
+        main = results and not options.main_model and results.main_model
+        automatic = f"Automatic ({main.name})" if main else "Automatic"
+        self._model.offer({"": automatic, **models}, options.main_model)
         self._every_model.setChecked(options.every_model)
         for control in (self._model, self._every_model):
             self._form.setRowVisible(control, len(models) > 1)

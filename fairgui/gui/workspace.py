@@ -57,9 +57,10 @@ class Workspace(QWidget):
         # Python cannot see the cycles that run through Qt's connections, so Qt must own it.
         session.setParent(self)
         self._verifying = Task(session.background, "verifying", is_long=True)
-        self._system = Picker("System", self._system_picked)
+        self._system = Picker("System", lambda: self._want(self._system.value))
         self._system.setMaximumWidth(420)
-        self._has_shown_a_system = False
+        # It is remembered while its model is being trained again.
+        self._wanted: str | None = None
         self._system_box = holder(row(label("System", "muted", wrap=False), self._system))
         self._title = label(look="title", wrap=False)
         self.panes: dict[str, ViewPane] = {}
@@ -216,10 +217,14 @@ class Workspace(QWidget):
             and results.main_model
             and not (chosen and chosen.model)
         ):
-            self._system.choose(results.main_model.key)
+            self._wanted = results.main_model.key
         self._title.setText(STEPS[position])
         is_report = STEPS[position] == "Report"
         self._pages.setCurrentIndex(self._pages.indexOf(self.report) if is_report else position)
+        self._offer_systems()
+
+    def _want(self, system: str) -> None:
+        self._wanted = system
         self._offer_systems()
 
     def _offer_systems(self) -> None:
@@ -228,16 +233,13 @@ class Workspace(QWidget):
                 system.key: f"{system.name} ({_ORIGINS[system.origin]})"
                 for system in results.systems
             }
-            self._system.offer(names, self._system.value)
             # Until one has been on screen, it is the system that the report will lead with.
-            if results.systems and not self._has_shown_a_system:
-                self._system.choose(results.main_system.key)
-        is_about_one = self._title.text() in ("Fairness", "Explain")
-        self._has_shown_a_system |= is_about_one and self._system.count() > 0
-        self._system_box.setVisible(is_about_one and self._system.count() > 0)
-        self._system_picked()
-
-    def _system_picked(self) -> None:
+            usual = results.main_system.key if results.systems else None
+            self._system.offer(names, self._wanted if self._wanted in names else usual)
+        is_shown = self._title.text() in ("Fairness", "Explain") and self._system.count() > 0
+        self._system_box.setVisible(is_shown)
+        if is_shown and self._wanted is None:
+            self._wanted = self._system.value
         self._system.setToolTip(tooltip(self._system.currentText()))
         for pane in self.panes.values():
             pane.refresh()

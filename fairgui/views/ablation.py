@@ -63,7 +63,8 @@ def _lead(subject: Subject, blind: System) -> str:
     # One gap can narrow while another takes its place.
     now = worst_gap(blind.fairness.attributes, gap.metric.key)
     if now and now.beyond_tolerance and abs(now.difference.value) > abs(followed.difference.value):
-        text += f" The widest is then another, which {_course(_same_gap(subject.system, now), now)}"
+        was = _same_gap(subject.system, now)
+        text += f" Another gap then becomes the widest: it {_course(was, now)}"
     return text
 
 

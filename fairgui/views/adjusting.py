@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 from fairgui.fairness.results import Gap
 from fairgui.fairness.rules import State
@@ -25,13 +26,26 @@ def ratio_words(subject: Subject, adjusted: Within | Controlled) -> str:
 
     name, ratio = "favourable", adjusted.ratio
     lowest, highest = subject.rules.bounds(by_ratio=True)
-    is_other = adjusted.state == State.DISPARITY and adjusted.adverse_ratio.defined
-    if is_other and (lowest <= ratio.value <= highest or not ratio.defined):
+    # Where the favourable ratio would not give the state, it is the adverse one that does.
+    deciding = {State.DISPARITY: [ratio.value], State.INCONCLUSIVE: ratio.figures}.get(
+        adjusted.state
+    )
+    is_other = deciding and not any(each < lowest or each > highest for each in deciding)
+    if is_other and subject.rules.judges_adverse_rate and adjusted.adverse_ratio.defined:
         name, ratio = "adverse", adjusted.adverse_ratio
     return (
         f"the ratio of {name} rates is {write(ratio.value)} "
         f"(95% interval {figures.interval(ratio, write)})"
     )
+
+
+def ratio_cells(subject: Subject, adjusted: Within | Controlled) -> dict[str, str]:
+    """Each ratio that the state depends on, under its heading."""
+    ratios = {"Favourable ratio": adjusted.ratio}
+    if subject.rules.judges_adverse_rate:
+        ratios["Adverse ratio"] = adjusted.adverse_ratio
+    write = partial(figures.ratio, bounds=subject.rules.bounds(by_ratio=True))
+    return {name: figures.with_interval(ratio, write) for name, ratio in ratios.items()}
 
 
 def story(

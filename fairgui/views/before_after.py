@@ -1,21 +1,37 @@
 """A chosen alternative beside the system that it starts from, on the same test rows."""
 
+from functools import partial
+
+import numpy as np
+
 from fairgui.audit.comparing import Change, Comparison, compare, gains_and_losses
 from fairgui.audit.frontier import name_of
 from fairgui.audit.results import System
 from fairgui.core.errors import first_few, in_words
+from fairgui.data.sides import POSITIVE
 from fairgui.document.axes import row_axis, rows_height, zero_line
 from fairgui.document.blocks import Badge, Block, Cell, Figure, Grid, Lead, Notice, Paragraph, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points
 from fairgui.fairness.counts import JOINER
+from fairgui.fairness.intervals import share
 from fairgui.fairness.measures import GAP_RATES
 from fairgui.fairness.results import Estimate, Gap, findings_in
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.mitigation.trial import Groups
 from fairgui.views.alternatives import cautions_about, favoured
-from fairgui.views.figures import decimal, interval, people, percent, points, with_interval
+from fairgui.views.figures import (
+    course,
+    decimal,
+    interval,
+    people,
+    percent,
+    points,
+    ratio,
+    with_interval,
+)
 from fairgui.views.findings import group_name, marked, small_note
 from fairgui.views.gap_charts import points_axis
+from fairgui.views.phrases import outcome_phrases
 from fairgui.views.subject import CannotApply, Dataset
 
 _MOST_DRAWN, _MOST_NAMED = 12, 6
@@ -85,7 +101,7 @@ def _named(gap: Gap) -> str:
 
 
 def _from_to(change: Change) -> str:
-    return " to ".join(points(gap.difference.value) for gap in (change.before, change.after))
+    return " to ".join(points(gap.difference.value) for gap in change.ends)
 
 
 def _signed(value: float) -> str:
@@ -99,14 +115,10 @@ def _opening(
         noise = ", which is within noise" * change.may_be_zero
         return f"{_signed(change.value)} (95% interval {interval(change, _signed)}){noise}"
 
-    gain, lose = gains_and_losses(
-        data.plan, *(each.sides.of_row[found.rows] for each in (found.base, system))
-    )
     accuracy = (
         f"Accuracy goes from {percent(found.before.overall['accuracy'].value)} to "
         f"{percent(found.after.overall['accuracy'].value)}, a change of {judged(found.accuracy)}. "
-        f"{favoured(found.before, found.after)} It is gained by {people(gain)} and lost by "
-        f"{lose:,}."
+        f"{favoured(found.before, found.after)} {_who_gains(data, found, system)}"
     )
     if not headline:
         too_few = f"No two groups have {SMALL_GROUP} test rows behind that rate."
@@ -118,13 +130,53 @@ def _opening(
     if (fewest := min(headline.before.table[1::2])) < SMALL_GROUP:
         accuracy = f"One of its rates rests on only {people(fewest)}. {accuracy}"
     noise = ", a change that is within noise" * headline.size.may_be_zero
+    part = system.fairness.breakdowns.get(headline.before.attribute)
+    is_disparity = part is not None and headline.before.test in part.disparate_tests
     return [
-        Lead(f"The gap in {_named(headline.before)} goes from {_from_to(headline)} points{noise}."),
+        Lead(
+            f"The gap in {_named(headline.before)} goes from {_from_to(headline)} points{noise}."
+            f"{' The alternative shows a disparity there.' * is_disparity}"
+        ),
         Paragraph(
             f"That compares {found.base.name} with this alternative, on {len(found.rows):,} test "
-            f"rows. The gap's size changes by {judged(headline.size)}. {accuracy}"
+            f"rows. {_ratios(data, headline)}The gap's size changes by {judged(headline.size)}. "
+            f"{accuracy}"
         ),
     ]
+
+
+def _ratios(data: Dataset, change: Change) -> str:
+    """A gap can narrow in points while a ratio, which the tolerance is about, grows."""
+    if not change.before.metric.is_decision_rate:
+        return ""
+    rules = data.plan.rules
+    k, n, k0, n0 = np.array([gap.table for gap in change.ends], dtype=float).T
+    ratios = {"favourable": share(k * n0, k0 * n)}
+    if rules.judges_adverse_rate:
+        ratios["adverse"] = share((n - k) * n0, (n0 - k0) * n)
+    write = partial(ratio, bounds=rules.bounds(by_ratio=True))
+    said = (f"of {name} rates {course(*map(write, ends))}" for name, ends in ratios.items())
+    return f"The ratio {', and that '.join(said)}. "
+
+
+def _who_gains(data: Dataset, found: Comparison, system: System) -> str:
+    """With the outcomes of those people, since a small change in accuracy can hide many errors."""
+    plan, outcome = data.plan, data.results.outcome
+    assert outcome is not None
+    old, new, truth = (
+        each.of_row[found.rows] for each in (found.base.sides, system.sides, outcome)
+    )
+    is_positive = truth == POSITIVE
+    totals = gains_and_losses(plan, old, new)
+    positives = gains_and_losses(plan, old[is_positive], new[is_positive])
+    said = (
+        f"{people(total)} {verb}{'s' * (total == 1)} it (of whom {positive:,} "
+        f"{outcome_phrases(plan, outcome)[0]})"
+        if total
+        else f"nobody {verb}s it"
+        for verb, total, positive in zip(("gain", "lose"), totals, positives, strict=True)
+    )
+    return f"In all, {', and '.join(said)}."
 
 
 def _levelled_down(change: Change | None) -> str:

@@ -10,6 +10,7 @@ from fairgui.audit.results import Results
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import Notice, View
+from fairgui.fairness.measures import ANY_RATE
 from fairgui.views import (
     before_after,
     choosing,
@@ -258,7 +259,8 @@ def may_be_reported(choice: ViewChoice) -> bool:
 
 def described(choice: ViewChoice) -> str:
     tab = next((kind.tab for kind in VIEWS if kind.key == choice.view), choice.view)
-    return ", ".join(filter(None, (tab, *choice.picks, choice.system)))
+    picks = (pick for pick in choice.picks if pick != ANY_RATE)
+    return ", ".join(filter(None, (tab, *picks, choice.system)))
 
 
 def show(results: Results, choice: ViewChoice, progress: Progress) -> Shown:

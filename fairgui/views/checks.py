@@ -75,7 +75,7 @@ def _lead(findings: Sequence[Finding]) -> str:
         text = f"The checks found {counted(badges[LOOK], 'thing')} to look at"
     if badges[HANDLED]:
         text += f", besides {badges[HANDLED]:,} dealt with by leaving columns out of the models"
-    return text + f", and made {counted(badges[NOTE], 'note')}" * bool(badges[NOTE]) + "."
+    return f"{text}." + f" They made {counted(badges[NOTE], 'note')}." * bool(badges[NOTE])
 
 
 def _with_training(plan: Plan, **changes: Any) -> Plan:
@@ -146,16 +146,24 @@ def _evidence(data: Dataset, found: Giveaway) -> str:
 
 
 def _follow_up(data: Dataset, found: Checks) -> Iterator[Finding]:
+    filters = data.plan.preparation.filters
+    for each in filters:
+        if each.reason and not data.table.is_private(each.column):
+            # A plan can be used on another file, of which the reason may be false.
+            text = f"The filter is a remedy for what a check found when it was added: {each.reason}"
+            yield Finding(NOTE, f"Rows were set aside by {each.column}", text)
     if end := found.one_sided_end:
         said = outcome_phrases(data.plan, data.results.outcome)[end.side != POSITIVE]
+        how_many = "All" if end.on_that_side == end.people else f"{end.on_that_side:,} of the"
         text = (
-            f"All {people(end.people)} whose {end.column} is after {end.last_mixed_month} {said}. "
-            "If recent cases were kept or settled only when that happened, base rates and "
+            f"{how_many} {people(end.people)} whose {end.column} is after {end.last_mixed_month} "
+            f"{said}. If recent cases were kept or settled only when that happened, base rates and "
             "predictive values are distorted."
         )
-        filters = (*data.plan.preparation.filters, Filter(end.column, highest=end.last_mixed_month))
-        remedy = Action("Set the later rows aside", _with_steps(data.plan, filters=filters))
-        yield Finding(LOOK, "The latest cases all have one outcome", text, remedy)
+        earlier = Filter(end.column, highest=end.last_mixed_month, reason=text)
+        mended = _with_steps(data.plan, filters=(*filters, earlier))
+        title = "The latest cases have one outcome"
+        yield Finding(LOOK, title, text, Action("Set the later rows aside", mended))
 
 
 def _identifiers(data: Dataset, found: Checks) -> Iterator[Finding]:
@@ -295,7 +303,7 @@ def _small_groups(data: Dataset, _: Checks) -> Iterator[Finding]:
             listed = [f"“{group}” ({size})" for group, size in small.items()]
             named = in_words(listed) if len(listed) <= 8 else counted(len(listed), "group")
             text = (
-                f"With fewer than {SMALL_GROUP} people in the file, little can be concluded about "
+                f"With fewer than {SMALL_GROUP} people in the audit, little can be concluded about "
                 f"{named}."
             )
             merged = Action(

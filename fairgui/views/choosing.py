@@ -234,7 +234,7 @@ def _scatter(
         Key("Beaten on both counts", "not_assessable", "ring"),
     ]
     note = (
-        "Up and to the left is better. Points that are close are numbered from the left. "
+        "Up and to the left is better. A shared label numbers its points from the left. "
         f"{', '.join(f'{n} {name}' for n, name in enumerate(names, start=1))}."
     )
     return Figure("Accuracy against the worst gap", [Chart(x, y, marks)], 150, legend, note)

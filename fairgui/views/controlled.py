@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from fairgui.audit.probing import proxies_among
 from fairgui.core.errors import quoted
@@ -11,7 +10,7 @@ from fairgui.fairness.intervals import normal_range
 from fairgui.fairness.results import Estimate
 from fairgui.probes.controlled import ALIASED, Controlled
 from fairgui.views import figures, findings
-from fairgui.views.adjusting import Story, ratio_words, story
+from fairgui.views.adjusting import Story, ratio_cells, ratio_words, story
 from fairgui.views.findings import group_name
 from fairgui.views.subject import Dataset, Subject
 
@@ -60,18 +59,19 @@ def controlled_grid(subject: Subject, found: Sequence[Controlled]) -> Grid:
             each.raw.attribute,
             figures.with_interval(each.raw.difference, figures.points),
             figures.with_interval(each.difference, figures.points),
-            figures.with_interval(each.ratio, partial(figures.ratio, bounds=bounds)),
+            *ratio_cells(subject, each).values(),
             figures.with_interval(odds, figures.ratio),
             figures.p_value(each.p_adjusted, subject.rules.alpha),
             findings.badge(each.state),
         ]
 
-    bounds = subject.rules.bounds(by_ratio=True)
     rows = list(map(row, found))
-    header = ["Group", "By", "Before", "After", "Ratio after", "Odds ratio", "Adjusted p", "State"]
+    header = ["Group", "By", "Before", "After", *ratio_cells(subject, found[0])]
+    header += ["Odds ratio", "Adjusted p", "State"]
     note = (
-        "Before and after are differences in favourable rates, in points. The odds ratio is for "
-        f"the positive decision: people {subject.phrases.positive_decision}."
+        "Before and after are differences in favourable rates, in points. The ratios are after "
+        f"controlling. The odds ratio is for the positive decision: "
+        f"people {subject.phrases.positive_decision}."
     )
     title = f"Controlling for {quoted(subject.plan.probes.controls)}"
     return Grid(title, header, rows, findings.small_note(rows, note), word_columns=2)

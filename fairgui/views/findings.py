@@ -60,7 +60,7 @@ def group_name(group: str | None) -> str:
 
 def tolerance(plan: Plan) -> str:
     rules = plan.rules
-    rates = "decision rates" if rules.judges_adverse_rate else "the favourable rate"
+    rates = f"the favourable {'and the adverse ' * rules.judges_adverse_rate}rate"
     ratio = f"a ratio of {plain(rules.lowest_ratio)} to {plain(rules.highest_ratio)} for {rates}"
     others = f", and {plain(100 * rules.largest_difference)} points for other rates"
     return ratio + others * bool(plan.outcome)
@@ -117,17 +117,36 @@ def finding(subject: Subject, gap: Gap) -> Finding:
     return Finding(badge(gap.state), title, sentence(subject, gap))
 
 
-def headline(subject: Subject, findings: Sequence[Gap]) -> str:
+def headline(subject: Subject, findings: Sequence[Gap], scope: str = "") -> str:
     """The gravest of some findings, which come worst first."""
     if findings[0].state == State.DISPARITY:
         worst = findings[0]
-        return f"{comparison(subject, worst)} The {_worse_off(subject, worst)}."
+        who = f"The {_worse_off(subject, worst)}.{_worse_still(findings)}"
+        return f"{comparison(subject, worst)} {who}"
     if findings[0].state == State.NOT_ASSESSABLE:
         return comparison(subject, findings[0])
-    return tally(findings)
+    return tally(findings, scope)
 
 
-def tally(findings: Sequence[Gap]) -> str:
+def _worse_still(findings: Sequence[Gap]) -> str:
+    """The first finding is the largest in people, but a smaller group may have a worse rate."""
+    first = findings[0]
+    sign = 1 if first.metric.higher_is_worse else -1
+    named = max(sign * first.rate.value, sign * first.reference_rate.value)
+    worse = [
+        gap
+        for gap in findings
+        if (gap.state, gap.metric, gap.worse_off) == (State.DISPARITY, first.metric, gap.group)
+        and gap.metric.test != "ppv"
+        and sign * gap.rate.value > named
+    ]
+    if not (last := max(worse, key=lambda gap: sign * gap.rate.value, default=None)):
+        return ""
+    rate = f"{percent(last.rate.value)} ({fraction(last.rate)})"
+    return f" The {group_name(last.group)} fares worse still, at {rate}."
+
+
+def tally(findings: Sequence[Gap], scope: str = "") -> str:
     states = Counter(gap.state for gap in findings)
 
     def count(state: State, one: str, many: str) -> str:
@@ -140,7 +159,7 @@ def tally(findings: Sequence[Gap]) -> str:
         if states[state]:
             name = STATE_NAMES[state].lower()
             parts.append(count(state, f"is {name}", f"are {name}"))
-    return f"Of {counted(len(findings), 'comparison')}, {in_words(parts)}."
+    return f"Of {counted(len(findings), 'comparison')}{scope}, {in_words(parts)}."
 
 
 def findings_grid(subject: Subject, title: str, findings: Sequence[Gap]) -> Grid:
@@ -188,7 +207,7 @@ def extent(subject: Subject, gap: Gap) -> str:
         return f"{opening}. The gap amounts to {amount} in the {group}."
     if gap.worse_off == gap.group:
         return f"{opening}, with a shortfall of {amount}."
-    return f"{opening}. At its rate, {amount} in the {group} would have fared worse."
+    return f"{opening}. The lead of the {group} amounts to {amount}."
 
 
 def _why_inconclusive(subject: Subject, gap: Gap) -> str:

@@ -154,7 +154,7 @@ def _grid(
         note += " To be within tolerance, both the favourable and the adverse ratio must be."
     title += f" ({len(gaps):,})"
     note += " The list stops short, with the largest first." * (len(listed) < len(gaps))
-    header = ["Group", "Rate", "Gap", "Shortfall or lead", *further]
+    header = ["Group", "Rate", "Gap", "Shortfall or lead, in people", *further]
     return Grid(title, header, rows, findings.small_note(rows, note), word_columns=2)
 
 

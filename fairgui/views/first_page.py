@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from fairgui.core.errors import in_words
+from fairgui.core.errors import in_words, quoted
 from fairgui.document.blocks import (
     Block,
+    Finding,
     Heading,
     Lead,
     Notice,
@@ -14,6 +15,7 @@ from fairgui.fairness.results import Gap
 from fairgui.fairness.rules import State
 from fairgui.views import findings
 from fairgui.views.cautions import cautions
+from fairgui.views.checks import LOOK
 from fairgui.views.draft import Draft
 from fairgui.views.firmness import weighed_findings
 from fairgui.views.overview import states_by_system, states_grid
@@ -32,6 +34,7 @@ def first_page(draft: Draft) -> Iterator[Block]:
     is_alone = len(subjects) == 1
     if not is_alone:
         yield _basis(draft, is_partial=True)
+    yield from _data_warning(draft)
     # Real decisions come before what stand-ins would do, and get more room.
     for subject in recorded:
         yield from [Heading(subject.system.name, 2)] * (not is_alone)
@@ -52,6 +55,14 @@ def _described(draft: Draft, subject: Subject, room: int) -> Iterator[Block]:
     if len(draft.results.systems) - len(draft.results.alternatives) == 1:
         yield _basis(draft, is_partial=len(shown) < len(found))
     yield from (*weighed_findings(subject, shown), *looks)
+
+
+def _data_warning(draft: Draft) -> Iterator[Notice]:
+    if "checks" not in draft.results.plan.report.left_out:
+        blocks = draft.view("checks").blocks
+        titles = [b.title for b in blocks if isinstance(b, Finding) and b.badge == LOOK]
+        if titles:
+            yield Notice(f"The data checks bear on these findings: {quoted(titles, 3)}.")
 
 
 def _basis(draft: Draft, *, is_partial: bool) -> Paragraph:

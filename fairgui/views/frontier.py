@@ -68,16 +68,18 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
         suggested = _suggested(avoiding)
     elif looked_at:
         suggested = [point for point in found.points if key_of(point.alternative) == looked_at]
-    # The reader has met the findings of the main system, and looks for an answer to those.
-    main = data.results.main_system.key
-    suggested.sort(key=lambda point: point.alternative.base != main)
+    # An answer to real decisions comes before one to a stand-in's.
+    suggested.sort(key=lambda point: point.alternative.base in plan.training.models)
+    # A card keeps its place when it is chosen, so that a second click cannot hit another.
     chosen = [point for point in found.points if point.alternative in plan.mitigation.chosen]
-    # One comes before the chart, so that a small screen shows something to click.
-    described = dict.fromkeys((*reversed(chosen), *suggested))
+    described = dict.fromkeys((*(p for p in reversed(chosen) if p not in suggested), *suggested))
     cards = [_finding(data.results, point) for point in described]
-    cards[1:1] = _without_attributes(data.results)
+    is_stuck = found.is_complete and not avoiding and looked_at in ("", _AVOIDING)
+    place = 0 if is_stuck else 1
+    cards[place:place] = _without_attributes(data.results)
     blocks: list[Block] = [
         Lead(_lead(plan, found, affordable, len(avoiding))),
+        # One comes before the chart, so that a small screen shows something to click.
         *cards[:1],
         _figure(plan, found, shown, measure),
         *cards[1:],
@@ -116,7 +118,8 @@ def _without_attributes(results: Results) -> Iterator[Finding]:
         yield Finding(
             Badge("Note", "not_assessable"),
             "These models are told the protected attributes",
-            "Models that never see them are another alternative. A search can start from those.",
+            "Training without them replaces these models and this search, and leaves nothing for "
+            "Ablation to remove. To keep the present results, save the project or export first.",
             Action("Train without them", blind),
         )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from statistics import mean
 
 import numpy as np
 
@@ -76,11 +77,10 @@ def _strong_parity(subject: Subject, attribute: str) -> list[Block]:
     worst = min(parity, key=parity.__getitem__)
     return [
         Paragraph(
-            f"Over all cut-offs, the scores' strong demographic parity is "
-            f"{figures.decimal(parity[worst], 3)} for the "
-            f"{findings.group_name(grouping.groups[worst])} against everyone else, the lowest, and "
-            f"{figures.decimal(sum(parity.values()) / len(parity), 3)} on average. "
-            "At 1, neither side tends to score higher, though gaps at one cut-off can remain."
+            f"Taking all cut-offs together, strong demographic parity is lowest for the "
+            f"{findings.group_name(grouping.groups[worst])}: {figures.decimal(parity[worst], 3)}, "
+            f"where the groups' average is {figures.decimal(mean(parity.values()), 3)}. It would "
+            "be 1 if a group tended to score neither higher nor lower than everyone else."
         )
     ]
 

@@ -30,8 +30,11 @@ def intersection_choices(subject: Subject) -> dict[str, str]:
 
 
 def metric_choices(subject: Subject) -> dict[str, str]:
-    overall = subject.system.fairness.overall
-    return {key: subject.metrics[key].name for key, rate in overall.items() if rate.defined}
+    """The rate with the gravest finding comes first, as it does in the report."""
+    fairness = subject.system.fairness
+    gravest = fairness.intersections[0].findings[0].metric.key
+    keys = sorted(fairness.overall, key=lambda key: key != gravest)
+    return {key: subject.metrics[key].name for key in keys if fairness.overall[key].defined}
 
 
 def intersections(subject: Subject, name: str, metric: str) -> View:
@@ -39,7 +42,7 @@ def intersections(subject: Subject, name: str, metric: str) -> View:
     gaps = breakdown.gaps_in(metric)
     rate_name = subject.metrics[metric].name
     if gaps:
-        lead = findings.headline(subject, worst_first(gaps))
+        lead = findings.headline(subject, worst_first(gaps), f" of the {rate_name.lower()}")
         table = findings.findings_grid(subject, f"{rate_name} by {name}", gaps)
     else:
         lead = f"{rate_name} is described here, but gaps in it are not tested."

@@ -94,10 +94,9 @@ def method(results: Results) -> Iterator[Block]:
         "Each group is compared with a reference: the one that the auditor chose or, failing that, "
         f"{default}.{pairs}"
     )
-    both = " Both the favourable and the adverse rate are judged." * rules.judges_adverse_rate
     yield Paragraph(
-        f"The tolerance is {findings.tolerance(results.plan)}. A value on a bound is within it."
-        f"{both} The significance level is {plain(rules.alpha)}."
+        f"The tolerance is {findings.tolerance(results.plan)}. A value on a bound is within it. "
+        f"The significance level is {plain(rules.alpha)}."
     )
     yield Bullets(STATES_EXPLAINED)
     facts = [
@@ -197,9 +196,9 @@ def working_papers(results: Results) -> Iterator[Block]:
     fitted_with = {name: v for name, v in results.fitted_with.items() if now.get(name, v) != v}
     yield Facts(
         [
-            ("File", table.name),
+            ("Data", "Typed-in counts") if table.is_typed else ("File", table.name),
             ("SHA-256", table.sha256),
-            *table.read_as,
+            *(() if table.is_typed else table.read_as),
             *([("Second file", joined.name), ("Its SHA-256", joined.sha256)] if joined else []),
             ("Seed", str(plan.seed)),
             ("Versions", listed(now)),

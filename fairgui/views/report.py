@@ -53,6 +53,7 @@ def _groups(draft: Draft) -> Iterator[Block]:
     def of_system(subject: Subject) -> Iterator[Block]:
         overall = subject.system.fairness.overall
         keys = [key for key in MAIN_RATES if key in overall]
+        keys[1:1] = ["adverse_rate"] * subject.rules.judges_adverse_rate
         yield Bullets(meanings(subject, keys))
         for attribute in subject.plan.attributes:
             view = draft.view("groups", subject, attribute)
@@ -265,7 +266,12 @@ SECTIONS = (
     ),
     SectionKind("scores", "Scores", report_probes.scores, applies=lambda r: r.has_scores),
     SectionKind("performance", "Performance", _performance, applies=lambda r: r.outcome),
-    SectionKind("ablation", "Ablation", _ablation, applies=lambda r: r.models),
+    SectionKind(
+        "ablation",
+        "Ablation",
+        _ablation,
+        applies=lambda r: r.models and r.plan.training.protected_are_inputs,
+    ),
     SectionKind("explanations", "Explanations", _explanations, applies=lambda r: r.models),
     SectionKind(
         "mitigation",

@@ -11,6 +11,9 @@ from fairgui.mitigation.catalogue import METHODS, method_of
 from fairgui.mitigation.change import DRAWS
 from fairgui.views.draft import Draft
 from fairgui.views.figures import percent
+from fairgui.views.findings import tally
+from fairgui.views.subject import Subject
+from fairgui.views.summary import all_findings
 
 
 def mitigation_findings(draft: Draft) -> Iterator[Block]:
@@ -20,6 +23,7 @@ def mitigation_findings(draft: Draft) -> Iterator[Block]:
         texts = [block.text for block in blocks if isinstance(block, Lead | Paragraph | Notice)]
         yield Heading(f"An alternative: {system.name}", 2)
         yield Paragraph(" ".join(texts))
+        yield Paragraph(tally(all_findings(Subject(draft.results, draft.progress, system))))
 
 
 def mitigation(draft: Draft) -> Iterator[Block]:

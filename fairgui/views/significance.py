@@ -23,9 +23,12 @@ def significance(subject: Subject, name: str) -> View:
     if not tested:
         raise CannotApply(findings.comparison(subject, breakdown.findings[0]))
     rules = subject.rules
+    # On one axis, a rate and its complement would point opposite ways.
+    favourable = {gap.test: gap for gap in breakdown.gaps_in("favourable_rate")}
+    charted = [favourable.get(gap.test, gap) for gap in tested[:_IN_THE_CHART]]
     blocks: list[Block] = [
         Lead(significance_lead(tested, rules, f"by {name}")),
-        _intervals_figure(tested[:_IN_THE_CHART], len(tested), rules),
+        _intervals_figure(charted, len(tested), rules),
         tests_grid(f"Tests by {name}", breakdown.findings, rules),
     ]
     return View(

@@ -14,7 +14,7 @@ from fairgui.fairness.rules import State
 from fairgui.probes.like_for_like import Within
 from fairgui.probes.stratified import FEWEST_EXPECTED
 from fairgui.views import figures, findings
-from fairgui.views.adjusting import Story, ratio_words, story
+from fairgui.views.adjusting import Story, ratio_cells, ratio_words, story
 from fairgui.views.findings import group_name, marked, small_note
 from fairgui.views.gap_charts import MOST_ROWS, dot_with_interval, largest, points_axis
 from fairgui.views.subject import Subject
@@ -132,7 +132,7 @@ def summary_grids(subject: Subject, found: Sequence[Within]) -> list[Grid]:
     summaries: list[list[Cell]] = [
         [
             figures.with_interval(each.pooled.ratio, ratio),
-            figures.with_interval(each.ratio, ratio),
+            *ratio_cells(subject, each).values(),
             figures.with_interval(each.odds_ratio, figures.ratio),
             f"{p(each.p_adjusted)}\nχ² {figures.decimal(each.association.value, 2)}",
             findings.badge(each.state),
@@ -152,10 +152,11 @@ def summary_grids(subject: Subject, found: Sequence[Within]) -> list[Grid]:
     ]
     return [
         grid(
-            f"Ratios of favourable rates, pooled and within {name}",
-            ["Pooled", "Within strata", "Odds ratio", "Adjusted p", "State"],
+            f"Ratios within {name}",
+            ["Pooled", *ratio_cells(subject, found[0]), "Odds ratio", "Adjusted p", "State"],
             summaries,
-            "Mantel and Haenszel's summaries, with 95% intervals, and their test.",
+            "Pooled is the favourable ratio with no strata. The others are Mantel and Haenszel's "
+            "summaries, with 95% intervals, and their test.",
         ),
         grid(
             "Whether the strata agree, and demographic disparity",

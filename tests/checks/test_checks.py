@@ -14,12 +14,13 @@ from fairgui.audit.training_plan import Training
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute, Labels, ReadOptions
 from fairgui.data.reading import read_table
-from fairgui.document.blocks import Finding
+from fairgui.document.blocks import Finding, Notice
 from fairgui.export.spreadsheet import view_text
 from fairgui.views.catalogue import show
 from tests.helpers import (
     cases,
     decision_plan,
+    report_of,
     run_audit,
     selections,
     table_of,
@@ -77,11 +78,24 @@ def test_recent_cases_that_were_kept_for_one_outcome_only_can_be_set_aside(kept)
     assert not findings(checked(data))
     is_recent = data.opened >= "2023-09-01"
     found = findings(checked(data[~is_recent | (data.outcome == kept)]))
-    finding = found["The latest cases all have one outcome"]
+    finding = found["The latest cases have one outcome"]
     recent = (is_recent & (data.outcome == kept)).sum()
     assert f"All {recent} people whose opened is after 2023-08 had outcome “{kept}”" in finding.text
     mended = checked(data[~is_recent | (data.outcome == kept)], finding.remedy.value)
-    assert mended.table.row_count == (~is_recent).sum() and not findings(mended)
+    assert mended.table.row_count == (~is_recent).sum()
+    [(title, note)] = findings(mended).items()
+    assert title == "Rows were set aside by opened" and note.text.endswith(finding.text)
+
+
+def test_a_last_month_with_a_few_exceptions_is_set_aside_too_and_the_findings_say_so():
+    data = honest()
+    data["opened"] = (np.datetime64("2022-01-01") + np.arange(ROWS) % 730).astype(str)
+    data = data[(data.opened < "2023-09-02") | (data.outcome == "yes")]
+    late, results = data[data.opened >= "2023-09-01"], checked(data)
+    expected = f"{(late.outcome == 'yes').sum()} of the {len(late)} people whose opened is after"
+    assert f"{expected} 2023-08" in findings(results)["The latest cases have one outcome"].text
+    notices = [b.text for b in report_of(results).sections[0].blocks if isinstance(b, Notice)]
+    assert any("The latest cases have one outcome" in text for text in notices)
 
 
 def test_a_rare_such_value_gets_a_warning_only():

@@ -187,7 +187,23 @@ def test_recorded_scores_need_no_model_and_hollow_gains_are_named():
 def test_a_change_of_nothing_is_within_noise():
     results = run_audit(scored(), on_scores(Alternative("risk", "thresholds", "common", 5.5)))
     lead, figures = text_of(results, "change").splitlines()[1:3]
-    assert lead.endswith("that is within noise.") and figures.count("which is within noise") == 2
+    assert "that is within noise." in lead and figures.count("which is within noise") == 2
+    assert "nobody gains it, and nobody loses it" in figures
+
+
+def test_before_and_after_gives_the_ratios_the_state_and_the_outcomes_of_those_who_gain(data):
+    chosen = (Alternative("logistic", "thresholds", "common", 0.7),)
+    results = run_audit(data, mitigating(training={"analyses": ()}, chosen=chosen))
+    model = results.systems[0].model.trained
+    test = data.iloc[model.design.test_rows].assign(
+        old=model.test_scores >= 0.5, new=model.test_scores >= 0.7
+    )
+    rates, gain = test.groupby("sex")[["old", "new"]].mean(), test[test.old & ~test.new]
+    before, after = rates.loc["Female"] / rates.loc["Male"]
+    text = text_of(results, "change")
+    assert f"that of adverse rates goes from {before:.2f} to {after:.2f}" in text
+    assert "The alternative shows a disparity there." in text
+    assert f"{len(gain)} people gain it (of whom {(gain.outcome == 'yes').sum()} " in text
 
 
 def test_a_group_with_one_outcome_is_named_and_the_other_methods_go_on(data):

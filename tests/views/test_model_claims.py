@@ -136,7 +136,7 @@ def test_ablation_names_a_gap_that_overtakes_the_one_that_it_follows():
         protected=(Attribute("age"), Attribute("sex")),
     )
     lead = text_of(run_audit(data, plan), "ablation", "logistic").splitlines()[1]
-    followed, _, overtaking = lead.partition("The widest is then another")
+    followed, _, overtaking = lead.partition("Another gap then becomes the widest")
     assert "(sex: " in followed and "(age: Young against Old)" in overtaking
 
 

@@ -46,7 +46,13 @@ def test_a_disparity_gives_counts_interval_side_and_shortfall():
 
 def test_the_reference_can_be_the_worse_off_side():
     text = said(selections({"Beta": (32, 40), "Alpha": (24, 80)}), decision_plan())
-    assert "The Alpha group is worse off. At its rate, 20 people in the Beta group would" in text
+    assert "Alpha group is worse off. The lead of the Beta group amounts to 20 people" in text
+
+
+def test_a_headline_names_a_smaller_group_that_fares_worse_still():
+    data = selections({"Alpha": (400, 1000), "Beta": (400, 500), "Gamma": (10, 100)})
+    lead = text_of(run_audit(data, decision_plan()), "groups").splitlines()[1]
+    assert lead.endswith("worse off. The Gamma group fares worse still, at 10.0% (10 of 100).")
 
 
 def test_an_inconclusive_gap_says_why_and_what_would_settle_it():

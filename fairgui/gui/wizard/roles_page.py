@@ -78,19 +78,11 @@ class RolesPage(Page):
         self._count_hint.setText(f"Is {quoted(likely[:1])} a count of people?" if likely else "")
         for role in _ROLES:
             chosen = answers.roles.get(role)
-            options = {"": "Choose a column"} | {name: name for name in answers.table.names}
+            likely_first = (*answers.suggested.get(role, []), *answers.table.names)
+            options = {name: name for name in likely_first if name in answers.table.names}
             self._ticks[role].setChecked(chosen is not None)
-            self._pickers[role].offer(options, chosen)
-            hint = ""
-            if chosen and chosen in answers.table.names:
-                levels = answers.table[chosen].levels
-                values = sorted(levels.commonest(~levels.missing, 5), key=reading_order)
-                hint = f"Holds {quoted(values)}{', and more' if len(levels) > 6 else ''}."
-                if chosen == answers.suggestion(role):
-                    hint = f"A suggestion: please check. {hint}"
-            elif chosen is not None and answers.suggested.get(role):
-                hint = f"These could fit: {quoted(answers.suggested[role], 5)}."
-            self._hints[role].setText(hint)
+            self._pickers[role].offer({"": "Choose a column"} | options, chosen)
+            self._hints[role].setText("" if chosen is None else _hint(answers, role, chosen))
 
     def prepared(self, problem: UserError | None) -> None:
         self.enter(self.answers)
@@ -132,3 +124,23 @@ class RolesPage(Page):
         self.answers.set_role(role, chosen if self._ticks[role].isChecked() else None)
         self.enter(self.answers)
         self.changed.emit()
+
+
+def _hint(answers: Answers, role: str, chosen: str) -> str:
+    likely, outcomes = answers.suggested.get(role), answers.suggested.get("outcome", [])
+    if chosen not in answers.table.names:
+        if likely:
+            return f"These could fit: {quoted(likely, 5)}."
+        if role == "decision" and outcomes and not answers.base.protected:
+            return (
+                "No column looks like a decision. If there is none, untick this and train models."
+            )
+        return ""
+    levels = answers.table[chosen].levels
+    values = sorted(levels.commonest(~levels.missing, 5), key=reading_order)
+    holds = f"Holds {quoted(values)}{', and more' if len(levels) > 6 else ''}."
+    if chosen == answers.suggestion(role):
+        return f"A suggestion: please check. {holds}"
+    if role == "decision" and chosen in outcomes:
+        return f"Its name suggests what happened later, and not a decision. {holds}"
+    return holds
