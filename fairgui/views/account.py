@@ -7,7 +7,7 @@ from fairgui.data.sides import NEITHER
 from fairgui.data.table import Joined
 from fairgui.document.blocks import Grid
 from fairgui.fairness.metrics import KNOWN
-from fairgui.views.figures import counted
+from fairgui.views.figures import counted, mid_sentence
 
 
 def row_account(results: Results) -> Grid:
@@ -46,7 +46,7 @@ def _column(results: Results, system: System) -> str:
 
 
 def _set_aside(reason: str) -> str:
-    return f"Set aside: {reason[0].lower()}{reason[1:]}"
+    return f"Set aside: {mid_sentence(reason)}"
 
 
 def join_account(joined: Joined) -> list[tuple[str, str]]:

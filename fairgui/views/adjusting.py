@@ -55,7 +55,7 @@ def story(
     part, alpha = subject.system.fairness.breakdowns[raw.attribute], subject.rules.alpha
     was_disparity = raw.test in part.disparate_tests
     before, after = group_name(raw.worse_off), group_name(adjusted.worse_off)
-    opening, has_turned = where[0].upper() + where[1:], adjusted.worse_off != raw.worse_off
+    opening, has_turned = figures.as_opening(where), adjusted.worse_off != raw.worse_off
     if has_turned and raw.evidence.p_adjusted < alpha and adjusted.p_adjusted < alpha:
         text = f"Pooling reverses the gap. Overall the {before} is worse off, but {where} it is"
         return Story(f"{text} the {after}: {size}.", True)

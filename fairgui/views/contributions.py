@@ -14,7 +14,7 @@ from fairgui.explain.shap_values import Shap, shap_values
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.models.inputs import EMPTY
 from fairgui.models.refits import without
-from fairgui.views.figures import decimal, people, percent
+from fairgui.views.figures import decimal, mid_sentence, people, percent
 from fairgui.views.findings import STAND_IN, group_name
 from fairgui.views.shap_charts import sample_note, shap_meaning
 from fairgui.views.subject import CannotApply, Subject, finished
@@ -68,7 +68,7 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
     part = f"about {share:.0%} of the gap" if share <= 1 else "more than the whole gap"
     opening = f"Without {in_words(removed)}, the" if removed else "The"
     if len(shap.rows) < subject.system.audited:
-        opening = f"In a sample of {len(shap.rows):,} rows, {opening[0].lower()}{opening[1:]}"
+        opening = f"In a sample of {len(shap.rows):,} rows, {mid_sentence(opening)}"
     blocks: list[Block] = [
         Lead(
             f"{opening} {group_name(group)} scores {'higher' if total > 0 else 'lower'} than the "

@@ -105,3 +105,12 @@ def written_date(day: datetime.date) -> str:
 def course(was: str, now: str) -> str:
     """Of two figures as they are written, so that none "goes from 3.9 to 3.9"."""
     return f"stays at {was}" if was == now else f"goes from {was} to {now}"
+
+
+def mid_sentence(text: str) -> str:
+    return text[:1].lower() + text[1:]
+
+
+def as_opening(text: str) -> str:
+    """Unlike `str.capitalize`, this keeps the capitals of any name further on."""
+    return text[:1].upper() + text[1:]

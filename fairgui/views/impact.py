@@ -165,7 +165,7 @@ def _local_law_tables(subject: Subject, label: str) -> Iterator[Block]:
             "Categories with under 2% of the people in their table are excluded from the impact "
             f"ratios. The auditor's reason: “{reason.strip()}”"
         )
-    header = ["Category", "People", counted[0].upper() + counted[1:]]
+    header = ["Category", "People", figures.as_opening(counted)]
     for table in found:
         rows = [
             [

@@ -6,7 +6,7 @@ from fairgui.audit.plan import Plan
 from fairgui.audit.results import Origin
 from fairgui.core.errors import in_words
 from fairgui.data.sides import NEITHER, POSITIVE, Sides
-from fairgui.views.figures import people, percent
+from fairgui.views.figures import mid_sentence, people, percent
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def _either(labels: tuple[str, ...]) -> str:
 def set_aside(sides: Sides) -> str:
     """Who is on neither side, and why. Empty if nobody is."""
     reasons = [
-        f"{people(count)} ({reason[0].lower()}{reason[1:]})"
+        f"{people(count)} ({mid_sentence(reason)})"
         for reason, count in sides.neither.items()
         if count
     ]

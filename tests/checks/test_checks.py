@@ -12,7 +12,7 @@ from fairgui.audit.report_plan import ViewChoice
 from fairgui.audit.runner import Audit
 from fairgui.audit.training_plan import Training
 from fairgui.core.jobs import Progress
-from fairgui.data.options import Attribute, Labels, ReadOptions
+from fairgui.data.options import Attribute, Labels, ReadOptions, Scores
 from fairgui.data.reading import read_table
 from fairgui.document.blocks import Finding, Notice
 from fairgui.export.spreadsheet import view_text
@@ -91,7 +91,8 @@ def test_a_last_month_with_a_few_exceptions_is_set_aside_too_and_the_findings_sa
     data = honest()
     data["opened"] = (np.datetime64("2022-01-01") + np.arange(ROWS) % 730).astype(str)
     data = data[(data.opened < "2023-09-02") | (data.outcome == "yes")]
-    late, results = data[data.opened >= "2023-09-01"], checked(data)
+    late = data[data.opened >= "2023-09-01"]
+    results = checked(data, replace(PLAN, score=Scores("income", 50)))
     expected = f"{(late.outcome == 'yes').sum()} of the {len(late)} people whose opened is after"
     assert f"{expected} 2023-08" in findings(results)["The latest cases have one outcome"].text
     notices = [b.text for b in report_of(results).sections[0].blocks if isinstance(b, Notice)]
