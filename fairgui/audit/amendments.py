@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Iterator
 
+from fairgui.audit.frontier import name_of
 from fairgui.audit.plan import Plan
 from fairgui.core.errors import quoted
 from fairgui.data.filters import described
@@ -41,6 +42,11 @@ class Amendment(Choice, frozen=True):
 def amendments(old: tuple[Plan, Table], new: tuple[Plan, Table]) -> tuple[Amendment, ...]:
     before, after = dict(_settings(*old)), dict(_settings(*new))
     when = f"{datetime.datetime.now():%Y-%m-%d %H:%M}"
+    # Choosing an alternative is no change, but giving one up after seeing its test rows is.
+    if set(old[0].mitigation.chosen) - set(new[0].mitigation.chosen):
+        for settings, (plan, _) in ((before, old), (after, new)):
+            names = (name_of(plan, each) for each in plan.mitigation.chosen)
+            settings["Alternatives chosen"] = "; ".join(names) or NONE
     return tuple(
         Amendment(
             when,

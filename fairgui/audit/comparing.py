@@ -32,6 +32,12 @@ class Change:
     def ends(self) -> tuple[Gap, Gap]:
         return self.before, self.after
 
+    @property
+    def is_reversed(self) -> bool:
+        """Whether it clearly favoured one side, and now clearly favours the other."""
+        was, now = self.before.difference, self.after.difference
+        return was.value * now.value < 0 and not (was.may_be_zero or now.may_be_zero)
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:

@@ -40,6 +40,10 @@ class Proxies:
     together: Strength
 
     @property
+    def revealing_if_empty(self) -> list[str]:
+        return [name for name, each in self.by_emptiness.items() if each.auc >= REVEALING]
+
+    @property
     def strong(self) -> dict[str, Strength]:
         return {name: each for name, each in self.by_value.items() if each.auc >= STRONG}
 

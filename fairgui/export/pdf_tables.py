@@ -67,7 +67,13 @@ def table(grid: Grid, width: float) -> LongTable:
         ("LINEBELOW", (0, 1), (-1, -1), 0.4, ink("rule")),
     ]
     return LongTable(
-        [title, *rows], widths, style=commands, repeatRows=2, spaceBefore=7, spaceAfter=3
+        [title, *rows],
+        widths,
+        style=commands,
+        repeatRows=2,
+        rowSplitRange=(3, -2),
+        spaceBefore=7,
+        spaceAfter=3,
     )
 
 

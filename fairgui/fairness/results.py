@@ -85,6 +85,12 @@ class Gap:
         return self.ratio if self.metric.is_decision_rate else self.difference
 
     @property
+    def complement_ratio(self) -> float:
+        """For the favourable rate, this is the ratio of adverse rates."""
+        k, n, k0, n0 = self.table
+        return (n - k) * n0 / ((n0 - k0) * n) if (n0 - k0) * n else math.nan
+
+    @property
     def shortfall(self) -> float:
         """How many of the group's people would have another result at the reference's rate."""
         return abs(self.difference.value) * self.rate.denominator

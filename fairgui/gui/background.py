@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from fairgui.core.jobs import Job, JobRunner, Progress
 from fairgui.gui.dialogs import show_error
-from fairgui.gui.widgets import button, label, row, tooltip
+from fairgui.gui.widgets import OneLine, button, row, tooltip
 
 Result = TypeVar("Result")
 
@@ -92,8 +92,7 @@ class TaskStatus(QWidget):
         super().__init__()
         self._task, self._lead = task, lead
         self._resting = ""
-        self._text = label(look="muted", wrap=False)
-        self._text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._text = OneLine()
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(100)
         self._bar.setAccessibleName(f"Progress of {name}")

@@ -49,6 +49,9 @@ class CountsDialog(QDialog):
         self._layout.offer({None: "Please choose"} | layouts, "total first")
         self._good = QRadioButton("Good for them, like a job")
         self._bad = QRadioButton("Bad for them, like a search")
+        self._verb = QLineEdit("selected", maxLength=60, placeholderText="such as promoted")
+        self._verb.setAccessibleName("In the report, say that they were")
+        self._verb.setFixedWidth(130)
         self._problem = label(look="problem")
         self._grid.itemDelegate().closeEditor.connect(lambda *_: self._problem.clear())
         run = button("Run the audit", self._run, "primary")
@@ -77,6 +80,7 @@ class CountsDialog(QDialog):
                     STRETCH,
                     spacing=14,
                 ),
+                row(label("In the report, say that they were", wrap=False), self._verb, STRETCH),
                 footer,
                 margin=18,
                 spacing=10,
@@ -169,6 +173,7 @@ class CountsDialog(QDialog):
             self._problem.setText(str(error))
             return
         self._problem.clear()
+        verb = self._verb.text().strip() or "selected"
         plan = Plan(
             reading=ReadOptions(separator=",", header_row=1, header_height=1, footer_rows=0),
             preparation=Preparation(
@@ -178,7 +183,7 @@ class CountsDialog(QDialog):
             decision=Labels(typed_counts.DECISION, (typed_counts.SELECTED,)),
             positive_is="favourable" if self._good.isChecked() else "adverse",
             protected=tuple(map(Attribute, names)),
-            wording=Wording("were selected", "were not selected"),
+            wording=Wording(f"were {verb}", f"were not {verb}"),
         )
         self.accept()
         self.entered.emit(data, plan)

@@ -83,8 +83,9 @@ class Keeper(QObject):
             return False
         if not self.is_modified:
             return True
+        name = self._session.table.name
         answer = dialogs.save_or_discard(
-            self._window, "The open audit has changes that are not saved in a project."
+            self._window, f"The audit of “{name}” has changes that are not saved in a project."
         )
         if answer == "save":
             self.save(retry)

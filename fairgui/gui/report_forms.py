@@ -164,6 +164,7 @@ class SectionsForm(_Form):
         self._list.currentRowChanged.connect(lambda _: self._show_commentary())
         self._added.setAccessibleName("Views added to the report")
         self._added.setMaximumHeight(60)
+        self._added.setWordWrap(True)
         self._added_box = holder(row(self._added, button("Remove view", self._remove_view)))
         self._heading = label(look="heading")
         self._commentary = _Prose("Commentary", "It is printed under that section.", self._comment)

@@ -53,7 +53,7 @@ class ViewPane(QWidget):
         self._asked: tuple[Results | None, ViewChoice] | None = None
         self._picks: tuple[str, ...] = ()
         self.shown: Shown | None = None
-        self._has_moved_on = False
+        self._has_moved_on = self._is_current = False
         self._extras = holder(row(*extras))
         self._above = holder(column(*above))
         self._extras.setParent(self)
@@ -124,6 +124,7 @@ class ViewPane(QWidget):
         # While more results of one plan arrive, the view on screen is still true.
         is_outdated = not (old and results and (old.plan, old_choice) == (results.plan, choice))
         if is_outdated or not keep_meanwhile:
+            self._is_current = False
             self._actions.setEnabled(False)
         # Any other may stay for a blink, which avoids flicker, but never as if it were current.
         if not keep_meanwhile:
@@ -164,6 +165,7 @@ class ViewPane(QWidget):
             self._pickers, shown.options, shown.choice.picks, strict=False
         ):
             picker.offer(options, pick)
+        self._is_current = True
         self._actions.setEnabled(shown.view.applies)
         self._update_actions()
 
@@ -171,7 +173,7 @@ class ViewPane(QWidget):
         if isinstance(value, Figure):
             save_chart(self._session.background, value, self._session.protected)
         # A remedy was worked out for the results on screen. A second click must wait for new ones.
-        elif isinstance(value, Plan) and self._actions.isEnabled():
+        elif isinstance(value, Plan) and self._is_current:
             self._session.set_plan(replace(value, report=self._session.plan.report))
             self._session.train()
 

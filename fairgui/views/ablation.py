@@ -151,7 +151,9 @@ def _gaps_figure(subject: Subject, ablated: dict[tuple[str, ...], System]) -> Fi
     full, (everything, without_all) = subject.system, list(ablated.items())[-1]
     compared = _gaps(full, GAP_RATES[0])
     shown = largest([gap.rate.denominator for gap in compared])
-    y = row_axis([f"{compared[row].attribute}: {compared[row].group}" for row in shown])
+    drawn = (compared[row] for row in shown)
+    labels = [findings.marked(f"{g.attribute}: {g.group}", g.rate.denominator) for g in drawn]
+    y = row_axis(labels)
     versions: list[tuple[str, Shape]] = [
         ("Full model", "circle"),
         ("Without that row's attribute", "ring"),
@@ -182,5 +184,5 @@ def _gaps_figure(subject: Subject, ablated: dict[tuple[str, ...], System]) -> Fi
         charts,
         rows_height(y, 20),
         legend if len(ablated) > 1 else legend[::2],
-        note,
+        findings.small_note([labels], note),
     )

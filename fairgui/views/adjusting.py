@@ -1,10 +1,11 @@
 """Saying what becomes of a gap once other factors are allowed for."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from fairgui.fairness.results import Gap
+from fairgui.fairness.results import Estimate, Gap
 from fairgui.fairness.rules import State
 from fairgui.probes.controlled import Controlled
 from fairgui.probes.like_for_like import Within, are_within
@@ -18,13 +19,14 @@ class Story:
     text: str
     # Whether it would change what a reader of the unadjusted finding believes.
     is_news: bool = False
+    strata_differ: bool = False
 
 
-def ratio_words(subject: Subject, adjusted: Within | Controlled) -> str:
+def ratio_words(subject: Subject, raw: Gap, adjusted: Within | Controlled) -> str:
     def write(value: float) -> str:
         return figures.ratio(value, subject.rules.bounds(by_ratio=True))
 
-    name, ratio = "favourable", adjusted.ratio
+    name, ratio, overall = "favourable", adjusted.ratio, raw.ratio.value
     lowest, highest = subject.rules.bounds(by_ratio=True)
     # Where the favourable ratio would not give the state, it is the adverse one that does.
     deciding = {State.DISPARITY: [ratio.value], State.INCONCLUSIVE: ratio.figures}.get(
@@ -32,11 +34,19 @@ def ratio_words(subject: Subject, adjusted: Within | Controlled) -> str:
     )
     is_other = deciding and not any(each < lowest or each > highest for each in deciding)
     if is_other and subject.rules.judges_adverse_rate and adjusted.adverse_ratio.defined:
-        name, ratio = "adverse", adjusted.adverse_ratio
-    return (
-        f"the ratio of {name} rates is {write(ratio.value)} "
-        f"(95% interval {figures.interval(ratio, write)})"
-    )
+        name, ratio, overall = "adverse", adjusted.adverse_ratio, raw.complement_ratio
+    interval = f" (95% interval {figures.interval(ratio, write)})" * _is_tested(adjusted)
+    now = f"{write(ratio.value)}{interval}"
+    return f"the ratio of {name} rates is {now}, against {write(overall)} overall"
+
+
+def _is_tested(adjusted: Within | Controlled) -> bool:
+    """With too few people for the test, the large-sample interval would be far too narrow."""
+    return not math.isnan(adjusted.p_adjusted)
+
+
+def cell(adjusted: Within | Controlled, estimate: Estimate, write: Callable[[float], str]) -> str:
+    return figures.with_interval(estimate, write) if _is_tested(adjusted) else write(estimate.value)
 
 
 def ratio_cells(subject: Subject, adjusted: Within | Controlled) -> dict[str, str]:
@@ -45,7 +55,7 @@ def ratio_cells(subject: Subject, adjusted: Within | Controlled) -> dict[str, st
     if subject.rules.judges_adverse_rate:
         ratios["Adverse ratio"] = adjusted.adverse_ratio
     write = partial(figures.ratio, bounds=subject.rules.bounds(by_ratio=True))
-    return {name: figures.with_interval(ratio, write) for name, ratio in ratios.items()}
+    return {name: cell(adjusted, ratio, write) for name, ratio in ratios.items()}
 
 
 def story(
@@ -62,7 +72,7 @@ def story(
     if isinstance(adjusted, Within) and not adjusted.association.freedom:
         text = "everyone who can be compared got the same decision, so there is no gap to test"
         return Story(f"{opening}, {text}. That column may be part of the decision itself.")
-    if math.isnan(adjusted.p_adjusted):
+    if not _is_tested(adjusted):
         return Story(f"{opening}, there are too few people to test the gap, but {size}.")
     is_beyond = not are_within(
         subject.rules, [adjusted.ratio.value], [adjusted.adverse_ratio.value]

@@ -15,6 +15,9 @@ from fairgui.mitigation.trial import Alternative
 from fairgui.views.figures import course, percent
 from fairgui.views.subject import CannotApply
 
+NOT_SEARCHED = (
+    "Click “Search for alternatives”, on the Alternatives tab. Results appear as they arrive."
+)
 COLLAPSED = "It gives over 99% of people the same decision, so small gaps are no achievement."
 
 
@@ -25,10 +28,7 @@ def searched(results: Results) -> Frontier:
             "them with Change set-up, or tick a model in the Models step."
         )
     if not (results.frontier.points or results.frontier.refusals):
-        raise CannotApply(
-            "Click “Search for alternatives”, on the Alternatives tab. Results appear here as they "
-            "arrive."
-        )
+        raise CannotApply(NOT_SEARCHED)
     return results.frontier
 
 

@@ -67,7 +67,7 @@ def report(results: Results, progress: Progress, today: datetime.date) -> Docume
 def _full(draft: Draft) -> list[Section]:
     results, options = draft.results, draft.results.plan.report
     wanted = [kind for kind in offered_sections(results) if kind.key not in options.left_out]
-    built = {}
+    built = draft.sections
     # The appendix holds what the others leave to it, so the usual order is the order of building.
     for position, kind in enumerate(kind for kind in SECTIONS if kind in wanted):
         draft.progress.report("Writing the report", position / len(wanted))

@@ -1,40 +1,24 @@
 """A chosen alternative beside the system that it starts from, on the same test rows."""
 
-from functools import partial
-
-import numpy as np
-
 from fairgui.audit.comparing import Change, Comparison, compare, gains_and_losses
 from fairgui.audit.frontier import name_of
 from fairgui.audit.results import System
-from fairgui.core.errors import first_few, in_words
-from fairgui.data.sides import POSITIVE
 from fairgui.document.axes import row_axis, rows_height, zero_line
-from fairgui.document.blocks import Badge, Block, Cell, Figure, Grid, Lead, Notice, Paragraph, View
+from fairgui.document.blocks import Badge, Block, Cell, Figure, Grid, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points
-from fairgui.fairness.counts import JOINER
-from fairgui.fairness.intervals import share
-from fairgui.fairness.measures import GAP_RATES
-from fairgui.fairness.results import Estimate, Gap, findings_in
-from fairgui.fairness.rules import SMALL_GROUP, State
+from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.trial import Groups
-from fairgui.views.alternatives import cautions_about, favoured
+from fairgui.views.change_in_words import aimed_at, in_sentences, on_target, signed
 from fairgui.views.figures import (
-    course,
     decimal,
-    interval,
-    people,
-    percent,
     points,
-    ratio,
     with_interval,
 )
 from fairgui.views.findings import group_name, marked, small_note
 from fairgui.views.gap_charts import points_axis
-from fairgui.views.phrases import outcome_phrases
 from fairgui.views.subject import CannotApply, Dataset
 
-_MOST_DRAWN, _MOST_NAMED = 12, 6
+_MOST_DRAWN = 12
 
 
 def alternative_choices(data: Dataset) -> dict[str, str]:
@@ -52,13 +36,9 @@ def before_and_after(data: Dataset, key: str) -> View:
     system = data.results.system(key)
     assert system is not None
     found = compare(data.results, system)
-    headline = _headline(data, found)
-    notices = [_levelled_down(headline), _grown(found), _not_compared(found)]
-    notices += cautions_about(data.results, system)
     blocks: list[Block] = [
-        *_opening(data, found, headline, system),
-        *(Notice(text) for text in notices if text),
-        *([_figure(data, found)] if headline else []),
+        *in_sentences(data, found, system),
+        *([_figure(data, found)] if aimed_at(data, found) else []),
         _people_grid(data, found, system),
     ]
     return View(
@@ -75,156 +55,8 @@ def before_and_after(data: Dataset, key: str) -> View:
     )
 
 
-def _on_target(data: Dataset, found: Comparison) -> list[Change]:
-    return [
-        each for each in found.changes if each.before.attribute == JOINER.join(data.plan.target)
-    ]
-
-
-def _aimed_at(data: Dataset, found: Comparison) -> list[Change]:
-    wanted = data.plan.mitigation.gap
-    rates = GAP_RATES if wanted == "any" else (wanted,)
-    return [each for each in _on_target(data, found) if each.before.metric.key in rates]
-
-
-def _headline(data: Dataset, found: Comparison) -> Change | None:
-    """The base's leading disparity, which the reader has met in its findings, or the widest gap."""
-    aimed_at = {change.before.test: change for change in _aimed_at(data, found)}
-    for gap in findings_in(list(found.base.fairness.breakdowns.values())):
-        if gap.state == State.DISPARITY and gap.test in aimed_at:
-            return aimed_at[gap.test]
-    return max(aimed_at.values(), key=lambda c: abs(c.before.difference.value), default=None)
-
-
-def _named(gap: Gap) -> str:
-    return f"{gap.metric.name.lower()} of “{gap.group}” against “{gap.reference}”"
-
-
-def _from_to(change: Change) -> str:
-    return " to ".join(points(gap.difference.value) for gap in change.ends)
-
-
-def _signed(value: float) -> str:
-    return points(value, (0,))
-
-
-def _opening(
-    data: Dataset, found: Comparison, headline: Change | None, system: System
-) -> list[Block]:
-    def judged(change: Estimate) -> str:
-        noise = ", which is within noise" * change.may_be_zero
-        return f"{_signed(change.value)} (95% interval {interval(change, _signed)}){noise}"
-
-    accuracy = (
-        f"Accuracy goes from {percent(found.before.overall['accuracy'].value)} to "
-        f"{percent(found.after.overall['accuracy'].value)}, a change of {judged(found.accuracy)}. "
-        f"{favoured(found.before, found.after)} {_who_gains(data, found, system)}"
-    )
-    if not headline:
-        too_few = f"No two groups have {SMALL_GROUP} test rows behind that rate."
-        return [Lead(too_few), Paragraph(accuracy)]
-    now = max(_aimed_at(data, found), key=lambda each: abs(each.after.difference.value))
-    if abs(now.after.difference.value) > abs(headline.after.difference.value):
-        widest = f"{points(now.after.difference.value)}, in {_named(now.before)}"
-        accuracy = f"Of the gaps aimed at, the widest is now {widest}. {accuracy}"
-    if (fewest := min(headline.before.table[1::2])) < SMALL_GROUP:
-        accuracy = f"One of its rates rests on only {people(fewest)}. {accuracy}"
-    noise = ", a change that is within noise" * headline.size.may_be_zero
-    part = system.fairness.breakdowns.get(headline.before.attribute)
-    is_disparity = part is not None and headline.before.test in part.disparate_tests
-    return [
-        Lead(
-            f"The gap in {_named(headline.before)} goes from {_from_to(headline)} points{noise}."
-            f"{' The alternative shows a disparity there.' * is_disparity}"
-        ),
-        Paragraph(
-            f"That compares {found.base.name} with this alternative, on {len(found.rows):,} test "
-            f"rows. {_ratios(data, headline)}The gap's size changes by {judged(headline.size)}. "
-            f"{accuracy}"
-        ),
-    ]
-
-
-def _ratios(data: Dataset, change: Change) -> str:
-    """A gap can narrow in points while a ratio, which the tolerance is about, grows."""
-    if not change.before.metric.is_decision_rate:
-        return ""
-    rules = data.plan.rules
-    k, n, k0, n0 = np.array([gap.table for gap in change.ends], dtype=float).T
-    ratios = {"favourable": share(k * n0, k0 * n)}
-    if rules.judges_adverse_rate:
-        ratios["adverse"] = share((n - k) * n0, (n0 - k0) * n)
-    write = partial(ratio, bounds=rules.bounds(by_ratio=True))
-    said = (f"of {name} rates {course(*map(write, ends))}" for name, ends in ratios.items())
-    return f"The ratio {', and that '.join(said)}. "
-
-
-def _who_gains(data: Dataset, found: Comparison, system: System) -> str:
-    """With the outcomes of those people, since a small change in accuracy can hide many errors."""
-    plan, outcome = data.plan, data.results.outcome
-    assert outcome is not None
-    old, new, truth = (
-        each.of_row[found.rows] for each in (found.base.sides, system.sides, outcome)
-    )
-    is_positive = truth == POSITIVE
-    totals = gains_and_losses(plan, old, new)
-    positives = gains_and_losses(plan, old[is_positive], new[is_positive])
-    said = (
-        f"{people(total)} {verb}{'s' * (total == 1)} it (of whom {positive:,} "
-        f"{outcome_phrases(plan, outcome)[0]})"
-        if total
-        else f"nobody {verb}s it"
-        for verb, total, positive in zip(("gain", "lose"), totals, positives, strict=True)
-    )
-    return f"In all, {', and '.join(said)}."
-
-
-def _levelled_down(change: Change | None) -> str:
-    if not change or change.size.high >= 0:
-        return ""
-    before, after = change.before, change.after
-    sign = -1 if before.metric.higher_is_worse else 1
-    gains = {
-        before.group: sign * (after.rate.value - before.rate.value),
-        before.reference: sign * (after.reference_rate.value - before.reference_rate.value),
-    }
-    gained, [(other, lost)] = gains.pop(before.worse_off), gains.items()
-    if gained > 0.1 * -lost:
-        return ""
-    return (
-        f"The gap narrowed {'almost ' * (gained > 0)}only by treating the {group_name(other)} "
-        f"worse. The {group_name(before.worse_off)} is {'hardly' if gained > 0 else 'no'} "
-        "better off."
-    )
-
-
-def _grown(found: Comparison) -> str:
-    grown = sorted((c for c in found.changes if c.size.low > 0), key=lambda c: -c.size.value)
-    named = first_few((f"{_named(c.before)} (from {_from_to(c)})" for c in grown), _MOST_NAMED)
-    return f"Gaps that grew by more than chance, in points: {in_words(named)}." if grown else ""
-
-
-def _not_compared(found: Comparison) -> str:
-    """Silence about a disparity could pass for having mended it."""
-    compared = {change.before.test for change in found.changes}
-    left = [
-        gap
-        for gap in findings_in(found.base.fairness.attributes)
-        if gap.state == State.DISPARITY and gap.test not in compared
-    ]
-    named = first_few(map(_named, left), _MOST_NAMED)
-    groups = {(change.before.attribute, change.before.group) for change in found.changes}
-    references = {(change.before.attribute, change.before.reference) for change in found.changes}
-    is_moved = any((gap.attribute, gap.reference) in groups - references for gap in left)
-    text = (
-        f"{found.base.name} shows a disparity in {in_words(named)}. The test rows are too few"
-        f"{', or have another reference,' * is_moved} to say whether the alternative changes that."
-    )
-    return text if left else ""
-
-
 def _figure(data: Dataset, found: Comparison) -> Figure:
-    changes = _on_target(data, found)
+    changes = on_target(data, found)
     widest = sorted(
         changes, key=lambda c: -max(abs(c.before.difference.value), abs(c.after.difference.value))
     )
@@ -271,7 +103,10 @@ def _people_grid(data: Dataset, found: Comparison, system: System) -> Grid:
 
 
 def _changes_grid(found: Comparison) -> Grid:
-    def verdict(size: Estimate) -> Cell:
+    def verdict(change: Change) -> Cell:
+        size = change.size
+        if change.is_reversed:
+            return Badge("Reversed", "disparity")
         if size.may_be_zero:
             return "Wider, within noise" if size.value > 0 else "Within noise"
         return (
@@ -285,8 +120,8 @@ def _changes_grid(found: Comparison) -> Grid:
             c.before.metric.name,
             points(c.before.difference.value),
             points(c.after.difference.value),
-            with_interval(c.size, _signed),
-            verdict(c.size),
+            with_interval(c.size, signed),
+            verdict(c),
         ]
         for c in found.changes
     ]

@@ -244,7 +244,7 @@ def _odd_values(data: Dataset, found: Checks) -> Iterator[Finding]:
 
 def _proxies(data: Dataset, found: Checks) -> Iterator[Finding]:
     for each in found.proxies:
-        revealing = [name for name, empty in each.by_emptiness.items() if empty.auc >= REVEALING]
+        revealing = each.revealing_if_empty
         for name in revealing:
             strength = each.by_emptiness[name]
             text = (
@@ -275,8 +275,8 @@ def _proxies(data: Dataset, found: Checks) -> Iterator[Finding]:
         if each.together.auc >= STRONG and not (revealing or others):
             text = (
                 f"Together they tell the {group_name(each.together.group)} from everyone else with "
-                f"an AUC of {decimal(each.together.auc, 2)}. Leaving out {each.attribute} "
-                "would not hide it."
+                f"an AUC of {decimal(each.together.auc, 2)}, where 0.5 is guessing. So whoever "
+                f"sees them knows something of {each.attribute}, even without that column."
             )
             yield Finding(NOTE, f"The other columns predict {each.attribute}", text)
 
@@ -303,7 +303,7 @@ def _small_groups(data: Dataset, _: Checks) -> Iterator[Finding]:
             listed = [f"“{group}” ({size})" for group, size in small.items()]
             named = in_words(listed) if len(listed) <= 8 else counted(len(listed), "group")
             text = (
-                f"With fewer than {SMALL_GROUP} people in the audit, little can be concluded about "
+                f"With fewer than {SMALL_GROUP} people in all, little can be concluded about "
                 f"{named}."
             )
             merged = Action(

@@ -68,6 +68,9 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
     if all(is_best) and len(set(points)) == len(points):
         narrowest = min(gaps, key=lambda system: abs(gaps[system].difference.value))
         lead = f"No system is best on both accuracy and gap. {narrowest.name}'s gap is narrowest."
+    sizes = [_size(gap.difference) for gap in gaps.values()]
+    if max(low for low, _ in sizes) <= min(high for _, high in sizes):
+        lead += " The gaps' intervals all overlap."
     if alike:
         lead += f" In accuracy, {in_words(alike)} cannot be told from {yardstick.name}."
 
@@ -107,6 +110,11 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
             "data cannot tell them apart.",
         ],
     )
+
+
+def _size(gap: Estimate) -> tuple[float, float]:
+    """The interval, without its sign."""
+    return max(gap.low, -gap.high, 0), max(gap.high, -gap.low)
 
 
 def _among_few(worst: Mapping[System, Gap], rate: str) -> list[Notice]:
@@ -231,7 +239,7 @@ def _scatter(
         marks.append(Text(right + width / 70, level, numbers, align="left"))
     legend = [
         Key("Undominated", "series0", "diamond"),
-        Key("Beaten on both counts", "not_assessable", "ring"),
+        Key("Matched or beaten on both counts", "not_assessable", "ring"),
     ]
     note = (
         "Up and to the left is better. A shared label numbers its points from the left. "

@@ -10,7 +10,7 @@ from fairgui.fairness.intervals import normal_range
 from fairgui.fairness.results import Estimate
 from fairgui.probes.controlled import ALIASED, Controlled
 from fairgui.views import figures, findings
-from fairgui.views.adjusting import Story, ratio_cells, ratio_words, story
+from fairgui.views.adjusting import Story, cell, ratio_cells, ratio_words, story
 from fairgui.views.findings import group_name
 from fairgui.views.subject import Dataset, Subject
 
@@ -26,10 +26,12 @@ def controlled_story(subject: Subject, found: Controlled) -> Story:
             "is called separation. Merge small groups, or control for fewer columns"
         )
         return Story(f"The controlled gap for the {group_name(raw.group)} has no estimate: {why}.")
+    after = f"{figures.points(found.difference.value)} points"
+    if not math.isnan(found.p_adjusted):
+        after += f" (95% interval {figures.interval(found.difference, figures.points)})"
     size = (
         f"the difference in favourable rates goes from {figures.points(raw.difference.value)} to "
-        f"{figures.points(found.difference.value)} points (95% interval "
-        f"{figures.interval(found.difference, figures.points)}), and {ratio_words(subject, found)}"
+        f"{after}, and {ratio_words(subject, raw, found)}"
     )
     return story(subject, raw, found, f"after controlling for {controls}", size)
 
@@ -58,9 +60,9 @@ def controlled_grid(subject: Subject, found: Sequence[Controlled]) -> Grid:
             findings.compared(each.raw),
             each.raw.attribute,
             figures.with_interval(each.raw.difference, figures.points),
-            figures.with_interval(each.difference, figures.points),
+            cell(each, each.difference, figures.points),
             *ratio_cells(subject, each).values(),
-            figures.with_interval(odds, figures.ratio),
+            cell(each, odds, figures.ratio),
             figures.p_value(each.p_adjusted, subject.rules.alpha),
             findings.badge(each.state),
         ]

@@ -20,6 +20,8 @@ class Draft:
     progress: Progress
     # Blocks under their headings.
     appendix: dict[str, list[Block]] = field(default_factory=dict)
+    # Blocks under their sections' keys.
+    sections: dict[str, list[Block]] = field(default_factory=dict)
     _built: dict[ViewChoice, Shown] = field(default_factory=dict)
 
     @property
@@ -72,6 +74,12 @@ class Draft:
         if choice not in self._built:
             self._built[choice] = show(self.results, choice, self.progress)
         return self._built[choice]
+
+    def has_all(self, blocks: Iterable[Block]) -> bool:
+        """Whether the sections that have been built so far hold these already."""
+        has_appendix = "appendix" not in self.results.plan.report.left_out
+        parts = [*self.sections.values(), *(self.appendix.values() if has_appendix else ())]
+        return all(any(block in part for part in parts) for block in blocks)
 
     def add_tables(self, title: str, blocks: Iterable[Block]) -> None:
         if tables := [block for block in blocks if isinstance(block, Grid) and block.rows]:

@@ -121,16 +121,21 @@ def headline(subject: Subject, findings: Sequence[Gap], scope: str = "") -> str:
     """The gravest of some findings, which come worst first."""
     if findings[0].state == State.DISPARITY:
         worst = findings[0]
-        who = f"The {_worse_off(subject, worst)}.{_worse_still(findings)}"
+        who = f"The {_worse_off(subject, worst)}.{worse_still(worst, findings)}"
         return f"{comparison(subject, worst)} {who}"
     if findings[0].state == State.NOT_ASSESSABLE:
         return comparison(subject, findings[0])
-    return tally(findings, scope)
+    text = tally(findings, scope)
+    # "No disparity" must not be read as "no gap".
+    alpha = subject.rules.alpha
+    unsettled = (gap for gap in findings if gap.state == State.INCONCLUSIVE)
+    if gap := next((each for each in unsettled if each.evidence.p_adjusted < alpha), None):
+        text += f" This gap is significant, but near the tolerance: {comparison(subject, gap)}"
+    return text
 
 
-def _worse_still(findings: Sequence[Gap]) -> str:
+def worse_still(first: Gap, findings: Iterable[Gap]) -> str:
     """The first finding is the largest in people, but a smaller group may have a worse rate."""
-    first = findings[0]
     sign = 1 if first.metric.higher_is_worse else -1
     named = max(sign * first.rate.value, sign * first.reference_rate.value)
     worse = [
@@ -226,7 +231,8 @@ def _why_inconclusive(subject: Subject, gap: Gap) -> str:
         text = f"The estimate is beyond the tolerance, but {evidence}."
     else:
         text = (
-            f"The gap is {evidence}. Its estimate is within the tolerance, but its interval is not."
+            f"The gap is {evidence}. Its estimate is within the tolerance, but its interval is "
+            "not, so the true gap could be on either side."
         )
     if gap.worse_off:
         text += f" In this data the {_worse_off(subject, gap)}."

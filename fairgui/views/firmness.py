@@ -152,6 +152,10 @@ def _grid(
     note = "A gap is a ratio for decision rates, and otherwise a difference in points."
     if firm.rules.judges_adverse_rate and any(gap.metric.is_decision_rate for gap in listed):
         note += " To be within tolerance, both the favourable and the adverse ratio must be."
+    if any(map(firm.scenarios, listed)):
+        note += (
+            f" With “{NOT_RECORDED}” is the gap if all such people were in one of the two groups."
+        )
     title += f" ({len(gaps):,})"
     note += " The list stops short, with the largest first." * (len(listed) < len(gaps))
     header = ["Group", "Rate", "Gap", "Shortfall or lead, in people", *further]
@@ -160,9 +164,14 @@ def _grid(
 
 def weighed_findings(subject: Subject, gaps: Sequence[Gap]) -> Iterator[Finding]:
     """Findings for these gaps. A leading disparity says so if very little would undo it."""
-    firm = _Firmness(subject)
+    firm, described, seen = _Firmness(subject), {gap.test for gap in gaps}, set()
     for place, gap in enumerate(gaps):
         finding = findings.finding(subject, gap)
+        if gap.state == State.DISPARITY and (gap.attribute, gap.metric.key) not in seen:
+            seen.add((gap.attribute, gap.metric.key))
+            part = firm.parts[gap.attribute]
+            unsaid = (each for each in part.findings if each.test not in described)
+            finding = replace(finding, text=finding.text + findings.worse_still(gap, unsaid))
         is_watched = place < _MOST_WATCHED and gap.state == State.DISPARITY
         if is_watched and (said := _fragility(firm, gap)):
             title = f"{finding.title} (fragile)"

@@ -67,8 +67,8 @@ def _data_warning(draft: Draft) -> Iterator[Notice]:
 
 def _basis(draft: Draft, *, is_partial: bool) -> Paragraph:
     some = (
-        "Only some comparisons are described: disparities first, and the largest in people for "
-        "each attribute and rate. "
+        "Only a few comparisons are described here: disparities first, and large ones on different "
+        "attributes and rates. "
     )
     return Paragraph(
         f"{some * is_partial}The tolerance is {findings.tolerance(draft.results.plan)}."

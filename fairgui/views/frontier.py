@@ -8,8 +8,10 @@ from msgspec.structs import replace
 from fairgui.audit.frontier import Frontier, Point, has_collapsed, key_of, name_of
 from fairgui.audit.plan import Plan
 from fairgui.audit.results import Results
+from fairgui.checks.proxies import REVEALING
+from fairgui.core.errors import quoted
 from fairgui.document.axes import number_axis, percent_axis
-from fairgui.document.blocks import Action, Badge, Block, Figure, Finding, Grid, Lead, View
+from fairgui.document.blocks import Action, Badge, Block, Figure, Finding, Grid, Lead, Notice, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points, Shape
 from fairgui.document.palette import series
 from fairgui.fairness.counts import JOINER
@@ -18,6 +20,7 @@ from fairgui.mitigation.catalogue import METHODS, UNCHANGED, method_of
 from fairgui.mitigation.trial import Alternative
 from fairgui.views.alternatives import (
     COLLAPSED,
+    NOT_SEARCHED,
     avoids_the_attribute,
     favoured,
     gap_name,
@@ -27,7 +30,7 @@ from fairgui.views.alternatives import (
     warnings_about,
 )
 from fairgui.views.choosing import undominated
-from fairgui.views.figures import counted, decimal, gap_size, percent, points
+from fairgui.views.figures import counted, decimal, gap_size, percent
 from fairgui.views.findings import group_name
 from fairgui.views.gap_charts import points_axis
 from fairgui.views.subject import CannotApply, Dataset
@@ -55,7 +58,11 @@ def point_choices(data: Dataset) -> dict[str, str]:
 
 
 def frontier(data: Dataset, measure: str, looked_at: str) -> View:
-    plan, found = data.plan, searched(data.results)
+    plan, blind = data.plan, list(_without_attributes(data))
+    if blind and not (data.results.frontier.points or data.results.frontier.refusals):
+        # It is better known before a search than after one.
+        return View("Alternatives", [Notice(NOT_SEARCHED), *blind], applies=False)
+    found = searched(data.results)
     refusals = refusal_notices(found.refusals)
     shown = [point for point in found.points if not math.isnan(point.aimed_gap(plan))]
     if not shown:
@@ -64,6 +71,8 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     affordable = found.affordable(plan)
     avoiding = [p for p in affordable if avoids_the_attribute(data.results, p.alternative)]
     suggested = [*_suggested(affordable), *avoiding[:1]]
+    if not plan.training.protected_are_inputs:
+        suggested = [*_suggested(avoiding), *suggested]
     if looked_at == _AVOIDING:
         suggested = _suggested(avoiding)
     elif looked_at:
@@ -76,7 +85,7 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     cards = [_finding(data.results, point) for point in described]
     is_stuck = found.is_complete and not avoiding and looked_at in ("", _AVOIDING)
     place = 0 if is_stuck else 1
-    cards[place:place] = _without_attributes(data.results)
+    cards[place:place] = blind
     blocks: list[Block] = [
         Lead(_lead(plan, found, affordable, len(avoiding))),
         # One comes before the chart, so that a small screen shows something to click.
@@ -88,7 +97,7 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     return View(
         "Alternatives",
         blocks,
-        [_grid(plan, shown)],
+        [_grid(plan, shown, affordable)],
         [
             "Each point is one method at one setting. Up and to the left is better, and the dashed "
             "line joins those that nothing beats on both counts.",
@@ -111,17 +120,27 @@ def _suggested(affordable: list[Point]) -> list[Point]:
     return list(dict.fromkeys(best))[: max(_SUGGESTED, len(by_base))]
 
 
-def _without_attributes(results: Results) -> Iterator[Finding]:
-    plan = results.plan
-    if results.models and plan.training.protected_are_inputs:
-        blind = replace(plan, training=replace(plan.training, protected_are_inputs=False))
-        yield Finding(
-            Badge("Note", "not_assessable"),
-            "These models are told the protected attributes",
-            "Training without them replaces these models and this search, and leaves nothing for "
-            "Ablation to remove. To keep the present results, save the project or export first.",
-            Action("Train without them", blind),
-        )
+def _without_attributes(data: Dataset) -> Iterator[Finding]:
+    plan, training = data.plan, data.plan.training
+    if not (data.results.models and training.protected_are_inputs):
+        return
+    # Where only its emptiness gives one away, the models drop that and keep the rest.
+    copies = {
+        name: None
+        for each in data.checks.proxies
+        for name, strength in each.by_value.items()
+        if strength.auc >= REVEALING and name not in (*plan.attributes, *each.revealing_if_empty)
+    }
+    blind = replace(training, protected_are_inputs=False, exclude=(*training.exclude, *copies))
+    also = f" It also leaves out {quoted(copies)}, which would give one away." * bool(copies)
+    yield Finding(
+        Badge("Note", "not_assessable"),
+        "These models are told the protected attributes",
+        "So are alternatives to them, which the law forbids in many settings. Training without "
+        "them replaces the models and any search, and ends Ablation: export the report first if "
+        f"you need that.{also}",
+        Action("Train without them", replace(plan, training=blind)),
+    )
 
 
 def _lead(plan: Plan, found: Frontier, affordable: list[Point], avoiding: int) -> str:
@@ -155,7 +174,7 @@ def _finding(results: Results, point: Point) -> Finding:
         f"On validation rows the gap is {gap_size(point.aimed_gap(plan))} points, against "
         f"{gap_size(start.aimed_gap(plan))} for {name_of(plan, start.alternative)}{where}. "
         "Accuracy is "
-        f"{percent(point.accuracy)}, a change of {points(point.accuracy - start.accuracy)} points.",
+        f"{percent(point.accuracy)}, against {percent(start.accuracy)}.",
         favoured(start.fairness, point.fairness),
         *[COLLAPSED] * has_collapsed(point.fairness),
         *warnings_about(results, alternative),
@@ -219,13 +238,16 @@ def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Fi
     return Figure(title, [Chart(x, y, marks)], 150, [*legend, Key("Chosen", "ink", "ring")], note)
 
 
-def _grid(plan: Plan, tried: list[Point]) -> Grid:
+def _grid(plan: Plan, tried: list[Point], affordable: list[Point]) -> Grid:
     def remarks(point: Point) -> str:
         is_random = method_of(point.alternative.method).is_lottery
         said = ["collapsed to one decision"] * has_collapsed(point.fairness) + [
             "randomised"
         ] * is_random
         return f"\n{', '.join(said)}" if said else ""
+
+    def place(point: Point) -> tuple[bool, bool, float]:
+        return point not in affordable, has_collapsed(point.fairness), point.aimed_gap(plan)
 
     rows = [
         [
@@ -235,7 +257,10 @@ def _grid(plan: Plan, tried: list[Point]) -> Grid:
             decimal(point.auc, 3),
             decimal(point.sdp[JOINER.join(plan.target)], 3),
         ]
-        for point in sorted(tried, key=lambda p: (has_collapsed(p.fairness), p.aimed_gap(plan)))
+        for point in sorted(tried, key=place)
     ]
     header = ["Alternative", "Gap, in points", "Accuracy", "AUC", "Strong parity"]
-    return Grid("Every alternative, narrowest gap first", header, rows, rows_note(plan))
+    note = (
+        f"The first {len(affordable):,} narrow the gap for the accuracy allowed. {rows_note(plan)}"
+    )
+    return Grid("Every alternative", header, rows, note if affordable else rows_note(plan))

@@ -75,14 +75,18 @@ def _strong_parity(subject: Subject, attribute: str) -> list[Block]:
     if not (parity := subject.kept("strong parity", (subject.system.sides, grouping), measure)):
         return []
     worst = min(parity, key=parity.__getitem__)
-    return [
-        Paragraph(
-            f"Taking all cut-offs together, strong demographic parity is lowest for the "
-            f"{findings.group_name(grouping.groups[worst])}: {figures.decimal(parity[worst], 3)}, "
-            f"where the groups' average is {figures.decimal(mean(parity.values()), 3)}. It would "
-            "be 1 if a group tended to score neither higher nor lower than everyone else."
+    found = f"is {figures.decimal(parity[worst], 3)}"
+    # Each of two groups is the other's "everyone else", so their figures are the same.
+    if len(grouping.groups) > 2:
+        found += (
+            f" at its lowest, for the {findings.group_name(grouping.groups[worst])}, and "
+            f"{figures.decimal(mean(parity.values()), 3)} on average"
         )
-    ]
+    text = (
+        f"Taking all cut-offs together, strong demographic parity {found}. It would be 1 if a "
+        "group tended to score neither higher nor lower than everyone else."
+    )
+    return [Paragraph(text)]
 
 
 def rates_grid(subject: Subject, breakdown: Breakdown, keys: Sequence[str], title: str) -> Grid:

@@ -27,18 +27,23 @@ def label_of(gap: Gap) -> str:
     return f"{gap.attribute}: {gap.group} against {gap.reference}"
 
 
+def _told(subject: Subject) -> list[tuple[Gap, State, Story]]:
+    """News comes first, then disparities, then gaps that were significant, then most people."""
+    probing, alpha = subject.probing, subject.rules.alpha
+    told = [(w.pooled, w.state, strata_story(subject, w)) for w in probing.within_strata()]
+    told += [(c.raw, c.state, controlled_story(subject, c)) for c in probing.controlled()]
+
+    def place(gap: Gap, state: State, story: Story) -> tuple[bool, ...]:
+        is_significant = gap.evidence.p_adjusted < alpha
+        return story.is_news, state == State.DISPARITY, is_significant, story.strata_differ
+
+    return sorted(told, key=lambda each: (place(*each), each[0].shortfall), reverse=True)
+
+
 def stories(subject: Subject) -> dict[str, list[Story]]:
-    """For each gap that can be adjusted. News comes first, then disparities, then most people."""
-    probing, told = subject.probing, []
-    told += [
-        (each.pooled, each.state, strata_story(subject, each)) for each in probing.within_strata()
-    ]
-    told += [
-        (each.raw, each.state, controlled_story(subject, each)) for each in probing.controlled()
-    ]
+    """For each gap that can be adjusted."""
     by_gap: dict[str, list[Story]] = {}
-    told.sort(key=lambda t: (not t[2].is_news, t[1] != State.DISPARITY, -t[0].shortfall))
-    for gap, _, story in told:
+    for gap, _, story in _told(subject):
         by_gap.setdefault(label_of(gap), []).append(story)
     return by_gap
 
@@ -47,8 +52,9 @@ def gap_choices(subject: Subject) -> dict[str, str]:
     probes = subject.plan.probes
     if not (probes.strata or probes.controls):
         raise CannotApply(
-            "Do the groups differ in other ways? Click “Compare within” to choose strata, such as "
-            "job or branch, or “Control for” to choose factors, such as income."
+            "Do the groups differ in other ways? Start with “Compare within”, to compare people "
+            "who have the same job, branch or offence. Use “Control for” for numbers such as "
+            "income, or for many columns at once."
         )
     if not (labels := stories(subject)):
         raise CannotApply("No gap is left to compare. Choose a column other than the attribute.")
@@ -101,7 +107,11 @@ def overview(subject: Subject) -> Iterator[Block]:
 
 
 def like_for_like_findings(subject: Subject) -> Iterator[Finding]:
-    for label, told in stories(subject).items():
-        if told[0].is_news:
-            text = " ".join(story.text for story in told)
-            yield Finding(Badge("Like for like", "accent"), label, text)
+    """Whatever the findings alone would not lead a reader to expect."""
+    parts, by_gap = subject.system.fairness.breakdowns, stories(subject)
+    for gap, state, story in _told(subject):
+        is_new = state == State.DISPARITY and gap.test not in parts[gap.attribute].disparate_tests
+        if (story.is_news or is_new or story.strata_differ) and label_of(gap) in by_gap:
+            text = " ".join(each.text for each in by_gap.pop(label_of(gap)))
+            text += " Like for like, it is a disparity." * (is_new and not story.is_news)
+            yield Finding(Badge("Like for like", "accent"), label_of(gap), text)

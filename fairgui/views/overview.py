@@ -17,7 +17,7 @@ def states_grid(subject: Subject) -> Grid:
         states = Counter(gap.state for gap in part.findings)
         rows.append([part.name, part.reference or "none", *(f"{states[s]:,}" for s in State)])
     header = ["Attribute", "Reference", *STATE_NAMES.values()]
-    return Grid("Comparisons by state", header, rows, word_columns=2)
+    return Grid("Comparisons by state", header, rows, _one_comparison(subject), word_columns=2)
 
 
 def states_by_system(subjects: Sequence[Subject]) -> Grid:
@@ -26,7 +26,15 @@ def states_by_system(subjects: Sequence[Subject]) -> Grid:
         parts = subject.system.fairness.breakdowns.values()
         states = Counter(gap.state for part in parts for gap in part.findings)
         rows.append([subject.system.name, *(f"{states[state]:,}" for state in State)])
-    return Grid("Comparisons for each model", ["Model", *(STATE_NAMES[s] for s in State)], rows)
+    header = ["Model", *(STATE_NAMES[state] for state in State)]
+    return Grid("Comparisons for each model", header, rows, _one_comparison(subjects[0]))
+
+
+def _one_comparison(subject: Subject) -> str:
+    note = (
+        "A group's favourable and adverse rates are one comparison, which takes the graver state."
+    )
+    return note * subject.rules.judges_adverse_rate
 
 
 def side_by_side(subjects: Sequence[Subject], attribute: str) -> Grid:

@@ -156,8 +156,8 @@ def _added_views(draft: Draft) -> Iterator[Block]:
     for choice in filter(may_be_reported, draft.results.plan.report.added_views):
         shown = show(draft.results, choice, draft.progress)
         if shown.view.applies and shown.has(choice.picks):
-            yield Heading(shown.named(draft.results).title)
-            yield from (*shown.view.blocks, *shown.view.details)
+            if not draft.has_all(blocks := [*shown.view.blocks, *shown.view.details]):
+                yield from (Heading(shown.named(draft.results).title), *blocks)
         else:
             yield Notice(f"An added view ({described(choice)}) does not apply to these results.")
 

@@ -39,6 +39,8 @@ def significance(subject: Subject, name: str) -> View:
 def significance_lead(tested: Sequence[Gap], rules: Rules, scope: str) -> str:
     raw = sum(gap.evidence.p < rules.alpha for gap in tested)
     adjusted = sum(gap.evidence.p_adjusted < rules.alpha for gap in tested)
+    if tested[0].evidence.family_size == 1:
+        return f"The one test {scope} is {'' if adjusted else 'not '}significant."
     return (
         f"Of {counted(len(tested), 'test')} {scope}, {raw:,} {'has' if raw == 1 else 'have'} p "
         f"under {plain(rules.alpha)}. After allowing for the "

@@ -5,16 +5,17 @@ from functools import partial
 
 import numpy as np
 
-from fairgui.core.errors import quoted
+from fairgui.core.errors import in_words, quoted
 from fairgui.document.axes import row_axis, rows_height, zero_line
 from fairgui.document.blocks import Cell, Figure, Grid
 from fairgui.document.charts import Chart, Mark
+from fairgui.fairness.counts import JOINER
 from fairgui.fairness.intervals import differences, rates
 from fairgui.fairness.rules import State
 from fairgui.probes.like_for_like import Within
 from fairgui.probes.stratified import FEWEST_EXPECTED
 from fairgui.views import figures, findings
-from fairgui.views.adjusting import Story, ratio_cells, ratio_words, story
+from fairgui.views.adjusting import Story, cell, ratio_cells, ratio_words, story
 from fairgui.views.findings import group_name, marked, small_note
 from fairgui.views.gap_charts import MOST_ROWS, dot_with_interval, largest, points_axis
 from fairgui.views.subject import Subject
@@ -36,7 +37,7 @@ def strata_story(subject: Subject, within: Within) -> Story:
             f"No value of “{name}” has people of both the {group_name(pooled.group)} and the "
             f"{group_name(pooled.reference)}, so they cannot be compared like for like."
         )
-    told = story(subject, pooled, within, f"within “{name}”", ratio_words(subject, within))
+    told = story(subject, pooled, within, f"within “{name}”", ratio_words(subject, pooled, within))
     compared = float(within.tables[1].sum()) / pooled.rate.denominator
     text = told.text + (compared < 0.9) * (
         f" Only {figures.percent(compared)} of the {group_name(pooled.group)} share a stratum "
@@ -45,8 +46,8 @@ def strata_story(subject: Subject, within: Within) -> Story:
     if not within.disagreement_p_adjusted < subject.rules.alpha:
         return Story(text, told.is_news)
     p = figures.p_value(within.disagreement_p_adjusted, subject.rules.alpha)
-    text += f" The gap differs from one {name} to another (adjusted p {p})."
-    return Story(" ".join([text, *_standing_out(subject, within)]), True)
+    text += f" The gap differs with “{name}” (adjusted p {p})."
+    return Story(" ".join([text, *_standing_out(subject, within)]), told.is_news, True)
 
 
 def _standing_out(subject: Subject, within: Within) -> list[str]:
@@ -65,11 +66,18 @@ def _standing_out(subject: Subject, within: Within) -> list[str]:
             for rate in sides[:: 1 if is_ahead[at] else -1]
         )
         said.append(
-            f"{strata.name} “{strata.labels[within.strata[at]]}” favours the "
+            f"Where {_named(subject, strata.labels[within.strata[at]])}, it favours the "
             f"{group_name(pooled.group if is_ahead[at] else pooled.reference)}: {ahead} "
             f"{subject.phrases.of_metric('favourable_rate')[1]}, against {behind}."
         )
     return said
+
+
+def _named(subject: Subject, label: str) -> str:
+    names = subject.plan.probes.strata
+    values = label.split(JOINER) if label.count(JOINER) == len(names) - 1 else []
+    pairs = zip(names, values, strict=True) if values else [(JOINER.join(names), label)]
+    return in_words(f"{name} is “{value}”" for name, value in pairs)
 
 
 def strata_figure(subject: Subject, within: Within) -> Figure:
@@ -133,8 +141,9 @@ def summary_grids(subject: Subject, found: Sequence[Within]) -> list[Grid]:
         [
             figures.with_interval(each.pooled.ratio, ratio),
             *ratio_cells(subject, each).values(),
-            figures.with_interval(each.odds_ratio, figures.ratio),
-            f"{p(each.p_adjusted)}\nχ² {figures.decimal(each.association.value, 2)}",
+            cell(each, each.odds_ratio, figures.ratio),
+            p(each.p_adjusted)
+            + f"\nχ² {figures.decimal(each.association.value, 2)}" * (each.p_adjusted >= 0),
             findings.badge(each.state),
         ]
         for each in found

@@ -87,6 +87,15 @@ def test_other_models_are_compared_in_tables_and_only_what_is_their_own_is_shown
     assert {text.partition(":")[0] for text in others} <= {"Explanations", "Odds ratios"}
 
 
+def test_an_added_view_is_not_printed_twice(trained):
+    def added(view):
+        plan = replace(trained.plan, report=ReportOptions(added_views=(ViewChoice(view),)))
+        sections = report_of(dataclasses.replace(trained, plan=plan)).sections
+        return "Further views" in [section.title for section in sections]
+
+    assert added("distribution") and not added("choosing")
+
+
 def test_contents_longer_than_a_page_give_the_right_page_numbers(trained):
     plan = replace(trained.plan, report=ReportOptions(every_model=True))
     content = report_pdf(dataclasses.replace(trained, plan=plan), Progress())

@@ -113,8 +113,8 @@ def test_counts_are_typed_as_in_a_spreadsheet(user):
     cells = [[grid.item(down, across).text() for across in range(3)] for down in range(2)]
     assert cells == [["F", "100", "30"], ["M", "100", "5"]] and grid.item(2, 0).text() == ""
     assert isinstance(QApplication.focusWidget(), QRadioButton)
-    press(" \r")
-    user.wait_for("5.0% of the “M” group (5 of 100)")
+    press(" \tpromoted\r")
+    user.wait_for("5.0% of the “M” group (5 of 100) were promoted")
     assert "by Sex" in user.view()
 
 

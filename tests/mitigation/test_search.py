@@ -18,6 +18,7 @@ from fairgui.audit.training_plan import Training
 from fairgui.cli.command import main
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute, Labels, Scores
+from fairgui.data.sides import NEITHER
 from fairgui.document.blocks import Finding
 from fairgui.export.spreadsheet import view_text
 from fairgui.export.tables import csv_files
@@ -373,3 +374,28 @@ def test_alternatives_that_are_not_told_the_attribute_can_be_listed_alone(data, 
     assert ("None of them can decide without sex" in lead.text) == is_told == (not cards)
     assert not any("by group" in card.title or "forbids" in card.text for card in cards)
     assert any(uses_group(p.alternative) for p in results.frontier.affordable(results.plan))
+
+
+def test_a_gap_that_changes_sides_is_called_reversed_and_not_unchanged():
+    results = run_audit(scored(), on_scores(Alternative("risk", "thresholds", "common", 3)))
+    base, system = results.systems
+    turned = np.where(system.sides.of_row == NEITHER, NEITHER, 1 - base.sides.of_row)
+    system = dataclasses.replace(system, sides=dataclasses.replace(system.sides, of_row=turned))
+    text = text_of(dataclasses.replace(results, systems=(base, system)), "change")
+    assert "and so is reversed." in text and "now favour the other side" in text
+    assert "Reversed" in text
+
+
+def test_giving_up_a_chosen_alternative_is_on_the_record_but_choosing_one_is_not():
+    first, second = (Alternative("risk", "thresholds", "common", cutoff) for cutoff in (3, 7))
+    results = run_audit(scored(), on_scores())
+    for chosen in ((first,), (second,)):
+        results = run_audit(scored(), on_scores(*chosen)).following(results)
+    [change] = results.history
+    assert "(3 for everyone)" in change.before and "(7 for everyone)" in change.after
+
+
+def test_training_without_the_attributes_drops_a_column_that_repeats_one(data):
+    results = run_audit(data.assign(title=data.sex.str[0]), mitigating(training={"analyses": ()}))
+    _, note = show(results, ViewChoice("frontier"), Progress()).view.blocks
+    assert note.remedy.value.training.exclude == ("title",) and "“title”" in note.text

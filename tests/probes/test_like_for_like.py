@@ -14,10 +14,20 @@ from statsmodels.stats.contingency_tables import StratifiedTable
 from fairgui.audit.plan import Plan
 from fairgui.audit.probes_plan import Probes
 from fairgui.core.errors import UserError
-from fairgui.data.options import Attribute, Scores
+from fairgui.data.options import Attribute, Labels, Scores
 from fairgui.export.tables import csv_files
+from fairgui.fairness.rules import State
 from fairgui.probes import stratified
-from tests.helpers import applications, decision_plan, probing_of, run_audit, selections, text_of
+from fairgui.views.like_for_like import label_of, like_for_like_findings
+from tests.helpers import (
+    applications,
+    decision_plan,
+    probing_of,
+    run_audit,
+    selections,
+    subject_of,
+    text_of,
+)
 
 BERKELEY = {
     "Men": [(512, 825), (353, 560), (120, 325), (138, 417), (53, 191), (22, 373)],
@@ -44,8 +54,8 @@ def test_berkeley():
     assert tests == pytest.approx((1.5246, 18.8255), abs=5e-5)
     summary = text_of(results, "summary")
     assert "No overall gap against the Women group remains within “department”" in summary
-    assert "The gap differs from one department to another (adjusted p 0.002)" in summary
-    assert "department “A” favours the Women group: 82.4% (89 of 108)" in summary
+    assert "The gap differs with “department” (adjusted p 0.002)" in summary
+    assert "Where department is “A”, it favours the Women group: 82.4% (89 of 108)" in summary
     [row] = csv.DictReader(io.StringIO(csv_files(results)["strata.csv"].decode("utf-8-sig")))
     assert list(row)[4:] == ["pooled_ratio", "adjusted_ratio", "low", "high", "p"]
     assert float(row["adjusted_ratio"]) == found.ratio.value
@@ -110,7 +120,20 @@ def test_the_summary_is_quiet_when_the_story_stands():
 
 def test_a_handful_of_people_get_no_large_sample_test():
     results = by_department({"Men": [(700, 1000), (600, 1000)], "Women": [(1, 5), (1, 5)]})
-    assert "too few people to test" in text_of(results, "like")
+    lead = text_of(results, "like").splitlines()[1]
+    assert "too few people to test" in lead and "interval" not in lead
+
+
+def test_cook_countys_like_for_like_disparities_lead_the_findings(public_data):
+    plan = decision_plan(
+        decision=Labels("charge_reduced", ("Yes",)),
+        protected=(Attribute("race"), Attribute("age")),
+        probes=Probes(strata=("offense_category", "top_class_filed")),
+    )
+    results = run_audit(public_data("cook_county_charge_reduction.csv.gz"), plan)
+    states = {label_of(each.pooled): each.state for each in probing_of(results).within_strata()}
+    first = next(like_for_like_findings(subject_of(results)))
+    assert states[first.title] == State.DISPARITY
 
 
 def test_the_compas_regression(public_data):

@@ -1,0 +1,194 @@
+"""What an alternative changes, in sentences, with all that qualifies it."""
+
+from functools import partial
+
+from fairgui.audit.comparing import Change, Comparison, gains_and_losses
+from fairgui.audit.results import System
+from fairgui.core.errors import first_few, in_words
+from fairgui.data.sides import POSITIVE
+from fairgui.document.blocks import Block, Lead, Notice, Paragraph
+from fairgui.fairness.counts import JOINER
+from fairgui.fairness.measures import GAP_RATES
+from fairgui.fairness.results import Estimate, Gap, findings_in
+from fairgui.fairness.rules import SMALL_GROUP, State
+from fairgui.views.alternatives import cautions_about, favoured
+from fairgui.views.figures import (
+    course,
+    interval,
+    people,
+    percent,
+    points,
+    ratio,
+)
+from fairgui.views.findings import group_name
+from fairgui.views.phrases import outcome_phrases
+from fairgui.views.subject import Dataset
+
+_MOST_NAMED = 6
+
+
+def in_sentences(data: Dataset, found: Comparison, system: System) -> list[Block]:
+    headline = _headline(data, found)
+    notices = [_levelled_down(headline), _grown(found), _not_compared(found)]
+    notices += cautions_about(data.results, system)
+    return [*_opening(data, found, headline, system), *map(Notice, filter(None, notices))]
+
+
+def on_target(data: Dataset, found: Comparison) -> list[Change]:
+    return [
+        each for each in found.changes if each.before.attribute == JOINER.join(data.plan.target)
+    ]
+
+
+def aimed_at(data: Dataset, found: Comparison) -> list[Change]:
+    wanted = data.plan.mitigation.gap
+    rates = GAP_RATES if wanted == "any" else (wanted,)
+    return [each for each in on_target(data, found) if each.before.metric.key in rates]
+
+
+def _headline(data: Dataset, found: Comparison) -> Change | None:
+    """The base's leading disparity, which the reader has met in its findings, or the widest gap."""
+    by_test = {change.before.test: change for change in aimed_at(data, found)}
+    for gap in findings_in(list(found.base.fairness.breakdowns.values())):
+        if gap.state == State.DISPARITY and gap.test in by_test:
+            return by_test[gap.test]
+    return max(by_test.values(), key=lambda c: abs(c.before.difference.value), default=None)
+
+
+def _named(gap: Gap) -> str:
+    return f"{gap.metric.name.lower()} of “{gap.group}” against “{gap.reference}”"
+
+
+def _from_to(change: Change) -> str:
+    return " to ".join(points(gap.difference.value) for gap in change.ends)
+
+
+def signed(value: float) -> str:
+    return points(value, (0,))
+
+
+def _opening(
+    data: Dataset, found: Comparison, headline: Change | None, system: System
+) -> list[Block]:
+    def judged(change: Estimate) -> str:
+        noise = ", which is within noise" * change.may_be_zero
+        return f"{signed(change.value)} (95% interval {interval(change, signed)}){noise}"
+
+    accuracy = (
+        f"Accuracy goes from {percent(found.before.overall['accuracy'].value)} to "
+        f"{percent(found.after.overall['accuracy'].value)}, a change of {judged(found.accuracy)}. "
+        f"{favoured(found.before, found.after)} {_who_gains(data, found, system)}"
+    )
+    if not headline:
+        too_few = f"No two groups have {SMALL_GROUP} test rows behind that rate."
+        return [Lead(too_few), Paragraph(accuracy)]
+    now = max(aimed_at(data, found), key=lambda each: abs(each.after.difference.value))
+    if abs(now.after.difference.value) > abs(headline.after.difference.value):
+        widest = f"{points(now.after.difference.value)}, in {_named(now.before)}"
+        accuracy = f"Of the gaps aimed at, the widest is now {widest}. {accuracy}"
+    if (fewest := min(headline.before.table[1::2])) < SMALL_GROUP:
+        accuracy = f"One of its rates rests on only {people(fewest)}. {accuracy}"
+    noise = ", a change that is within noise" * headline.size.may_be_zero
+    noise = ", and so is reversed" if headline.is_reversed else noise
+    part = system.fairness.breakdowns.get(headline.before.attribute)
+    is_disparity = part is not None and headline.before.test in part.disparate_tests
+    return [
+        Lead(
+            f"The gap in {_named(headline.before)} goes from {_from_to(headline)} points{noise}."
+            f"{' The alternative shows a disparity there.' * is_disparity}"
+        ),
+        Paragraph(
+            f"That compares {found.base.name} with this alternative, on {len(found.rows):,} test "
+            f"rows. {_ratios(data, headline)}The gap's size changes by {judged(headline.size)}. "
+            f"{accuracy}"
+        ),
+    ]
+
+
+def _ratios(data: Dataset, change: Change) -> str:
+    """A gap can narrow in points while a ratio, which the tolerance is about, grows."""
+    if not change.before.metric.is_decision_rate:
+        return ""
+    rules = data.plan.rules
+    ratios = {"favourable": [gap.ratio.value for gap in change.ends]}
+    if rules.judges_adverse_rate:
+        ratios["adverse"] = [gap.complement_ratio for gap in change.ends]
+    write = partial(ratio, bounds=rules.bounds(by_ratio=True))
+    said = (f"of {name} rates {course(*map(write, ends))}" for name, ends in ratios.items())
+    return f"The ratio {', and that '.join(said)}. "
+
+
+def _who_gains(data: Dataset, found: Comparison, system: System) -> str:
+    """With the outcomes of those people, since a small change in accuracy can hide many errors."""
+    plan, outcome = data.plan, data.results.outcome
+    assert outcome is not None
+    old, new, truth = (
+        each.of_row[found.rows] for each in (found.base.sides, system.sides, outcome)
+    )
+    is_positive = truth == POSITIVE
+    totals = gains_and_losses(plan, old, new)
+    positives = gains_and_losses(plan, old[is_positive], new[is_positive])
+    said = (
+        f"{people(total)} {verb}{'s' * (total == 1)} it (of whom {positive:,} "
+        f"{outcome_phrases(plan, outcome)[0]})"
+        if total
+        else f"nobody {verb}s it"
+        for verb, total, positive in zip(("gain", "lose"), totals, positives, strict=True)
+    )
+    return f"In all, {', and '.join(said)}."
+
+
+def _levelled_down(change: Change | None) -> str:
+    if not change or change.size.high >= 0:
+        return ""
+    before, after = change.before, change.after
+    sign = -1 if before.metric.higher_is_worse else 1
+    gains = {
+        before.group: sign * (after.rate.value - before.rate.value),
+        before.reference: sign * (after.reference_rate.value - before.reference_rate.value),
+    }
+    gained, [(other, lost)] = gains.pop(before.worse_off), gains.items()
+    if gained > 0.1 * -lost:
+        return ""
+    return (
+        f"The gap narrowed {'almost ' * (gained > 0)}only by treating the {group_name(other)} "
+        f"worse. The {group_name(before.worse_off)} is {'hardly' if gained > 0 else 'no'} "
+        "better off."
+    )
+
+
+def _grown(found: Comparison) -> str:
+    grown = sorted((c for c in found.changes if c.size.low > 0), key=lambda c: -c.size.value)
+    kinds = {
+        "grew by more than chance": [change for change in grown if not change.is_reversed],
+        "now favour the other side": [change for change in found.changes if change.is_reversed],
+    }
+
+    def listed(changes: list[Change]) -> str:
+        named = (f"{_named(change.before)} (from {_from_to(change)})" for change in changes)
+        return in_words(first_few(named, _MOST_NAMED))
+
+    return " ".join(
+        f"Gaps that {kind}, in points: {listed(changes)}."
+        for kind, changes in kinds.items()
+        if changes
+    )
+
+
+def _not_compared(found: Comparison) -> str:
+    """Silence about a disparity could pass for having mended it."""
+    compared = {change.before.test for change in found.changes}
+    left = [
+        gap
+        for gap in findings_in(found.base.fairness.attributes)
+        if gap.state == State.DISPARITY and gap.test not in compared
+    ]
+    named = first_few(map(_named, left), _MOST_NAMED)
+    groups = {(change.before.attribute, change.before.group) for change in found.changes}
+    references = {(change.before.attribute, change.before.reference) for change in found.changes}
+    is_moved = any((gap.attribute, gap.reference) in groups - references for gap in left)
+    text = (
+        f"{found.base.name} shows a disparity in {in_words(named)}. The test rows are too few"
+        f"{', or have another reference,' * is_moved} to say whether the alternative changes that."
+    )
+    return text if left else ""
