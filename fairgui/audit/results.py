@@ -140,6 +140,13 @@ class Results:
         return tuple(dict.fromkeys([*(gap.attribute for gap in found), *self.plan.attributes]))
 
     @property
+    def aimed_at(self) -> tuple[str, ...]:
+        """What a search would narrow: until the plan settles it, the gravest attribute."""
+        plan, wanted = self.plan, self.plan.mitigation
+        is_settled = wanted.target or wanted.methods or wanted.chosen or not plan.mitigable
+        return plan.target if is_settled else self.gravest_attributes[:1]
+
+    @property
     def models(self) -> list[tuple[System, Model]]:
         """Those of the Models step."""
         return [(s, s.model) for s in self.systems if s.model and not s.alternative]

@@ -66,12 +66,8 @@ class SearchControls(QWidget):
 
     @property
     def _aimed_at(self) -> tuple[str, ...]:
-        """Until the plan settles it, the attribute with the gravest finding."""
-        plan, results = self._session.plan, self._session.results
-        wanted = plan.mitigation
-        if wanted.target or wanted.methods or wanted.chosen or not (results and plan.mitigable):
-            return plan.target
-        return results.gravest_attributes[:1]
+        results = self._session.results
+        return results.aimed_at if results else self._session.plan.target
 
     def _change(self, **changes: object) -> None:
         plan = self._session.plan

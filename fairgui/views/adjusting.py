@@ -77,6 +77,7 @@ def story(
     is_beyond = not are_within(
         subject.rules, [adjusted.ratio.value], [adjusted.adverse_ratio.value]
     )
+    pair = f"the gap between the {group_name(raw.group)} and the {group_name(raw.reference)}"
     is_disparity = adjusted.state == State.DISPARITY
     if was_disparity and is_disparity:
         return Story(f"The disparity against the {after} remains {where}: {size}.")
@@ -84,7 +85,7 @@ def story(
         was_disparity != is_disparity
         and adjusted.ratio.low <= raw.ratio.value <= adjusted.ratio.high
     ):
-        return Story(f"{opening}, the gap is not clearly different from the overall one: {size}.")
+        return Story(f"{opening}, {pair} is not clearly different from the overall one: {size}.")
     if is_disparity:
         if subject.rules.decides_beyond(*raw.table) and not has_turned:
             return Story(f"{opening}, the gap against the {after} is significant: {size}.")
@@ -94,7 +95,6 @@ def story(
     if was_disparity and is_beyond and not has_turned:
         text = f"{opening}, the gap against the {after} is still beyond the tolerance"
         return Story(f"{text}, but is no longer significant: {size}.")
-    pair = f"the gap between the {group_name(raw.group)} and the {group_name(raw.reference)}"
     if not was_disparity:
         state = (
             "within the tolerance" if adjusted.state == State.WITHIN_TOLERANCE else "inconclusive"

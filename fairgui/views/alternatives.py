@@ -6,7 +6,7 @@ from fairgui.audit.frontier import Frontier, has_collapsed
 from fairgui.audit.plan import Plan
 from fairgui.audit.results import Results, System
 from fairgui.core.errors import in_words
-from fairgui.document.blocks import Notice
+from fairgui.document.blocks import Badge, Notice
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.metrics import metrics
 from fairgui.fairness.results import Fairness
@@ -15,6 +15,8 @@ from fairgui.mitigation.trial import Alternative
 from fairgui.views.figures import course, percent
 from fairgui.views.subject import CannotApply
 
+# It marks what is meant for the screen, and not for a report.
+ADVICE = Badge("Note", "not_assessable")
 NOT_SEARCHED = (
     "Click “Search for alternatives”, on the Alternatives tab. Results appear as they arrive."
 )
@@ -51,15 +53,16 @@ def favoured(before: Fairness, after: Fairness) -> str:
 
 
 def avoids_the_attribute(results: Results, alternative: Alternative) -> bool:
-    """Whether it decides about a person without being told their group."""
-    return not (uses_group(alternative) or _seen_by_its_model(results, alternative))
+    """Whether it decides about a person without being told the attribute that is aimed at."""
+    told = attributes_told(results, alternative.base)
+    return not (uses_group(alternative) or any(name in told for name in results.plan.target))
 
 
-def _seen_by_its_model(results: Results, alternative: Alternative) -> list[str]:
-    plan, base = results.plan, results.system(alternative.base)
-    inputs = base.model.trained.design.inputs if base and base.model else ()
-    evened = plan.attributes if method_of(alternative.method).takes_all else plan.target
-    return [name for name in evened if name in inputs]
+def attributes_told(results: Results, key: str) -> list[str]:
+    """Those that are inputs of this system, and so of every alternative to it."""
+    system = results.system(key)
+    inputs = system.model.trained.design.inputs if system and system.model else ()
+    return [name for name in results.plan.attributes if name in inputs]
 
 
 def warnings_about(results: Results, alternative: Alternative) -> list[str]:
@@ -69,12 +72,13 @@ def warnings_about(results: Results, alternative: Alternative) -> list[str]:
             f"It uses each person's {JOINER.join(plan.target)} at the moment of decision, which "
             "the law forbids in many settings."
         )
-    elif seen := _seen_by_its_model(results, alternative):
+    elif seen := attributes_told(results, alternative.base):
         # A model that is pressed to even out groups that it can see may do so by favouring one.
-        leans = ", and may narrow the gap by leaning on that" * (method.needs == "model")
+        is_pressed = method.needs == "model" and (method.takes_all or set(seen) & set(plan.target))
+        leans = ", and may narrow the gap by leaning on that" * bool(is_pressed)
         said.append(
-            f"Its model is told each person's {in_words(seen)}{leans}. The law forbids such an "
-            "input in many settings."
+            f"Like the original, its model is told each person's {in_words(seen)}{leans}. The law "
+            "forbids such an input in many settings."
         )
     if method.is_lottery:
         said.append(

@@ -232,7 +232,7 @@ def _why_inconclusive(subject: Subject, gap: Gap) -> str:
     else:
         text = (
             f"The gap is {evidence}. Its estimate is within the tolerance, but its interval is "
-            "not, so the true gap could be on either side."
+            "not, so the true gap could be inside or outside the tolerance."
         )
     if gap.worse_off:
         text += f" In this data the {_worse_off(subject, gap)}."

@@ -60,9 +60,10 @@ def _described(draft: Draft, subject: Subject, room: int) -> Iterator[Block]:
 def _data_warning(draft: Draft) -> Iterator[Notice]:
     if "checks" not in draft.results.plan.report.left_out:
         blocks = draft.view("checks").blocks
-        titles = [b.title for b in blocks if isinstance(b, Finding) and b.badge == LOOK]
-        if titles:
-            yield Notice(f"The data checks bear on these findings: {quoted(titles, 3)}.")
+        if found := [b for b in blocks if isinstance(b, Finding) and b.badge == LOOK]:
+            first, *others = found
+            more = f" The checks also found {quoted((b.title for b in others), 2)}." * bool(others)
+            yield Notice(f"A warning about the data: {first.title}. {first.text}{more}")
 
 
 def _basis(draft: Draft, *, is_partial: bool) -> Paragraph:

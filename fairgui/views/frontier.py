@@ -9,7 +9,7 @@ from fairgui.audit.frontier import Frontier, Point, has_collapsed, key_of, name_
 from fairgui.audit.plan import Plan
 from fairgui.audit.results import Results
 from fairgui.checks.proxies import REVEALING
-from fairgui.core.errors import quoted
+from fairgui.core.errors import in_words, quoted
 from fairgui.document.axes import number_axis, percent_axis
 from fairgui.document.blocks import Action, Badge, Block, Figure, Finding, Grid, Lead, Notice, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points, Shape
@@ -19,8 +19,10 @@ from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.catalogue import METHODS, UNCHANGED, method_of
 from fairgui.mitigation.trial import Alternative
 from fairgui.views.alternatives import (
+    ADVICE,
     COLLAPSED,
     NOT_SEARCHED,
+    attributes_told,
     avoids_the_attribute,
     favoured,
     gap_name,
@@ -71,7 +73,7 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     affordable = found.affordable(plan)
     avoiding = [p for p in affordable if avoids_the_attribute(data.results, p.alternative)]
     suggested = [*_suggested(affordable), *avoiding[:1]]
-    if not plan.training.protected_are_inputs:
+    if data.results.models and not blind:
         suggested = [*_suggested(avoiding), *suggested]
     if looked_at == _AVOIDING:
         suggested = _suggested(avoiding)
@@ -121,25 +123,33 @@ def _suggested(affordable: list[Point]) -> list[Point]:
 
 
 def _without_attributes(data: Dataset) -> Iterator[Finding]:
-    plan, training = data.plan, data.plan.training
-    if not (data.results.models and training.protected_are_inputs):
+    """The offer to train again without the attribute that is aimed at."""
+    plan, results = data.plan, data.results
+    inputs = attributes_told(results, results.models[0][0].key) if results.models else []
+    if not (told := [name for name in results.aimed_at if name in inputs]):
         return
     # Where only its emptiness gives one away, the models drop that and keep the rest.
     copies = {
         name: None
         for each in data.checks.proxies
+        if each.attribute in told
         for name, strength in each.by_value.items()
-        if strength.auc >= REVEALING and name not in (*plan.attributes, *each.revealing_if_empty)
+        if strength.auc >= REVEALING and name not in (*told, *each.revealing_if_empty)
     }
-    blind = replace(training, protected_are_inputs=False, exclude=(*training.exclude, *copies))
-    also = f" It also leaves out {quoted(copies)}, which would give one away." * bool(copies)
+    blind = replace(
+        plan,
+        training=replace(plan.training, exclude=(*plan.training.exclude, *told, *copies)),
+        mitigation=replace(plan.mitigation, target=results.aimed_at),
+    )
+    names = in_words(told)
+    also = f" It also leaves out {quoted(copies)}, which would give that away." * bool(copies)
     yield Finding(
-        Badge("Note", "not_assessable"),
-        "These models are told the protected attributes",
-        "So are alternatives to them, which the law forbids in many settings. Training without "
-        "them replaces the models and any search, and ends Ablation: export the report first if "
-        f"you need that.{also}",
-        Action("Train without them", replace(plan, training=blind)),
+        ADVICE,
+        f"These models are told {names}",
+        "So are alternatives to them, which the law forbids in many settings. Training again "
+        f"replaces the models, any search and the ablation of {names}: export the report first if "
+        f"you need those.{also}",
+        Action(f"Train without {names}", blind),
     )
 
 

@@ -14,6 +14,7 @@ from fairgui.fairness.counts import FN, FP, TN, TP
 from fairgui.fairness.measures import Parity, parity
 from fairgui.fairness.metrics import KNOWN, is_one_sided, opportunity_metric
 from fairgui.fairness.results import Breakdown
+from fairgui.fairness.rules import State
 from fairgui.fairness.score_parity import strong_parity
 from fairgui.views import figures, findings
 from fairgui.views.findings import marked, small_note
@@ -40,7 +41,11 @@ def groups(subject: Subject, attribute: str) -> View:
     ]
     errors = [key for key in tested if key in _ERROR_RATES]
     has_confusion = fairness.has_outcomes and not fairness.one_sided
-    charted = ["favourable_rate", *errors[:2]] if has_confusion else tested[:1] + errors
+    # The bars show the rate that the headline quotes.
+    first = breakdown.findings[0]
+    is_quoted = first.state == State.DISPARITY and first.metric.is_decision_rate
+    charted = [first.metric.key if is_quoted else "favourable_rate"]
+    charted += errors[:2] if has_confusion else errors
     blocks: list[Block] = [
         Lead(findings.headline(subject, breakdown.findings)),
         rates_figure(subject, breakdown, charted),

@@ -1,10 +1,13 @@
 """One gap, among people who are alike in other ways."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from fairgui.document.blocks import Badge, Block, Finding, Lead, Notice, Paragraph, View
 from fairgui.fairness.results import Gap
 from fairgui.fairness.rules import State
+from fairgui.probes.controlled import Controlled
+from fairgui.probes.like_for_like import Within
 from fairgui.views.adjusting import Story
 from fairgui.views.controlled import (
     controlled_grid,
@@ -27,23 +30,38 @@ def label_of(gap: Gap) -> str:
     return f"{gap.attribute}: {gap.group} against {gap.reference}"
 
 
-def _told(subject: Subject) -> list[tuple[Gap, State, Story]]:
-    """News comes first, then disparities, then gaps that were significant, then most people."""
+def _turn(subject: Subject, gap: Gap, adjusted: Within | Controlled) -> str:
+    """A change of state or significance, which can come with little change in the figure."""
+    alpha, part = subject.rules.alpha, subject.system.fairness.breakdowns[gap.attribute]
+    if adjusted.state == State.DISPARITY and gap.test not in part.disparate_tests:
+        return " Like for like, it is a disparity."
+    is_lost = gap.evidence.p_adjusted < alpha <= adjusted.p_adjusted
+    return " It is significant overall, but not like for like." * is_lost
+
+
+def _told(subject: Subject) -> list[tuple[Gap, Story]]:
+    """News comes first, then turns, disparities and significant gaps, and then most people."""
     probing, alpha = subject.probing, subject.rules.alpha
-    told = [(w.pooled, w.state, strata_story(subject, w)) for w in probing.within_strata()]
-    told += [(c.raw, c.state, controlled_story(subject, c)) for c in probing.controlled()]
-
-    def place(gap: Gap, state: State, story: Story) -> tuple[bool, ...]:
-        is_significant = gap.evidence.p_adjusted < alpha
-        return story.is_news, state == State.DISPARITY, is_significant, story.strata_differ
-
-    return sorted(told, key=lambda each: (place(*each), each[0].shortfall), reverse=True)
+    told: list[tuple[Gap, Within | Controlled, Story]] = [
+        *((w.pooled, w, strata_story(subject, w)) for w in probing.within_strata()),
+        *((c.raw, c, controlled_story(subject, c)) for c in probing.controlled()),
+    ]
+    placed = []
+    for gap, adjusted, story in told:
+        turn = "" if story.is_news else _turn(subject, gap, adjusted)
+        is_disparity = adjusted.state == State.DISPARITY
+        standing = () if turn else (is_disparity, gap.evidence.p_adjusted < alpha)
+        place = story.is_news, bool(turn), standing, gap.shortfall
+        story = replace(story, text=story.text + turn, is_news=story.is_news or bool(turn))
+        placed.append((place, gap, story))
+    placed.sort(key=lambda each: each[0], reverse=True)
+    return [(gap, story) for _, gap, story in placed]
 
 
 def stories(subject: Subject) -> dict[str, list[Story]]:
     """For each gap that can be adjusted."""
     by_gap: dict[str, list[Story]] = {}
-    for gap, _, story in _told(subject):
+    for gap, story in _told(subject):
         by_gap.setdefault(label_of(gap), []).append(story)
     return by_gap
 
@@ -108,10 +126,7 @@ def overview(subject: Subject) -> Iterator[Block]:
 
 def like_for_like_findings(subject: Subject) -> Iterator[Finding]:
     """Whatever the findings alone would not lead a reader to expect."""
-    parts, by_gap = subject.system.fairness.breakdowns, stories(subject)
-    for gap, state, story in _told(subject):
-        is_new = state == State.DISPARITY and gap.test not in parts[gap.attribute].disparate_tests
-        if (story.is_news or is_new or story.strata_differ) and label_of(gap) in by_gap:
-            text = " ".join(each.text for each in by_gap.pop(label_of(gap)))
-            text += " Like for like, it is a disparity." * (is_new and not story.is_news)
-            yield Finding(Badge("Like for like", "accent"), label_of(gap), text)
+    for label, told in stories(subject).items():
+        if any(story.is_news or story.strata_differ for story in told):
+            text = " ".join(story.text for story in told)
+            yield Finding(Badge("Like for like", "accent"), label, text)

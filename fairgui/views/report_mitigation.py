@@ -9,6 +9,7 @@ from fairgui.document.blocks import Block, Facts, Finding, Heading, Lead, Notice
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.catalogue import METHODS, method_of
 from fairgui.mitigation.change import DRAWS
+from fairgui.views.alternatives import ADVICE
 from fairgui.views.draft import Draft
 from fairgui.views.figures import percent
 from fairgui.views.findings import tally
@@ -32,7 +33,8 @@ def mitigation(draft: Draft) -> Iterator[Block]:
         yield Notice("The search for alternatives had not finished when this report was made.")
     frontier = draft.view("frontier")
     draft.add_tables("Alternatives", frontier.details)
-    yield from (replace(b, remedy=None) if isinstance(b, Finding) else b for b in frontier.blocks)
+    shown = (b for b in frontier.blocks if not (isinstance(b, Finding) and b.badge == ADVICE))
+    yield from (replace(b, remedy=None) if isinstance(b, Finding) else b for b in shown)
     built = {system.alternative: system for system in results.alternatives}
     for choice in plan.mitigation.chosen:
         yield Heading(name_of(plan, choice))

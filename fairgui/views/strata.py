@@ -162,9 +162,9 @@ def summary_grids(subject: Subject, found: Sequence[Within]) -> list[Grid]:
     return [
         grid(
             f"Ratios within {name}",
-            ["Pooled", *ratio_cells(subject, found[0]), "Odds ratio", "Adjusted p", "State"],
+            ["Overall", *ratio_cells(subject, found[0]), "Odds ratio", "Adjusted p", "State"],
             summaries,
-            "Pooled is the favourable ratio with no strata. The others are Mantel and Haenszel's "
+            "Overall is the favourable ratio with no strata. The others are Mantel and Haenszel's "
             "summaries, with 95% intervals, and their test.",
         ),
         grid(

@@ -116,8 +116,8 @@ def test_the_models_can_be_trained_again_without_the_protected_attributes(user):
     user.wait_for_models()
     user.step("Mitigate")
     user.view()
-    user.click("These models are told the protected attributes: Train without them")
-    user.wait(lambda: not user.session.plan.training.protected_are_inputs)
+    user.click("These models are told Ethnicity: Train without Ethnicity")
+    user.wait(lambda: user.session.plan.training.exclude == ("Ethnicity",))
     user.wait_for_models()
     assert "Ethnicity" not in user.session.results.models[0][1].trained.design.inputs
-    assert "are told the protected" not in user.view()
+    assert "are told Ethnicity" not in user.view()

@@ -398,4 +398,18 @@ def test_giving_up_a_chosen_alternative_is_on_the_record_but_choosing_one_is_not
 def test_training_without_the_attributes_drops_a_column_that_repeats_one(data):
     results = run_audit(data.assign(title=data.sex.str[0]), mitigating(training={"analyses": ()}))
     _, note = show(results, ViewChoice("frontier"), Progress()).view.blocks
-    assert note.remedy.value.training.exclude == ("title",) and "“title”" in note.text
+    assert note.remedy.value.training.exclude == ("sex", "title") and "“title”" in note.text
+
+
+def test_being_told_another_attribute_is_warned_of_but_does_not_count_as_using_this_one(data):
+    training = {"analyses": (), "exclude": ("sex",)}
+    plan = mitigating(training=training, methods=("fair_tree", "reweigh"), give_up=0.2)
+    results = run_audit(data, replace(plan, protected=(Attribute("sex"), Attribute("region"))))
+    text, count = text_of(results, "frontier"), len(results.frontier.affordable(results.plan))
+    assert count > 2 and f"{count} of them can decide without sex" in text
+    assert text.count("is told each person's region") == text.count("On validation rows") > 1
+
+
+def test_advice_for_the_screen_stays_out_of_the_report(searched):
+    assert "export the report first" in text_of(searched, "frontier")
+    assert "export the report first" not in pdf_text(report_pdf(searched, Progress()))

@@ -124,7 +124,7 @@ def test_a_handful_of_people_get_no_large_sample_test():
     assert "too few people to test" in lead and "interval" not in lead
 
 
-def test_cook_countys_like_for_like_disparities_lead_the_findings(public_data):
+def test_cook_countys_findings_say_where_the_state_or_significance_turns(public_data):
     plan = decision_plan(
         decision=Labels("charge_reduced", ("Yes",)),
         protected=(Attribute("race"), Attribute("age")),
@@ -132,8 +132,11 @@ def test_cook_countys_like_for_like_disparities_lead_the_findings(public_data):
     )
     results = run_audit(public_data("cook_county_charge_reduction.csv.gz"), plan)
     states = {label_of(each.pooled): each.state for each in probing_of(results).within_strata()}
-    first = next(like_for_like_findings(subject_of(results)))
-    assert states[first.title] == State.DISPARITY
+    told = {each.title: each.text for each in like_for_like_findings(subject_of(results))}
+    assert states["age: 65 or more against 25 to 44"] == State.DISPARITY
+    assert "it is a disparity" in told["age: 65 or more against 25 to 44"]
+    first, text = next(iter(told.items()))
+    assert first == "race: White against Black" and "but not like for like" in text
 
 
 def test_the_compas_regression(public_data):

@@ -35,8 +35,8 @@ class InputsPage(Page):
             self._tree.setColumnWidth(position, width)
         self._tree.itemChanged.connect(self._ticked)
         about = label(
-            "Untick anything that was not known when the decision was made. Protected attributes "
-            "stay in, so that ablation can show their effect.",
+            "Untick anything that was not known when the decision was made. Ablation shows the "
+            "effect of any protected attribute that stays in.",
             "muted",
         )
         self._notice = label(look="notice")
@@ -76,6 +76,11 @@ class InputsPage(Page):
                 item = QTreeWidgetItem(self._tree, [name, KIND_NAMES[source.kind], verdict, values])
                 is_allowed = name not in self._screened or name in self.answers.include
                 item.setCheckState(0, tick_state(is_allowed and name not in self.answers.exclude))
+                is_hidden = not self.answers.base.training.protected_are_inputs
+                if is_hidden and name in self.answers.protected:
+                    item.setCheckState(0, tick_state(False))
+                    item.setText(2, "Kept out by Models > Advanced")
+                    item.setDisabled(True)
         self.finding_proxies.start(partial(self.answers.audit.checks, plan), self._mark_proxies)
 
     def _mark_proxies(self, checks: Checks) -> None:
@@ -104,7 +109,7 @@ class InputsPage(Page):
         """Ticking all does not put back what the checks left out: that takes a click of its own."""
         with QSignalBlocker(self):
             for item in self._items():
-                if not (is_ticked and item.text(0) in self._screened):
+                if not (item.isDisabled() or (is_ticked and item.text(0) in self._screened)):
                     item.setCheckState(0, tick_state(is_ticked))
         self.changed.emit()
 
