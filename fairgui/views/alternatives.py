@@ -74,8 +74,9 @@ def warnings_about(results: Results, alternative: Alternative) -> list[str]:
         )
     elif seen := attributes_told(results, alternative.base):
         # A model that is pressed to even out groups that it can see may do so by favouring one.
-        is_pressed = method.needs == "model" and (method.takes_all or set(seen) & set(plan.target))
-        leans = ", and may narrow the gap by leaning on that" * bool(is_pressed)
+        evened = [name for name in seen if method.takes_all or name in plan.target]
+        is_pressed = method.needs == "model" and bool(evened)
+        leans = f", and may narrow the gap by leaning on {in_words(evened, 'or')}" * is_pressed
         said.append(
             f"Like the original, its model is told each person's {in_words(seen)}{leans}. The law "
             "forbids such an input in many settings."

@@ -135,7 +135,8 @@ def test_a_retrained_alternative_says_whether_it_sees_the_attribute(is_input):
     key = results.alternatives[0].key
     for view in ("frontier", "change", "summary"):
         text = view_text(show(results, ViewChoice(view, key), Progress()).view)
-        assert ("told each person's sex, and may narrow the gap by leaning" in text) == is_input
+        warning = "told each person's sex and age, and may narrow the gap by leaning on sex."
+        assert (warning in text) == is_input
 
 
 def test_the_report_has_the_search_and_each_choice(searched):
