@@ -130,7 +130,9 @@ def headline(subject: Subject, findings: Sequence[Gap], scope: str = "") -> str:
     alpha = subject.rules.alpha
     unsettled = (gap for gap in findings if gap.state == State.INCONCLUSIVE)
     if gap := next((each for each in unsettled if each.evidence.p_adjusted < alpha), None):
-        text += f" This gap is significant, but near the tolerance: {comparison(subject, gap)}"
+        text += (
+            f" This gap is significant, but may be within the tolerance: {comparison(subject, gap)}"
+        )
     return text
 
 

@@ -89,7 +89,7 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     place = 0 if is_stuck else 1
     cards[place:place] = blind
     blocks: list[Block] = [
-        Lead(_lead(plan, found, affordable, len(avoiding))),
+        Lead(_lead(plan, found, affordable, avoiding)),
         # One comes before the chart, so that a small screen shows something to click.
         *cards[:1],
         _figure(plan, found, shown, measure),
@@ -153,14 +153,16 @@ def _without_attributes(data: Dataset) -> Iterator[Finding]:
     )
 
 
-def _lead(plan: Plan, found: Frontier, affordable: list[Point], avoiding: int) -> str:
+def _lead(plan: Plan, found: Frontier, affordable: list[Point], avoiding: list[Point]) -> str:
     tried = sum(point.alternative.method != UNCHANGED for point in found.points)
     narrow = (
         f"{len(affordable):,} narrow"
         if len(affordable) > 1
         else f"{len(affordable) or 'none'} narrows"
     )
-    unaided = f" {avoiding or 'None'} of them can decide without {JOINER.join(plan.target)}."
+    unaided = f" {len(avoiding) or 'None'} of them can decide without {JOINER.join(plan.target)}"
+    is_opaque = any(point.alternative.base not in plan.training.models for point in avoiding)
+    unaided += ", unless the recorded scores use it." if is_opaque else "."
     return (
         f"Of {counted(tried, 'alternative')} tried{'' if found.is_complete else ' so far'}, "
         f"{narrow} the {gap_name(plan)} for at most {gap_size(plan.mitigation.give_up)} points of "

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 
 from fairgui.document.blocks import Block, Lead, Notice, Paragraph, View
 from fairgui.fairness.results import Gap, findings_in
-from fairgui.fairness.rules import State
+from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views import findings
 from fairgui.views.cautions import cautions
 from fairgui.views.firmness import weighed_findings
@@ -39,7 +39,8 @@ def most_telling(subject: Subject, found: Sequence[Gap], room: int) -> list[Gap]
     def place(gap: Gap) -> tuple[int, bool, bool, bool, bool]:
         is_single = not parts[gap.attribute].is_intersection
         topics = {(gap.state, gap.metric.test), *[(gap.state, gap.attribute)] * is_single}
-        is_minor = not (is_single or gap.state == State.DISPARITY)
+        is_solid = is_single and gap.rate.denominator >= SMALL_GROUP
+        is_minor = not (is_solid or gap.state == State.DISPARITY)
         group = {(gap.state, gap.attribute, gap.group)} if is_single else set()
         repeats = topics <= told, group <= told
         told.update(() if is_minor else topics | group)
