@@ -27,10 +27,10 @@ def flow(
         parts = _parts(block, width)
         if isinstance(block, blocks.Heading) and block.level == 1:
             waiting.append(next(landmarks))
-        # A signature alone on a page would sign nothing.
         is_preamble = isinstance(block, blocks.Bullets) and len(parts) <= _SHORT_LIST
         if (
             isinstance(block, blocks.Heading | blocks.Lead)
+            # A signature alone on a page would sign nothing.
             or isinstance(following, blocks.Signature)
             or (is_preamble and waiting and following)
         ):

@@ -35,18 +35,23 @@ def ratio_words(subject: Subject, raw: Gap, adjusted: Within | Controlled) -> st
     is_other = deciding and not any(each < lowest or each > highest for each in deciding)
     if is_other and subject.rules.judges_adverse_rate and adjusted.adverse_ratio.defined:
         name, ratio, overall = "adverse", adjusted.adverse_ratio, raw.complement_ratio
-    interval = f" (95% interval {figures.interval(ratio, write)})" * _is_tested(adjusted)
-    now = f"{write(ratio.value)}{interval}"
+    now = write(ratio.value) + interval_words(adjusted, ratio, write)
     return f"the ratio of {name} rates is {now}, against {write(overall)} overall"
 
 
-def _is_tested(adjusted: Within | Controlled) -> bool:
+def is_tested(adjusted: Within | Controlled) -> bool:
     """With too few people for the test, the large-sample interval would be far too narrow."""
     return not math.isnan(adjusted.p_adjusted)
 
 
 def cell(adjusted: Within | Controlled, estimate: Estimate, write: Callable[[float], str]) -> str:
-    return figures.with_interval(estimate, write) if _is_tested(adjusted) else write(estimate.value)
+    return figures.with_interval(estimate, write) if is_tested(adjusted) else write(estimate.value)
+
+
+def interval_words(
+    adjusted: Within | Controlled, estimate: Estimate, write: Callable[[float], str]
+) -> str:
+    return f" (95% interval {figures.interval(estimate, write)})" * is_tested(adjusted)
 
 
 def ratio_cells(subject: Subject, adjusted: Within | Controlled) -> dict[str, str]:
@@ -72,7 +77,7 @@ def story(
     if isinstance(adjusted, Within) and not adjusted.association.freedom:
         text = "everyone who can be compared got the same decision, so there is no gap to test"
         return Story(f"{opening}, {text}. That column may be part of the decision itself.")
-    if not _is_tested(adjusted):
+    if not is_tested(adjusted):
         return Story(f"{opening}, there are too few people to test the gap, but {size}.")
     is_beyond = not are_within(
         subject.rules, [adjusted.ratio.value], [adjusted.adverse_ratio.value]

@@ -10,7 +10,7 @@ from fairgui.fairness.intervals import normal_range
 from fairgui.fairness.results import Estimate
 from fairgui.probes.controlled import ALIASED, Controlled
 from fairgui.views import figures, findings
-from fairgui.views.adjusting import Story, cell, ratio_cells, ratio_words, story
+from fairgui.views.adjusting import Story, cell, interval_words, ratio_cells, ratio_words, story
 from fairgui.views.findings import group_name
 from fairgui.views.subject import Dataset, Subject
 
@@ -27,8 +27,7 @@ def controlled_story(subject: Subject, found: Controlled) -> Story:
         )
         return Story(f"The controlled gap for the {group_name(raw.group)} has no estimate: {why}.")
     after = f"{figures.points(found.difference.value)} points"
-    if not math.isnan(found.p_adjusted):
-        after += f" (95% interval {figures.interval(found.difference, figures.points)})"
+    after += interval_words(found, found.difference, figures.points)
     size = (
         f"the difference in favourable rates goes from {figures.points(raw.difference.value)} to "
         f"{after}, and {ratio_words(subject, raw, found)}"

@@ -86,14 +86,16 @@ def _models(draft: Draft, models: list[Subject], room: int) -> Iterator[Block]:
     if len(models) == 1:
         return
     yield states_by_system(models)
-    for text in dict.fromkeys(text for subject in models for text in cautions(subject)):
-        if text not in cautions(main):
-            names = (subject.system.name for subject in models if text in cautions(subject))
+    said = {subject: cautions(subject) for subject in models}
+    for text in dict.fromkeys(text for texts in said.values() for text in texts):
+        if text not in said[main]:
+            names = (subject.system.name for subject in models if text in said[subject])
             yield Notice(f"{in_words(names)}: {text}")
-    worst = max(models, key=lambda subject: len(_disparities(subject)))
-    if _disparities(worst) and not _disparities(main):
+    found = {subject: _disparities(subject) for subject in models}
+    worst = max(models, key=lambda subject: len(found[subject]))
+    if found[worst] and not found[main]:
         yield Paragraph(f"{worst.system.name} shows the most disparities. Its largest:")
-        yield from weighed_findings(worst, _disparities(worst)[:1])
+        yield from weighed_findings(worst, found[worst][:1])
 
 
 def _disparities(subject: Subject) -> list[Gap]:

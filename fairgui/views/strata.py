@@ -15,7 +15,7 @@ from fairgui.fairness.rules import State
 from fairgui.probes.like_for_like import Within
 from fairgui.probes.stratified import FEWEST_EXPECTED
 from fairgui.views import figures, findings
-from fairgui.views.adjusting import Story, cell, ratio_cells, ratio_words, story
+from fairgui.views.adjusting import Story, cell, is_tested, ratio_cells, ratio_words, story
 from fairgui.views.findings import group_name, marked, small_note
 from fairgui.views.gap_charts import MOST_ROWS, dot_with_interval, largest, points_axis
 from fairgui.views.subject import Subject
@@ -143,7 +143,7 @@ def summary_grids(subject: Subject, found: Sequence[Within]) -> list[Grid]:
             *ratio_cells(subject, each).values(),
             cell(each, each.odds_ratio, figures.ratio),
             p(each.p_adjusted)
-            + f"\nχ² {figures.decimal(each.association.value, 2)}" * (each.p_adjusted >= 0),
+            + f"\nχ² {figures.decimal(each.association.value, 2)}" * is_tested(each),
             findings.badge(each.state),
         ]
         for each in found
