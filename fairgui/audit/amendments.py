@@ -64,15 +64,15 @@ def _settings(plan: Plan, table: Table) -> Iterator[tuple[str, str]]:
     """Whatever could be tuned to get a wanted result, in words."""
     for field, name in _RULES.items():
         value = getattr(plan.rules, field)
-        yield name, ("yes" if value else "no") if isinstance(value, bool) else plain_number(value)
+        yield name, _yes_or_no(value) if isinstance(value, bool) else plain_number(value)
     steps, probes = plan.preparation, plan.probes
     filters = (described(each, is_private=table.is_private(each.column)) for each in steps.filters)
     lists = {
         "Rows kept": "; ".join(filters),
         "Read as empty": table.blanked_in_words(steps.blanked),
-        "Repeated rows set aside": "yes" * steps.drop_repeated_rows,
+        "Repeated rows set aside": _yes_or_no(steps.drop_repeated_rows),
         "One row kept for each": steps.one_row_for_each,
-        "Unmatched rows set aside": "yes" * bool(steps.join and steps.join.set_aside_unmatched),
+        "Unmatched rows set aside": _yes_or_no(steps.join and steps.join.set_aside_unmatched),
         "Decisions": _sides(plan.decision),
         "Outcomes": _sides(plan.outcome),
         "Scores": _cutoff(plan.score),
@@ -80,8 +80,9 @@ def _settings(plan: Plan, table: Table) -> Iterator[tuple[str, str]]:
         "Protected attributes": quoted(plan.attributes, 50),
         "Left out of the models": quoted(plan.training.exclude, 50),
         "Put back into the models": quoted(plan.training.include, 50),
-        "Protected attributes kept out of the models": "yes"
-        * (not plan.training.protected_are_inputs),
+        "Protected attributes kept out of the models": _yes_or_no(
+            not plan.training.protected_are_inputs
+        ),
         "Left out of the regression": quoted(plan.training.logistic_without, 50),
         "Further intersections": "; ".join(" × ".join(each) for each in plan.combinations),
         "Filled down": quoted(steps.filled_down, 50),
@@ -90,7 +91,7 @@ def _settings(plan: Plan, table: Table) -> Iterator[tuple[str, str]]:
         "The models' cut-off": plain_number(plan.training.cutoff),
         "Compared within": quoted(probes.strata, 50),
         "Controlled for": quoted(probes.controls, 50),
-        "Categories under 2% excluded": "yes" * bool(plan.disclosure.reason_to_exclude),
+        "Categories under 2% excluded": _yes_or_no(plan.disclosure.reason_to_exclude),
         "Seed": str(plan.seed),
     }
     yield from ((name, text or NONE) for name, text in lists.items())
@@ -99,6 +100,10 @@ def _settings(plan: Plan, table: Table) -> Iterator[tuple[str, str]]:
         yield f"Reference for {each.column}", each.reference or NONE
         yield f"Bands of {each.column}", NONE if each.bands is None else bands or "no bands"
         yield f"Groups of {each.column}", "; ".join(f"{a} as {b}" for a, b in each.renames) or NONE
+
+
+def _yes_or_no(value: object) -> str:
+    return "yes" if value else "no"
 
 
 def _quoted(what: str, plan: Plan, table: Table) -> list[str]:

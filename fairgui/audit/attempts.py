@@ -50,6 +50,7 @@ def tried_on(
     if isinstance(trials, str):
         return trials
     try:
+        trials = [trial.without(alternative.without) for trial in trials]
         verdicts = [method_of(alternative.method).run(trial, alternative) for trial in trials]
     except UserError as error:
         return str(error)

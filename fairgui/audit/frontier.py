@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from fairgui.audit.plan import Plan
 from fairgui.core.arrays import Ints
+from fairgui.core.errors import in_words
 from fairgui.data.scale import Scale
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.measures import worst_gap
 from fairgui.fairness.results import Fairness, Gap
-from fairgui.mitigation.catalogue import UNCHANGED, method_of, setting_of
+from fairgui.mitigation.catalogue import LEAVE_OUT, UNCHANGED, method_of, setting_of
 from fairgui.mitigation.thresholds import COMMON
 from fairgui.mitigation.trial import Alternative
 from fairgui.models.catalogue import model_kind
@@ -93,9 +94,11 @@ def base_name(plan: Plan, key: str) -> str:
 
 def name_of(plan: Plan, alternative: Alternative) -> str:
     method, base = method_of(alternative.method), base_name(plan, alternative.base)
-    if method.key == UNCHANGED:
-        return base
-    name = method.name if method.own_model else f"{base} with {method.name.lower()}"
+    name = method.name if method.own_model else base
+    if alternative.without:
+        name += f" without {in_words(alternative.without)}"
+    if not (method.own_model or method.key in (UNCHANGED, LEAVE_OUT)):
+        name += f"{',' * bool(alternative.without)} with {method.name.lower()}"
     setting, score = setting_of(alternative), plan.score
     if score and score.order and alternative.aim == COMMON and base == score.column:
         setting = f"{Scale.of(score).written(alternative.strength)} for everyone"
@@ -105,4 +108,5 @@ def name_of(plan: Plan, alternative: Alternative) -> str:
 def key_of(alternative: Alternative) -> str:
     """Projects store it, so it must not depend on any wording."""
     setting = [alternative.aim, f"{alternative.strength:g}", "balanced" * alternative.balanced]
+    setting += [f"-{name}" for name in alternative.without]
     return " ".join([f"{alternative.base}+{alternative.method}", *filter(None, setting)])

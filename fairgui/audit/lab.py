@@ -23,7 +23,14 @@ from fairgui.data.groups import Grouping
 from fairgui.data.sides import Sides
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.score_parity import strong_parity
-from fairgui.mitigation.catalogue import METHODS, UNCHANGED, method_of, sweep
+from fairgui.mitigation.catalogue import (
+    LEAVE_OUT,
+    METHODS,
+    UNCHANGED,
+    method_of,
+    needs_a_model,
+    sweep,
+)
 from fairgui.mitigation.trial import Alternative, Groups, Trial, Verdicts
 from fairgui.models.predictors import Predictor
 from fairgui.models.roc import roc
@@ -53,6 +60,8 @@ class Lab:
     outcome: Sides
     recorded_scores: Sides | None
     models: Trainer
+    # The inputs that the search's models go without.
+    hidden: tuple[str, ...]
     cache: Cache
 
     def search(self, progress: Progress, on_result: Callable[[], None] = lambda: None) -> None:
@@ -70,7 +79,7 @@ class Lab:
         for base in dict.fromkeys(alternative.base for alternative in untried()):
             trials[base] = self._trials(base, Start.search_trials, progress)
             for each in untried():
-                if each.base == base and method_of(each.method).needs == "scores":
+                if each.base == base and not needs_a_model(each):
                     keep(
                         each,
                         progress.run("Moving cut-offs", partial(attempt, trials, each, progress)),
@@ -115,6 +124,7 @@ class Lab:
         """A chosen alternative's rounds, from the models that were fitted for it earlier."""
         trials = self._trials(alternative.base, Start.final_trials, Progress())
         assert not isinstance(trials, str)
+        trials = [trial.without(alternative.without) for trial in trials]
         scores = np.split(tried.scores, np.cumsum([len(t.judged.rows) for t in trials])[:-1])
         name = name_of(self.plan, alternative)
         return tuple(
@@ -143,6 +153,9 @@ class Lab:
         bases = wanted.bases or plan.mitigable
         models = [base for base in bases if base in plan.training.models]
         planned = [Alternative(base, UNCHANGED) for base in bases if wanted.methods]
+        planned += [
+            Alternative(base, LEAVE_OUT, without=self.hidden) for base in models if self.hidden
+        ]
         keys = set(wanted.methods)
         # A balanced fair judge is compared with the balanced typical one.
         keys |= {"balance" for key in keys if method_of(key).is_lottery}
@@ -151,7 +164,8 @@ class Lab:
             if method.own_model:
                 starts = [method.own_model] if method.own_model in models else models[:1]
             for base in starts:
-                planned += sweep(method, base, self._other_cutoffs(base, progress))
+                hidden = self.hidden if base in models else ()
+                planned += sweep(method, base, self._other_cutoffs(base, progress), hidden)
         return list(filter(plan.offers, planned))
 
     def _other_cutoffs(self, base: str, progress: Progress) -> list[float]:

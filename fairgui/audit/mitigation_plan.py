@@ -16,6 +16,8 @@ class Mitigation(Choice, frozen=True):
     bases: tuple[str, ...] = ()
     # An attribute, or the attributes of an intersection. None means the first.
     target: tuple[str, ...] = ()
+    # Whether models are fitted again without the target, and whatever gives it away.
+    leaves_out: bool = False
     gap: GapKey = "any"
     # The accuracy that the user can give up.
     give_up: Annotated[float, Meta(ge=0, le=1)] = 0.02

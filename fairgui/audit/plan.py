@@ -159,7 +159,8 @@ def settled(plan: Plan, names: tuple[str, ...]) -> Plan:
         plan = replace(plan, score=score, positive_is=plan.amount.higher_is)
     _check_roles(plan)
     plan.training.check()
-    wanted = replace(plan.mitigation, target=spelled(plan.mitigation.target))
+    chosen = tuple(replace(each, without=spelled(each.without)) for each in plan.mitigation.chosen)
+    wanted = replace(plan.mitigation, target=spelled(plan.mitigation.target), chosen=chosen)
     return replace(plan, mitigation=_that_applies(wanted, plan))
 
 
@@ -175,10 +176,7 @@ def _that_applies(wanted: Mitigation, plan: Plan) -> Mitigation:
         for alternative in dict.fromkeys(wanted.chosen)
         if alternative.base in plan.mitigable
         and plan.offers(alternative)
-        and (
-            alternative.base in plan.training.models
-            or mitigations.method_of(alternative.method).needs == "scores"
-        )
+        and (alternative.base in plan.training.models or not mitigations.needs_a_model(alternative))
     )
     # A model of its own is the same system whatever it is compared with.
     distinct = {

@@ -11,8 +11,9 @@ from fairgui.audit.plan import Plan
 from fairgui.audit.results import Results, System
 from fairgui.audit.systems import Systems
 from fairgui.audit.trainer import Trainer
+from fairgui.checks.proxies import Proxies
 from fairgui.checks.screening import Screening, screen
-from fairgui.checks.suite import Checks, run_checks, unreadable_columns
+from fairgui.checks.suite import Checks, find_proxies, run_checks, unreadable_columns
 from fairgui.core.jobs import Progress
 from fairgui.data.groups import Grouping, group_by, refuse_labels_written_once
 from fairgui.data.join import path_of
@@ -117,7 +118,15 @@ class Audit:
         """Only for a plan with something to mitigate."""
         groupings, outcome = self._pinned(plan, progress), self._outcome(plan, progress)
         assert outcome is not None
-        return Lab(plan, groupings, outcome, self._scores(plan, progress), self.models, self._cache)
+        scores, hidden = self._scores(plan, progress), self._hidden(plan, progress)
+        return Lab(plan, groupings, outcome, scores, self.models, hidden, self._cache)
+
+    def _hidden(self, plan: Plan, progress: Progress) -> tuple[str, ...]:
+        if not (plan.mitigation.leaves_out and plan.mitigation.methods and plan.training.models):
+            return ()
+        found = (each for each in self.proxies(plan, progress) if each.attribute in plan.target)
+        names = dict.fromkeys((*plan.target, *(name for each in found for name in each.copies)))
+        return tuple(filter(self._inputs(plan, progress).__contains__, names))
 
     def screening(self, plan: Plan, progress: Progress) -> Screening:
         table, outcome = self.table(plan.preparation, progress), self._outcome(plan, progress)
@@ -147,10 +156,15 @@ class Audit:
         others = {*plan.audited_columns, *self.left_out(plan, progress)}
         return tuple(n for n in self.table(plan.preparation, progress).names if n not in others)
 
+    def proxies(self, plan: Plan, progress: Progress) -> tuple[Proxies, ...]:
+        table, inputs = self.table(plan.preparation, progress), self._inputs(plan, progress)
+        given = table, self._groupings(plan, progress), inputs
+        return self._cache.get("proxies", given, partial(find_proxies, *given, progress), progress)
+
     def checks(self, plan: Plan, progress: Progress) -> Checks:
         table, groupings = self.table(plan.preparation, progress), self._groupings(plan, progress)
-        screening, inputs = self.screening(plan, progress), self._inputs(plan, progress)
-        given = table, groupings, screening, inputs, self._outcome(plan, progress)
+        screening, found = self.screening(plan, progress), self.proxies(plan, progress)
+        given = table, groupings, screening, found, self._outcome(plan, progress)
         return self._cache.get("checks", given, partial(run_checks, *given, progress), progress)
 
     def _groupings(self, plan: Plan, progress: Progress) -> tuple[Grouping, ...]:

@@ -30,7 +30,7 @@ class Strength:
     group: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Proxies:
     attribute: str
     rows: int
@@ -42,6 +42,12 @@ class Proxies:
     @property
     def revealing_if_empty(self) -> list[str]:
         return [name for name, each in self.by_emptiness.items() if each.auc >= REVEALING]
+
+    @property
+    def copies(self) -> list[str]:
+        """Where only its emptiness gives the attribute away, the models drop just that."""
+        revealing = (name for name, each in self.by_value.items() if each.auc >= REVEALING)
+        return [name for name in revealing if name not in self.revealing_if_empty]
 
     @property
     def strong(self) -> dict[str, Strength]:

@@ -39,7 +39,7 @@ class Checks:
     repeated_people: dict[str, int]
     odd_values: list[OddValues]
     uneven_gaps: list[UnevenGaps]
-    proxies: list[Proxies]
+    proxies: tuple[Proxies, ...]
     one_sided_end: OneSidedEnd | None
 
 
@@ -55,17 +55,24 @@ def unreadable_columns(table: Table) -> dict[str, str]:
     return problems
 
 
+def find_proxies(
+    table: Table, groupings: Sequence[Grouping], inputs: Sequence[str], progress: Progress
+) -> tuple[Proxies, ...]:
+    readable = set(inputs) - unreadable_columns(table).keys()
+    columns = [column for name, column in table.columns.items() if name in readable]
+    return tuple(filter(None, (proxies(each, columns, progress) for each in groupings)))
+
+
 def run_checks(
     table: Table,
     groupings: Sequence[Grouping],
     screening: Screening,
-    inputs: Sequence[str],
+    found: tuple[Proxies, ...],
     outcome: Sides | None,
     progress: Progress,
 ) -> Checks:
     unreadable = unreadable_columns(table)
     columns = [column for column in table.columns.values() if column.name not in unreadable]
-    candidates = [column for column in columns if column.name in inputs]
     is_whole = table.people_counted is None and len(table.columns) == len(table.names)
     people = {
         c.name: int(repeats_a_person(c).sum()) for c in columns if is_whole and _names_people(c)
@@ -79,7 +86,7 @@ def run_checks(
         repeated_people={name: rows for name, rows in people.items() if rows},
         odd_values=[odd for column in columns if (odd := odd_values(column))],
         uneven_gaps=uneven_gaps(columns, groupings, progress),
-        proxies=[found for each in groupings if (found := proxies(each, candidates, progress))],
+        proxies=found,
         one_sided_end=one_sided_end(columns, outcome.of_row) if outcome else None,
     )
 

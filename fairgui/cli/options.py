@@ -94,6 +94,7 @@ def plan_from(given: argparse.Namespace) -> Plan:
             methods=[m.key for m in METHODS] if given.mitigate == ["all"] else given.mitigate,
             gap=given.gap,
             give_up=given.give_up,
+            leaves_out=given.leave_out,
             chosen=() if given.mitigate else None,
         ),
     )

@@ -103,6 +103,12 @@ def parser() -> argparse.ArgumentParser:
     )
     add("--gap", type=str.lower, choices=get_args(GapKey), help="the gap to narrow; default any")
     add("--give-up", metavar="SHARE", type=float, help="accuracy to give up; default 0.02")
+    add(
+        "--leave-out",
+        action="store_true",
+        default=None,
+        help="fit alternatives without the attribute that they aim at",
+    )
 
     add = command.add_argument_group("rows and columns").add_argument
     add("--count", metavar="COL", help="each row stands for this many people")

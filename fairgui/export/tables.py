@@ -100,7 +100,7 @@ def _mitigation(results: Results) -> Rows:
         yield [
             method.key if method.own_model else choice.base,
             method.key,
-            setting_of(choice),
+            ", ".join(filter(None, [setting_of(choice), *(f"no {n}" for n in choice.without)])),
             point.accuracy,
             point.auc,
             min(parities, default=None),

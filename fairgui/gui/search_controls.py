@@ -15,6 +15,7 @@ from fairgui.gui.widgets import (
     Fold,
     Picker,
     button,
+    caption,
     column,
     holder,
     label,
@@ -23,6 +24,11 @@ from fairgui.gui.widgets import (
     tooltip,
 )
 from fairgui.mitigation.catalogue import METHODS
+
+_WHY_LEAVE_OUT = (
+    "In many settings the law forbids a protected attribute as an input. Each alternative to a "
+    "model is fitted without it, and compared with the model as it is."
+)
 
 
 class SearchControls(QWidget):
@@ -44,13 +50,16 @@ class SearchControls(QWidget):
             tick.setChecked(True)
             tick.setToolTip(tooltip(method.description))
             grid.addWidget(tick, *divmod(place, 5))
+        self._leave_out = tick_box("Leave it out of their inputs", self._ticked)
+        self._leave_out.setChecked(True)
+        self._leave_out.setToolTip(tooltip(_WHY_LEAVE_OUT))
         self._search = button("Search for alternatives", self._start, "primary")
         self._status = TaskStatus("the search", session.searching, session.cancel_search)
 
         fields = (self._target, self._gap, self._give_up, self._bases)
         named = (w for field in fields for w in (label(field.accessibleName(), wrap=False), field))
-        actions = row(self._search, self._status)
-        actions.setStretch(1, 1)
+        actions = row(self._search, self._leave_out, self._status, spacing=12)
+        actions.setStretch(2, 1)
         controls = column(
             row(*named, STRETCH, spacing=10), actions, Fold("Methods", grid), spacing=4
         )
@@ -80,10 +89,14 @@ class SearchControls(QWidget):
 
     def _ticked(self) -> None:
         # A plan has methods only once a search has been asked for.
-        self._change(methods=self._methods if self._session.plan.mitigation.methods else ())
+        if self._session.plan.mitigation.methods:
+            self._change(methods=self._methods, leaves_out=self._leave_out.isChecked())
+        else:
+            self._show_plan()
 
     def _start(self) -> None:
-        self._change(methods=self._methods, target=self._target.value)
+        leaves_out = self._leave_out.isChecked()
+        self._change(methods=self._methods, leaves_out=leaves_out, target=self._target.value)
         self._session.search()
 
     def _show_plan(self) -> None:
@@ -101,6 +114,10 @@ class SearchControls(QWidget):
                 self._give_up.setValue(100 * wanted.give_up)
         for key, tick in self._ticks.items() if wanted.methods else ():
             tick.setChecked(key in wanted.methods)
+        if wanted.methods:
+            self._leave_out.setChecked(wanted.leaves_out)
+        self._leave_out.setVisible(bool(plan.training.models))
+        self._leave_out.setText(caption(f"Leave {JOINER.join(self._aimed_at)} out of their inputs"))
         results = session.results
         is_done = bool(wanted.methods and results and results.has_every_alternative)
         self._search.setEnabled(bool(self._methods) and not (is_done or session.searching.progress))

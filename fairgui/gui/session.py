@@ -252,4 +252,5 @@ def _starts(plan: Plan) -> Hashable:
 
 
 def _searched_for(plan: Plan) -> Hashable:
-    return plan.mitigation.methods, plan.mitigation.bases, _starts(plan)
+    wanted = plan.mitigation
+    return wanted.methods, wanted.bases, wanted.leaves_out, _starts(plan)

@@ -12,7 +12,7 @@ from fairgui.mitigation.judges import fair_judge
 from fairgui.mitigation.trial import Alternative, Trial, Verdicts
 from fairgui.mitigation.weights import balance, reweigh
 
-UNCHANGED = "none"
+UNCHANGED, LEAVE_OUT = "none", "leave_out"
 # Trees, and their depth.
 FAIR_TREE, FAIR_FOREST = (1, 5), (16, 7)
 
@@ -119,11 +119,20 @@ METHODS = (
     _judge("equalized_odds", "Equalised odds", "false positive and false negative rates"),
 )
 
-_NOTHING = Method(UNCHANGED, "As it is", "", lambda trial, _: trial.unchanged, needs="scores")
+# A search adds these by itself.
+_IMPLIED = (
+    Method(UNCHANGED, "As it is", "", lambda trial, _: trial.unchanged, needs="scores"),
+    Method(
+        LEAVE_OUT,
+        "Leaving out",
+        "The model is fitted again without the attribute, and nothing else is done.",
+        lambda trial, _: trial.refitted(),
+    ),
+)
 
 
 def method_of(key: str) -> Method:
-    for method in (*METHODS, _NOTHING):
+    for method in (*METHODS, *_IMPLIED):
         if method.key == key:
             return method
     raise UserError(
@@ -131,14 +140,17 @@ def method_of(key: str) -> Method:
     )
 
 
-def sweep(method: Method, base: str, cutoffs: Sequence[float]) -> list[Alternative]:
+def sweep(
+    method: Method, base: str, cutoffs: Sequence[float], without: tuple[str, ...] = ()
+) -> list[Alternative]:
     """`cutoffs` are those worth trying for everyone, on the base system's own scale."""
-    return [
-        Alternative(base, method.key, aim, float(strength), balanced)
+    every = [
+        Alternative(base, method.key, aim, float(strength), balanced, without)
         for aim in method.aims
         for strength in (cutoffs if aim == thresholds.COMMON else method.strengths)
         for balanced in method.balancing
     ]
+    return [each for each in every if not (without and uses_group(each))]
 
 
 def setting_of(alternative: Alternative) -> str:
@@ -151,12 +163,17 @@ def uses_group(alternative: Alternative) -> bool:
     return alternative.method == "thresholds" and alternative.aim != thresholds.COMMON
 
 
+def needs_a_model(alternative: Alternative) -> bool:
+    return bool(alternative.without) or method_of(alternative.method).needs == "model"
+
+
 def check(alternative: Alternative) -> None:
     method = method_of(alternative.method)
     is_in_range = min(0, *method.strengths) <= alternative.strength <= max(method.strengths)
     if (
         alternative.aim not in method.aims
         or alternative.balanced not in method.balancing
+        or (alternative.without and (uses_group(alternative) or method.key == UNCHANGED))
         or not (is_in_range or alternative.aim == thresholds.COMMON)
     ):
         raise UserError(

@@ -19,7 +19,8 @@ _RATES_TRIED = np.linspace(0, 1, 201)
 def move_cutoffs(trial: Trial, setting: Alternative) -> Verdicts:
     judged = trial.judged
     if setting.aim == COMMON:
-        return Verdicts(judged.scores, judged.scores >= trial.scale.sign * setting.strength)
+        scores = trial.refitted().scores if setting.without else judged.scores
+        return Verdicts(scores, scores >= trial.scale.sign * setting.strength)
     known, among, labels = trial.known, AMONG[setting.aim], trial.target.labels
     groups = trial.groups_among(known.rows, needing=among if len(among) == 1 else ())
     own = group_cutoffs(

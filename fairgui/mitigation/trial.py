@@ -32,6 +32,8 @@ class Alternative(Choice, frozen=True):
     aim: str = ""
     strength: float = 0.0
     balanced: bool = False
+    # Inputs of the base model that it is not told.
+    without: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +112,19 @@ class Trial:
     def with_design(self, design: Design, progress: Progress) -> "Trial":
         return replace(self, base=replace(self.model, design=design), progress=progress)
 
+    def without(self, names: Sequence[str]) -> "Trial":
+        if not names:
+            return self
+        if not (design := self.design.without(names)).features:
+            raise UserError(
+                f"Without {quoted(names)} there is nothing to learn from.", "Include more inputs."
+            )
+        return self.with_design(design, self.progress)
+
+    def refitted(self) -> Verdicts:
+        final = self.design.final
+        return self.verdicts(self.fit(final.x_train, final.y_train, None))
+
     def verdicts(self, predictor: Predictor) -> Verdicts:
         scores = predictor.scores(self.design.final.x_test)
         return Verdicts(scores, scores >= self.cutoff, predictor)
@@ -120,7 +135,7 @@ class Trial:
         """The base model again, with its own settings, on these rows."""
         if self.model.kind.blend == "learned":
             raise UserError(
-                f"{self.model.kind.name} cannot be fitted to weighted or subsampled rows.",
+                f"{self.model.kind.name} cannot be fitted again on other rows, weights or inputs.",
                 "Start from another model.",
             )
         split = replace(self.design.final, x_train=x, y_train=y)

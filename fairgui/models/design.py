@@ -1,6 +1,6 @@
 """The split into training and test rows, and the matrices that all models share."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -103,6 +103,16 @@ class Design:
         )
         features = [self.features[position] for position in keep]
         return replace(self, features=features, fillers=self.fillers[keep], final=final)
+
+    def positions_without(self, names: Collection[str]) -> tuple[int, ...]:
+        """Of the features that neither come from these inputs nor repeat them."""
+        return tuple(at for at, feature in enumerate(self.features) if feature.owner not in names)
+
+    def without(self, names: Collection[str]) -> "Design":
+        if not names:
+            return self
+        inputs = {name: source for name, source in self.inputs.items() if name not in names}
+        return replace(self.keeping(self.positions_without(names)), inputs=inputs)
 
 
 def enough(sizes: Sequence[int]) -> int:

@@ -48,8 +48,7 @@ def refit(
 
 def without(trained: Trained, removed: Collection[str], progress: Progress) -> Trained:
     """The model as it is without these inputs, and whatever repeats them."""
-    features = trained.design.features
-    keep = tuple(at for at, feature in enumerate(features) if feature.owner not in removed)
+    keep = trained.design.positions_without(removed)
     design = trained.design.keeping(keep)
     model = _refitted(trained, keep, design, progress)
     return replace(

@@ -157,9 +157,8 @@ class _Restorer:
             return
         tried = Tried(stored.rows, stored.scores, stored.decisions, stored.remarks)
         if stored.fits:
-            fits = [
-                self._fit(*pair, "none") for pair in zip(stored.fits, self.designs, strict=True)
-            ]
+            designs = [design.without(choice.without) for design in self.designs]
+            fits = [self._fit(*pair, "none") for pair in zip(stored.fits, designs, strict=True)]
             rounds = lab.as_models(choice, [predictor for predictor, _ in fits], tried)
             for trained, (_, refits) in zip(rounds, fits, strict=True):
                 trained.refits.update(refits)

@@ -5,18 +5,16 @@ from collections.abc import Iterable
 from fairgui.audit.frontier import Frontier, has_collapsed
 from fairgui.audit.plan import Plan
 from fairgui.audit.results import Results, System
-from fairgui.core.errors import in_words
-from fairgui.document.blocks import Badge, Notice
+from fairgui.core.errors import in_words, quoted
+from fairgui.document.blocks import Notice
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.metrics import metrics
 from fairgui.fairness.results import Fairness
-from fairgui.mitigation.catalogue import method_of, uses_group
+from fairgui.mitigation.catalogue import method_of, needs_a_model, uses_group
 from fairgui.mitigation.trial import Alternative
 from fairgui.views.figures import course, percent
 from fairgui.views.subject import CannotApply
 
-# It marks what is meant for the screen, and not for a report.
-ADVICE = Badge("Note", "not_assessable")
 NOT_SEARCHED = (
     "Click “Search for alternatives”, on the Alternatives tab. Results appear as they arrive."
 )
@@ -54,15 +52,19 @@ def favoured(before: Fairness, after: Fairness) -> str:
 
 def avoids_the_attribute(results: Results, alternative: Alternative) -> bool:
     """Whether it decides about a person without being told the attribute that is aimed at."""
-    told = attributes_told(results, alternative.base)
+    told = attributes_told(results, alternative)
     return not (uses_group(alternative) or any(name in told for name in results.plan.target))
 
 
-def attributes_told(results: Results, key: str) -> list[str]:
-    """Those that are inputs of this system, and so of every alternative to it."""
-    system = results.system(key)
+def attributes_told(results: Results, alternative: Alternative) -> list[str]:
+    """Those that are inputs of its model."""
+    system = results.system(alternative.base)
     inputs = system.model.trained.design.inputs if system and system.model else ()
-    return [name for name in results.plan.attributes if name in inputs]
+    return [
+        name
+        for name in results.plan.attributes
+        if name in inputs and name not in alternative.without
+    ]
 
 
 def warnings_about(results: Results, alternative: Alternative) -> list[str]:
@@ -72,7 +74,7 @@ def warnings_about(results: Results, alternative: Alternative) -> list[str]:
             f"It uses each person's {JOINER.join(plan.target)} at the moment of decision, which "
             "the law forbids in many settings."
         )
-    elif seen := attributes_told(results, alternative.base):
+    elif seen := attributes_told(results, alternative):
         # A model that is pressed to even out groups that it can see may do so by favouring one.
         evened = [name for name in seen if method.takes_all or name in plan.target]
         is_pressed = method.needs == "model" and bool(evened)
@@ -86,7 +88,11 @@ def warnings_about(results: Results, alternative: Alternative) -> list[str]:
             f"It is randomised (seed {plan.seed}): two identical people can get different "
             "decisions. It does not rank people, so its AUC says little."
         )
-    if method.needs == "model" and plan.training.resampling != "none":
+    if copies := [name for name in alternative.without if name not in plan.target]:
+        said.append(
+            f"It goes without {quoted(copies)}, which would give {JOINER.join(plan.target)} away."
+        )
+    if needs_a_model(alternative) and plan.training.resampling != "none":
         said.append("It was fitted without resampling, unlike the model that it is compared with.")
     return said
 

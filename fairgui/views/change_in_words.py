@@ -31,7 +31,11 @@ def in_sentences(data: Dataset, found: Comparison, system: System) -> list[Block
     headline = _headline(data, found)
     notices = [_levelled_down(headline), _grown(found), _not_compared(found)]
     notices += cautions_about(data.results, system)
-    return [*_opening(data, found, headline, system), *map(Notice, filter(None, notices))]
+    return [
+        *_opening(data, found, headline, system),
+        *map(Paragraph, filter(None, [_narrowed_elsewhere(data, found)])),
+        *map(Notice, filter(None, notices)),
+    ]
 
 
 def on_target(data: Dataset, found: Comparison) -> list[Change]:
@@ -157,19 +161,27 @@ def _levelled_down(change: Change | None) -> str:
     )
 
 
+def _listed(changes: list[Change]) -> str:
+    named = (f"{_named(change.before)} (from {_from_to(change)})" for change in changes)
+    return in_words(first_few(named, _MOST_NAMED))
+
+
+def _narrowed_elsewhere(data: Dataset, found: Comparison) -> str:
+    others = (c for c in found.changes if c.before.attribute != JOINER.join(data.plan.target))
+    narrowed = [change for change in others if change.size.high < 0 and not change.is_reversed]
+    listed = _listed(sorted(narrowed, key=lambda change: change.size.value))
+    text = f"On other attributes, gaps that narrowed by more than chance, in points: {listed}."
+    return text * bool(narrowed)
+
+
 def _grown(found: Comparison) -> str:
     grown = sorted((c for c in found.changes if c.size.low > 0), key=lambda c: -c.size.value)
     kinds = {
         "grew by more than chance": [change for change in grown if not change.is_reversed],
         "now favour the other side": [change for change in found.changes if change.is_reversed],
     }
-
-    def listed(changes: list[Change]) -> str:
-        named = (f"{_named(change.before)} (from {_from_to(change)})" for change in changes)
-        return in_words(first_few(named, _MOST_NAMED))
-
     return " ".join(
-        f"Gaps that {kind}, in points: {listed(changes)}."
+        f"Gaps that {kind}, in points: {_listed(changes)}."
         for kind, changes in kinds.items()
         if changes
     )

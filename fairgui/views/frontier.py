@@ -1,28 +1,22 @@
 """Every alternative that was tried: accuracy or AUC against the gap."""
 
 import math
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from fairgui.audit.frontier import Frontier, Point, has_collapsed, key_of, name_of
 from fairgui.audit.plan import Plan
 from fairgui.audit.results import Results
-from fairgui.checks.proxies import REVEALING
-from fairgui.core.errors import in_words, quoted
 from fairgui.document.axes import number_axis, percent_axis
-from fairgui.document.blocks import Action, Badge, Block, Figure, Finding, Grid, Lead, Notice, View
+from fairgui.document.blocks import Action, Badge, Block, Figure, Finding, Grid, Lead, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points, Shape
 from fairgui.document.palette import series
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.rules import SMALL_GROUP
-from fairgui.mitigation.catalogue import METHODS, UNCHANGED, method_of
+from fairgui.mitigation.catalogue import LEAVE_OUT, METHODS, UNCHANGED, method_of
 from fairgui.mitigation.trial import Alternative
 from fairgui.views.alternatives import (
-    ADVICE,
     COLLAPSED,
-    NOT_SEARCHED,
-    attributes_told,
     avoids_the_attribute,
     favoured,
     gap_name,
@@ -36,10 +30,14 @@ from fairgui.views.figures import counted, decimal, gap_size, percent
 from fairgui.views.findings import group_name
 from fairgui.views.gap_charts import points_axis
 from fairgui.views.subject import CannotApply, Dataset
+from fairgui.views.theta import STRONG_PARITY
 
 # Methods with like colours get unlike shapes.
 _SHAPES: tuple[Shape, ...] = ("circle", "diamond", "left", "right", "diamond", "left", "right")
-_KEYS = {UNCHANGED: Key("As it is", "ink", "square")} | {
+_KEYS = {
+    UNCHANGED: Key("As it is", "ink", "square"),
+    LEAVE_OUT: Key("Leaving out", "muted", "square"),
+} | {
     method.key: Key(method.name, series(at), _SHAPES[at % len(_SHAPES)])
     for at, method in enumerate(METHODS)
 }
@@ -60,11 +58,7 @@ def point_choices(data: Dataset) -> dict[str, str]:
 
 
 def frontier(data: Dataset, measure: str, looked_at: str) -> View:
-    plan, blind = data.plan, list(_without_attributes(data))
-    if blind and not (data.results.frontier.points or data.results.frontier.refusals):
-        # It is better known before a search than after one.
-        return View("Alternatives", [Notice(NOT_SEARCHED), *blind], applies=False)
-    found = searched(data.results)
+    plan, found = data.plan, searched(data.results)
     refusals = refusal_notices(found.refusals)
     shown = [point for point in found.points if not math.isnan(point.aimed_gap(plan))]
     if not shown:
@@ -73,7 +67,7 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     affordable = found.affordable(plan)
     avoiding = [p for p in affordable if avoids_the_attribute(data.results, p.alternative)]
     suggested = [*_suggested(affordable), *avoiding[:1]]
-    if data.results.models and not blind:
+    if any(point.alternative.base in plan.training.models for point in avoiding):
         suggested = [*_suggested(avoiding), *suggested]
     if looked_at == _AVOIDING:
         suggested = _suggested(avoiding)
@@ -85,9 +79,6 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     chosen = [point for point in found.points if point.alternative in plan.mitigation.chosen]
     described = dict.fromkeys((*(p for p in reversed(chosen) if p not in suggested), *suggested))
     cards = [_finding(data.results, point) for point in described]
-    is_stuck = found.is_complete and not avoiding and looked_at in ("", _AVOIDING)
-    place = 0 if is_stuck else 1
-    cards[place:place] = blind
     blocks: list[Block] = [
         Lead(_lead(plan, found, affordable, avoiding)),
         # One comes before the chart, so that a small screen shows something to click.
@@ -122,37 +113,6 @@ def _suggested(affordable: list[Point]) -> list[Point]:
     return list(dict.fromkeys(best))[: max(_SUGGESTED, len(by_base))]
 
 
-def _without_attributes(data: Dataset) -> Iterator[Finding]:
-    """The offer to train again without the attribute that is aimed at."""
-    plan, results = data.plan, data.results
-    inputs = attributes_told(results, results.models[0][0].key) if results.models else []
-    if not (told := [name for name in results.aimed_at if name in inputs]):
-        return
-    # Where only its emptiness gives one away, the models drop that and keep the rest.
-    copies = {
-        name: None
-        for each in data.checks.proxies
-        if each.attribute in told
-        for name, strength in each.by_value.items()
-        if strength.auc >= REVEALING and name not in (*told, *each.revealing_if_empty)
-    }
-    blind = replace(
-        plan,
-        training=replace(plan.training, exclude=(*plan.training.exclude, *told, *copies)),
-        mitigation=replace(plan.mitigation, target=results.aimed_at),
-    )
-    names = in_words(told)
-    also = f" It also leaves out {quoted(copies)}, which would give that away." * bool(copies)
-    yield Finding(
-        ADVICE,
-        f"These models are told {names}",
-        "So are alternatives to them, which the law forbids in many settings. Training again "
-        f"replaces the models, any search and the ablation of {names}: export the report first if "
-        f"you need those.{also}",
-        Action(f"Train without {names}", blind),
-    )
-
-
 def _lead(plan: Plan, found: Frontier, affordable: list[Point], avoiding: list[Point]) -> str:
     tried = sum(point.alternative.method != UNCHANGED for point in found.points)
     narrow = (
@@ -160,7 +120,8 @@ def _lead(plan: Plan, found: Frontier, affordable: list[Point], avoiding: list[P
         if len(affordable) > 1
         else f"{len(affordable) or 'none'} narrows"
     )
-    unaided = f" {len(avoiding) or 'None'} of them can decide without {JOINER.join(plan.target)}"
+    some = "All" if len(avoiding) == len(affordable) > 1 else len(avoiding) or "None"
+    unaided = f" {some} of them can decide without {JOINER.join(plan.target)}"
     is_opaque = any(point.alternative.base not in plan.training.models for point in avoiding)
     unaided += ", unless the recorded scores use it." if is_opaque else "."
     return (
@@ -272,7 +233,6 @@ def _grid(plan: Plan, tried: list[Point], affordable: list[Point]) -> Grid:
         for point in sorted(tried, key=place)
     ]
     header = ["Alternative", "Gap, in points", "Accuracy", "AUC", "Strong parity"]
-    note = (
-        f"The first {len(affordable):,} narrow the gap for the accuracy allowed. {rows_note(plan)}"
-    )
-    return Grid("Every alternative", header, rows, note if affordable else rows_note(plan))
+    note = f"The first {len(affordable):,} narrow the gap for the accuracy allowed. "
+    note = f"{note * bool(affordable)}{rows_note(plan)} {STRONG_PARITY}"
+    return Grid("Every alternative", header, rows, note)

@@ -5,18 +5,20 @@ import numpy as np
 from fairgui.audit.comparing import fairness_on, gains_and_losses
 from fairgui.audit.frontier import Point, base_name, has_collapsed
 from fairgui.core.arrays import Bools
+from fairgui.core.errors import in_words
 from fairgui.document.blocks import Block, Grid, Lead, Notice, Paragraph, View
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.measures import worst_gap
 from fairgui.fairness.results import Estimate, Gap
 from fairgui.fairness.rules import SMALL_GROUP
-from fairgui.mitigation.catalogue import UNCHANGED, method_of
+from fairgui.mitigation.catalogue import LEAVE_OUT, UNCHANGED, method_of
 from fairgui.mitigation.trial import Groups
 from fairgui.views import figures
 from fairgui.views.alternatives import refusal_notices, rows_note, searched
 from fairgui.views.subject import CannotApply, Dataset
 
 _RATES = {"favourable_rate": "ΔDP", "tpr": "ΔTP", "fpr": "ΔFP"}
+_TYPICAL = "Typical judge"
 _MOST_CASE_TYPES, _MOST_VALUES, _FEWEST_CASES = 6, 100, 100
 
 
@@ -50,13 +52,15 @@ def case_choices(data: Dataset) -> dict[str, str]:
 
 
 def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
+    # Where the fair judges go without some inputs, the typical one that does comes last, and stays.
     bench = {
         _name(point): point
         for point in data.results.frontier.points
         if point.alternative.base == base
-        and (point.alternative.method in (UNCHANGED, "balance") or _is_fair_judge(point))
+        and (point.alternative.method in (UNCHANGED, LEAVE_OUT, "balance") or _is_fair_judge(point))
     }
     typical = next(iter(bench.values()))
+    hidden = typical.alternative.without
     everyone = np.ones(len(typical.rows), dtype=bool)
     gaps = {name: _gaps(data, point, group, everyone)[1] for name, point in bench.items()}
     if not (compared := gaps[_name(typical)]):
@@ -80,6 +84,8 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
         Paragraph(
             "A judge here is a model. The typical one is as it was trained, and a fair judge is "
             "fitted under a constraint."
+            + f" All were fitted again without {in_words(hidden)}."
+            * bool(hidden)
         )
     )
     if collapsed:
@@ -125,7 +131,7 @@ def _is_fair_judge(point: Point) -> bool:
 
 def _name(point: Point) -> str:
     method = method_of(point.alternative.method)
-    name = f"Fair judge: {method.name.lower()}" if method.is_lottery else "Typical judge"
+    name = f"Fair judge: {method.name.lower()}" if method.is_lottery else _TYPICAL
     return f"{name}, balanced" if point.alternative.balanced or method.key == "balance" else name
 
 
@@ -200,9 +206,9 @@ def _differences_grid(
     groups = Groups.named(data.results.groupings, data.plan.target)
     of_row = groups.of(next(iter(bench.values())).rows)
     members = [among & (of_row == groups.labels.index(group)) for group in compared]
-    rows, by_method = [], {point.alternative.method: point for point in bench.values()}
+    rows = []
     for name, point in bench.items():
-        typical = by_method.get("balance" if point.alternative.balanced else UNCHANGED)
+        typical = bench.get(_TYPICAL + ", balanced" * point.alternative.balanced)
         if typical and _is_fair_judge(point):
             moves = (
                 gains_and_losses(data.plan, typical.decisions[m], point.decisions[m])

@@ -9,12 +9,17 @@ from fairgui.document.blocks import Block, Facts, Finding, Heading, Lead, Notice
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.catalogue import METHODS, method_of
 from fairgui.mitigation.change import DRAWS
-from fairgui.views.alternatives import ADVICE
 from fairgui.views.draft import Draft
 from fairgui.views.figures import percent
 from fairgui.views.findings import tally
 from fairgui.views.subject import Subject
 from fairgui.views.summary import all_findings
+
+_LEFT_OUT = (
+    "An alternative that is named as “without” an input was fitted again without it, and is "
+    "compared with the model that has it. Some methods still use each person's group while "
+    "learning, but not when deciding."
+)
 
 
 def mitigation_findings(draft: Draft) -> Iterator[Block]:
@@ -33,8 +38,7 @@ def mitigation(draft: Draft) -> Iterator[Block]:
         yield Notice("The search for alternatives had not finished when this report was made.")
     frontier = draft.view("frontier")
     draft.add_tables("Alternatives", frontier.details)
-    shown = (b for b in frontier.blocks if not (isinstance(b, Finding) and b.badge == ADVICE))
-    yield from (replace(b, remedy=None) if isinstance(b, Finding) else b for b in shown)
+    yield from (replace(b, remedy=None) if isinstance(b, Finding) else b for b in frontier.blocks)
     built = {system.alternative: system for system in results.alternatives}
     for choice in plan.mitigation.chosen:
         yield Heading(name_of(plan, choice))
@@ -56,6 +60,9 @@ def mitigation(draft: Draft) -> Iterator[Block]:
     if used:
         yield Heading("The methods")
         yield Facts([(method.name, method.description) for method in METHODS if method.key in used])
+        tried = (*plan.mitigation.chosen, *(point.alternative for point in results.frontier.points))
+        if any(each.without for each in tried):
+            yield Paragraph(_LEFT_OUT)
         yield Paragraph(_method(plan.training))
 
 

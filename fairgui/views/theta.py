@@ -27,7 +27,7 @@ def tree_choices(data: Dataset) -> dict[str, str]:
 
 
 def aggregation_choices(_: Dataset) -> dict[str, str]:
-    return {"max": "The worst group (max)", "mean": "The average group (mean)"}
+    return {"max": "The worst group", "mean": "The average group"}
 
 
 def theta_sweep(data: Dataset, method: str, aggregation: str) -> View:
@@ -77,7 +77,12 @@ def theta_sweep(data: Dataset, method: str, aggregation: str) -> View:
                 f"{decimal(last[2], 2)} (1 is even), and AUC from {decimal(aucs[0], 3)} to "
                 f"{decimal(last[1], 3)}."
             ),
-            Figure(f"{name} as θ rises ({aggregation})", charts, 115, note=note),
+            Figure(
+                f"{name} as θ rises, weighing {aggregation_choices(data)[aggregation].lower()}",
+                charts,
+                115,
+                note=note,
+            ),
         ],
         [Grid(f"{name} at each θ", ["θ", "AUC", "Strong parity", "Accuracy"], rows)],
         [

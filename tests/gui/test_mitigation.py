@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QScrollArea
 from fairgui.document.charts import Points
 from fairgui.gui.chart import FigureWidget
 from fairgui.gui.view_pane import ViewPane
+from fairgui.mitigation.catalogue import METHODS
 from tests.helpers import pdf_text
 
 
@@ -100,7 +101,7 @@ def test_typical_and_fair_judges_on_cook_county(user, public_data, offences, peo
     user.click(
         "Methods", "Cut-offs", "Reweighing", "Fair tree", "Fair forest", "Adversarial debiasing"
     )
-    user.click("Search for alternatives")
+    user.click("Leave race out of their inputs", "Search for alternatives")
     user.wait_for_models()
     user.tab("Typical and fair judges")
     text = user.view()
@@ -111,13 +112,20 @@ def test_typical_and_fair_judges_on_cook_county(user, public_data, offences, peo
     assert fair.gap("favourable_rate", "race") < typical.gap("favourable_rate", "race")
 
 
-def test_the_models_can_be_trained_again_without_the_protected_attributes(user):
+def test_a_search_leaves_the_attribute_out_unless_that_is_unticked(user):
+    def left_out():
+        user.wait_for_models()
+        return {point.alternative.without for point in user.session.results.frontier.points}
+
     user.click("Parole")
     user.wait_for_models()
     user.step("Mitigate")
-    user.view()
-    user.click("These models are told Ethnicity: Train without Ethnicity")
-    user.wait(lambda: user.session.plan.training.exclude == ("Ethnicity",))
-    user.wait_for_models()
-    assert "Ethnicity" not in user.session.results.models[0][1].trained.design.inputs
-    assert "are told Ethnicity" not in user.view()
+    user.click("Methods", *(method.name for method in METHODS if method.key != "reweigh"))
+    user.click("Search for alternatives")
+    assert left_out() == {(), ("Ethnicity",)}
+    assert "is told each person's Ethnicity" not in user.view()
+    assert "Ethnicity" in user.session.results.models[0][1].trained.design.inputs
+    user.click("Leave Ethnicity out of their inputs")
+    user.click("Search for alternatives")
+    assert left_out() == {()}
+    assert "is told each person's Ethnicity" in user.view()

@@ -11,6 +11,7 @@ from fairlearn import metrics as fairlearn
 from msgspec.structs import replace
 
 from fairgui.audit.comparing import compare
+from fairgui.audit.frontier import key_of
 from fairgui.audit.mitigation_plan import Mitigation
 from fairgui.audit.plan import Plan
 from fairgui.audit.report_plan import ReportOptions, ViewChoice
@@ -396,10 +397,59 @@ def test_giving_up_a_chosen_alternative_is_on_the_record_but_choosing_one_is_not
     assert "(3 for everyone)" in change.before and "(7 for everyone)" in change.after
 
 
-def test_training_without_the_attributes_drops_a_column_that_repeats_one(data):
-    results = run_audit(data.assign(title=data.sex.str[0]), mitigating(training={"analyses": ()}))
-    _, note = show(results, ViewChoice("frontier"), Progress()).view.blocks
-    assert note.remedy.value.training.exclude == ("sex", "title") and "“title”" in note.text
+def test_a_search_that_leaves_the_attribute_out_drops_a_column_that_repeats_it(data):
+    plan = mitigating(training={"analyses": ()}, methods=("thresholds",), leaves_out=True)
+    results = run_audit(data.assign(title=data.sex.str[0]), plan)
+    start, *others = (point.alternative for point in results.frontier.points)
+    assert start.without == ()
+    assert {each.without for each in others} == {("sex", "title")}
+    assert len(others) == 5 and not any(map(uses_group, others))
+    card = text_of(results, "frontier", "accuracy", key_of(others[0]))
+    assert "without “title”, which would give sex away" in card
+
+
+def test_the_command_leaves_the_attribute_out_on_request(data, tmp_path):
+    data.to_csv(path := tmp_path / "d.csv", index=False)
+    given = "--outcome outcome --outcome-positive yes --positive-is adverse --protected sex"
+    wanted = "--train logistic --mitigate reweigh --leave-out"
+    assert main([str(path), *given.split(), *wanted.split(), "--out", str(tmp_path)]) == 0
+    found = pd.read_csv(tmp_path / "mitigation.csv").fillna("")
+    assert list(found.setting) == ["", "no sex", "50%, no sex", "100%, no sex"]
+
+
+def test_a_clear_gain_on_another_attribute_is_named(data):
+    plan = mitigating(training={"analyses": ()}, chosen=(CHOSEN[4],))
+    assert "On other attributes" not in text_of(run_audit(data, plan), "change")
+    plan = replace(plan, protected=(Attribute("sex"), Attribute("title")))
+    text = text_of(run_audit(data.assign(title=data.sex + "s"), plan), "change")
+    assert "On other attributes, gaps that narrowed by more than chance" in text
+
+
+def test_alternatives_without_the_attribute_decide_as_if_it_had_never_been_an_input(data):
+    # One setting only, since tuning without the attribute could choose another.
+    training = {"analyses": (), "grids": (("logistic", "C", (1.0,)),)}
+    methods = ("reweigh", "fair_tree", "adversarial", "demographic_parity", "thresholds")
+    left_out = run_audit(data, mitigating(training=training, methods=methods, leaves_out=True))
+    never = run_audit(data, mitigating(training=training | {"exclude": ("sex",)}, methods=methods))
+    expected = {point.alternative: point.decisions for point in never.frontier.points}
+    expected[Alternative("logistic", "leave_out")] = expected[Alternative("logistic", "none")]
+    compared = [point for point in left_out.frontier.points if point.alternative.without]
+    assert {point.alternative.method for point in compared} == {*methods, "balance", "leave_out"}
+    for point in compared:
+        assert (point.decisions == expected[replace(point.alternative, without=())]).all()
+    assert "All were fitted again without sex" in text_of(left_out, "judges")
+
+
+def test_one_report_has_the_ablation_and_an_alternative_without_the_attribute(data):
+    chosen = (Alternative("logistic", "leave_out", without=("SEX",)),)
+    results = run_audit(data, mitigating(chosen=chosen))
+    base, alternative = results.systems
+    ablated = base.model.ablation[("sex",)]
+    assert (alternative.sides.of_row == ablated.sides.of_row).all()
+    assert "sex" not in alternative.model.trained.design.owners
+    text = pdf_text(report_pdf(results, Progress()))
+    assert "An alternative: Logistic regression without sex" in text and "Without sex" in text
+    assert "is told each person's sex" not in text
 
 
 def test_being_told_another_attribute_is_warned_of_but_does_not_count_as_using_this_one(data):
@@ -407,10 +457,5 @@ def test_being_told_another_attribute_is_warned_of_but_does_not_count_as_using_t
     plan = mitigating(training=training, methods=("fair_tree", "reweigh"), give_up=0.2)
     results = run_audit(data, replace(plan, protected=(Attribute("sex"), Attribute("region"))))
     text, count = text_of(results, "frontier"), len(results.frontier.affordable(results.plan))
-    assert count > 2 and f"{count} of them can decide without sex" in text
+    assert count > 2 and "All of them can decide without sex" in text
     assert text.count("is told each person's region") == text.count("On validation rows") > 1
-
-
-def test_advice_for_the_screen_stays_out_of_the_report(searched):
-    assert "export the report first" in text_of(searched, "frontier")
-    assert "export the report first" not in pdf_text(report_pdf(searched, Progress()))

@@ -104,7 +104,11 @@ def test_cross_fitted_and_resampled_models_and_a_recorded_scores_alternative(tmp
         training_plan(("svm", "tree"), cross_fit=True, folds=2, resampling="by_model"),
         score=Scores("risk", 5),
         mitigation=Mitigation(
-            chosen=(Alternative("risk", "thresholds", "common", 7), Alternative("tree", "balance"))
+            chosen=(
+                Alternative("risk", "thresholds", "common", 7),
+                Alternative("tree", "balance"),
+                Alternative("tree", "reweigh", "", 1, without=("sex",)),
+            )
         ),
     )
     audit = finished_audit(data, plan)

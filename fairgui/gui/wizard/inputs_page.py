@@ -7,8 +7,8 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from fairgui.audit.plan import Plan
+from fairgui.checks.proxies import Proxies
 from fairgui.checks.screening import Screening
-from fairgui.checks.suite import Checks
 from fairgui.core.errors import in_words, quoted
 from fairgui.data.kinds import KIND_NAMES
 from fairgui.gui.background import Background, Task
@@ -26,6 +26,7 @@ class InputsPage(Page):
         self.reading, self.finding_proxies = Task(background), Task(background)
         # Why the checks leave each column out by default.
         self._screened: dict[str, str] = {}
+        self._suspects: tuple[str, ...] = ()
         self._tree = QTreeWidget()
         self._tree.setRootIsDecorated(False)
         self._tree.setAccessibleName("Inputs")
@@ -63,11 +64,9 @@ class InputsPage(Page):
 
     def _screened_by(self, plan: Plan, screening: Screening) -> None:
         self._screened = screening.reasons
-        left_out = f"The checks leave out {quoted(self._screened, 8)}. Tick any to put it back."
-        suspects = screening.suspects(self._screened)
-        doubt = f"Consider unticking {quoted(suspects, 8)}, which may give the outcome away."
-        say(self._notice, " ".join([left_out] * bool(self._screened) + [doubt] * bool(suspects)))
-        doubtful = dict.fromkeys(suspects, "may give the outcome away")
+        self._suspects = screening.suspects(self._screened)
+        self._advise()
+        doubtful = dict.fromkeys(self._suspects, "may give the outcome away")
         with QSignalBlocker(self._tree):
             for name in _candidates(self.answers):
                 source = self.answers.table[name]
@@ -81,13 +80,25 @@ class InputsPage(Page):
                     item.setCheckState(0, tick_state(False))
                     item.setText(2, "Kept out by Models > Advanced")
                     item.setDisabled(True)
-        self.finding_proxies.start(partial(self.answers.audit.checks, plan), self._mark_proxies)
+        self.finding_proxies.start(partial(self.answers.audit.proxies, plan), self._mark_proxies)
 
-    def _mark_proxies(self, checks: Checks) -> None:
+    def _advise(self) -> None:
+        out = [name for name in self._screened if name not in self.answers.include]
+        suspects = [name for name in self._suspects if name not in self.answers.exclude]
+        left_out = f"The checks leave out {quoted(out, 8)}. Tick any to put it back."
+        doubt = f"Consider unticking {quoted(suspects, 8)}, which may give the outcome away."
+        advice = " ".join([left_out] * bool(out) + [doubt] * bool(suspects))
+        # A notice that vanished would move the list under the pointer.
+        settled = "You have dealt with what the checks found." * bool(
+            self._screened or self._suspects
+        )
+        say(self._notice, advice or settled)
+
+    def _mark_proxies(self, proxies: tuple[Proxies, ...]) -> None:
         with QSignalBlocker(self._tree):
             for item in self._items():
                 name = item.text(0)
-                told = [each.attribute for each in checks.proxies if name in each.strong]
+                told = [each.attribute for each in proxies if name in each.strong]
                 if told and not item.text(2) and name not in self.answers.protected:
                     item.setText(2, f"A proxy for {in_words(told)}")
 
@@ -103,6 +114,7 @@ class InputsPage(Page):
             answers.include.add(name)
         elif not is_ticked:
             answers.exclude.add(name)
+        self._advise()
         self.changed.emit()
 
     def _tick_all(self, is_ticked: bool) -> None:
