@@ -193,7 +193,7 @@ class SectionsForm(_Form):
                 is_in = key not in options.left_out or options.layout == "short"
                 self._list.item(at).setCheckState(tick_state(is_in))
         self._added.clear()
-        self._added.addItems([described(choice) for choice in options.added_views])
+        self._added.addItems([described(choice, results) for choice in options.added_views])
         self._added.setCurrentRow(0)
         self._added_box.setVisible(bool(options.added_views))
         self._show_commentary()

@@ -113,6 +113,16 @@ class GridView(QTableView):
             widths = [*map(large.horizontalAdvance, firsts), *map(small.horizontalAdvance, others)]
             self._needs.append(min(max(widths, default=0), 420) + 2 * _PADDING + 2)
 
+    @property
+    def first_row(self) -> int:
+        return self.verticalScrollBar().value()
+
+    @first_row.setter
+    def first_row(self, row: int) -> None:
+        # The bar has no range until the table is shown.
+        self.verticalScrollBar().setMaximum(max(row, self.verticalScrollBar().maximum()))
+        self.verticalScrollBar().setValue(row)
+
     def show_cells(self, grid: Grid) -> None:
         """For a table of the same shape."""
         self.grid = self._model.grid = grid

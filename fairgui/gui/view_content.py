@@ -10,6 +10,7 @@ from fairgui.document.blocks import Block, Bullets, Figure, Grid, View
 from fairgui.export.spreadsheet import view_text
 from fairgui.gui.blocks import block_widget, redraw
 from fairgui.gui.guide import TermLinks
+from fairgui.gui.tables import GridView
 from fairgui.gui.widgets import STRETCH, Fold, column, empty, holder, label
 
 # With more than this many new widgets to make, the page is drawn afresh, a block at a time.
@@ -25,6 +26,8 @@ class ViewContent(QFrame):
         self._view: View | None = None
         self._blocks: list[Block] = []
         self._widgets: list[QWidget] = []
+        # How far each long table had been scrolled, by its title.
+        self._scrolled: dict[str, int] = {}
         # One block is added for each turn of the event loop, so a long view never stalls it.
         self._adding = QTimer(self, interval=0)
         self._adding.timeout.connect(self._add_next_block)
@@ -44,12 +47,23 @@ class ViewContent(QFrame):
     def draw(self, view: View) -> None:
         """Where only a few blocks have changed, the page keeps its place and does not flicker."""
         blocks = [b for b in (*view.blocks, *view.details) if not isinstance(b, Grid) or b.rows]
+        is_same = self._view and self._view.title == view.title
+        tables = self.findChildren(GridView)
+        self._scrolled = (
+            self._scrolled | {t.grid.title: t.first_row for t in tables} if is_same else {}
+        )
         if view != self._view and not self._patched(view, blocks):
             self._start(view, blocks)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self._view:
             self._start(self._view, self._blocks)
+
+    def _widget_for(self, block: Block) -> QWidget:
+        widget = block_widget(block, self._on_action)
+        if table := widget.findChild(GridView):
+            table.first_row = self._scrolled.get(table.grid.title, 0)
+        return widget
 
     def _keep_place(self) -> None:
         """The page would scroll if it shrank, or if the focus passed on from a vanishing button."""
@@ -73,7 +87,7 @@ class ViewContent(QFrame):
         if len(left) > _MOST_REPLACED or 0 in left:
             return False
         for at in left:
-            stale, self._widgets[at] = self._widgets[at], block_widget(blocks[at], self._on_action)
+            stale, self._widgets[at] = self._widgets[at], self._widget_for(blocks[at])
             self._hold_focus_of(stale)
             self._column.replaceWidget(stale, self._widgets[at])
             stale.hide()
@@ -101,7 +115,7 @@ class ViewContent(QFrame):
             links.show()
             self.setMinimumHeight(0)
             return
-        widget = block_widget(self._blocks[len(self._widgets)], self._on_action)
+        widget = self._widget_for(self._blocks[len(self._widgets)])
         self._widgets.append(widget)
         self._column.addWidget(widget)
         # Growing the page at once keeps what is already on it from being squeezed for a frame.

@@ -3,14 +3,13 @@
 from functools import cached_property, partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox, QStackedWidget, QTabWidget, QWidget
 
-from fairgui.audit.report_plan import ViewChoice
 from fairgui.data.limits import MOST_ROWS
-from fairgui.document.blocks import Finding
 from fairgui.gui import dialogs
 from fairgui.gui.background import Task
+from fairgui.gui.data_warning import DataWarning
 from fairgui.gui.disclosure import DisclosureControls
 from fairgui.gui.keeper import Keeper
 from fairgui.gui.menus import STEPS
@@ -36,8 +35,7 @@ from fairgui.gui.widgets import (
 )
 from fairgui.project.opening import Project
 from fairgui.project.verifying import verify
-from fairgui.views.catalogue import VIEWS, Shown, Step, ViewKind, show
-from fairgui.views.checks import LOOK
+from fairgui.views.catalogue import VIEWS, Step, ViewKind
 
 _ORIGINS = {
     "decision": "recorded decisions",
@@ -64,7 +62,7 @@ class Workspace(QWidget):
         self._system_box = holder(row(label("System", "muted", wrap=False), self._system))
         self._title = label(look="title", wrap=False)
         self.panes: dict[str, ViewPane] = {}
-        self._checking = Task(session.background)
+        self._warning = DataWarning(session, self._show_checks)
 
         def to_wizard(text: str, page: str) -> QWidget:
             return button(text, partial(self.setup_wanted.emit, page))
@@ -123,16 +121,16 @@ class Workspace(QWidget):
         )
         top.insertSpacing(1, 18)
         top.setContentsMargins(24, 12, 24, 2)
-        self.setLayout(row(self._steps, column(top, self._pages, spacing=0), spacing=0))
+        beside = column(top, self._pages, self._warning, spacing=0)
+        beside.setStretch(1, 1)
+        self.setLayout(row(self._steps, beside, spacing=0))
         session.changed.connect(self._offer_systems)
-        # The checks wait, so that the view on screen is redrawn first.
-        self._check_soon = QTimer(self, interval=300, singleShot=True)
-        self._check_soon.timeout.connect(self._run_checks)
-        session.changed.connect(self._check_soon.start)
+        self._warning.counted.connect(self._count_checks)
+        self._pages.currentChanged.connect(self._note_checks_read)
+        self._data_tabs.currentChanged.connect(self._note_checks_read)
         session.changed.connect(self._offer_tabs)
         self._offer_systems()
         self._offer_tabs()
-        self._run_checks()
         self.go_to("Fairness" if session.plan.decision or session.plan.score else "Models")
         if session.plan.framing.tables == "local_law_144":
             # Its own tables are what was asked for, and they can differ from the Summary's ratios.
@@ -178,8 +176,7 @@ class Workspace(QWidget):
         if report := self.findChild(ReportPage):
             report.close_jobs()
         self._verifying.cancel()
-        self._check_soon.stop()
-        self._checking.cancel()
+        self._warning.close_jobs()
         for pane in self.panes.values():
             pane.close_jobs()
 
@@ -244,22 +241,21 @@ class Workspace(QWidget):
         for pane in self.panes.values():
             pane.refresh()
 
-    def _run_checks(self) -> None:
-        """The number of things to look at stands beside the step, so that nobody misses them."""
+    def _show_checks(self) -> None:
+        self.go_to("Data")
+        self._data_tabs.setCurrentWidget(self.panes["checks"])
 
-        def count_up(shown: Shown) -> None:
-            number = sum(isinstance(b, Finding) and b.badge == LOOK for b in shown.view.blocks)
-            suffix = f"  ({number})" if number else ""
-            self._steps.item(STEPS.index("Data")).setText(f"Data{suffix}")
-            self._data_tabs.setTabText(
-                self._data_tabs.indexOf(self.panes["checks"]), f"Checks{suffix}"
-            )
+    def _note_checks_read(self) -> None:
+        is_on_data = self._pages.currentWidget() is self._data_tabs
+        self._warning.set_being_read(
+            is_on_data and self._data_tabs.currentWidget() is self.panes["checks"]
+        )
 
-        results = self.session.results
-        if results is None:
-            self._checking.cancel()
-        elif not self._checking.progress:
-            self._checking.start(partial(show, results, ViewChoice("checks")), count_up)
+    def _count_checks(self, number: int) -> None:
+        """The number of things to look at stays beside the step, so that nobody forgets them."""
+        suffix = f"  ({number})" if number else ""
+        self._steps.item(STEPS.index("Data")).setText(f"Data{suffix}")
+        self._data_tabs.setTabText(self._data_tabs.indexOf(self.panes["checks"]), f"Checks{suffix}")
 
     def _edit_rules(self) -> None:
         session = self.session

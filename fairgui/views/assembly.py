@@ -16,6 +16,11 @@ from fairgui.views.findings import STATE_NAMES, tolerance
 from fairgui.views.first_page import first_page
 from fairgui.views.report import SECTIONS, SectionKind
 
+_ON_THE_COVER = {
+    "Column audited": ("decision", "score"),
+    "Stand-in models": ("model",),
+    "Alternatives": ("alternative",),
+}
 _IN_A_SUMMARY = 5
 _TALLEST_IN_A_SUMMARY = 150
 
@@ -49,7 +54,10 @@ def report(results: Results, progress: Progress, today: datetime.date) -> Docume
         ("Auditor", options.auditor),
         ("Date", written_date(today)),
         ("Data", "Typed-in counts" if results.table.is_typed else results.table.name),
-        ("Audited", ", ".join(system.name for system in systems)),
+        *(
+            (label, "; ".join(system.name for system in systems if system.origin in origins))
+            for label, origins in _ON_THE_COVER.items()
+        ),
     )
     facts = Facts([(name, value) for name, value in details if value])
     title, is_full = options.title.strip() or "Fairness audit", options.layout == "full"

@@ -11,6 +11,7 @@ from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import Notice, View
 from fairgui.fairness.measures import ANY_RATE
+from fairgui.fairness.metrics import metrics
 from fairgui.views import (
     before_after,
     choosing,
@@ -98,6 +99,11 @@ class Shown:
 
 def _attributes(data: Dataset) -> Options:
     return {name: name for name in data.plan.attributes}
+
+
+def _inputs_first(subject: Subject) -> Options:
+    inputs = subject.model.trained.design.owners
+    return {name: name for name in sorted(_gravest_first(subject), key=lambda n: n not in inputs)}
 
 
 def _gravest_first(data: Dataset) -> Options:
@@ -220,7 +226,7 @@ VIEWS = (
         contributions.gap_drivers,
         {"Gap": contributions.comparison_choices, "Model": contributions.version_choices},
     ),
-    ViewKind("flips", "Flip test", "Explain", flips, {"Attribute": _attributes}),
+    ViewKind("flips", "Flip test", "Explain", flips, {"Attribute": _inputs_first}),
     ViewKind("case", "One case", "Explain", contributions.one_case, shows_a_person=True),
     ViewKind(
         "frontier",
@@ -257,10 +263,12 @@ def may_be_reported(choice: ViewChoice) -> bool:
     return not any(kind.key == choice.view and kind.shows_a_person for kind in VIEWS)
 
 
-def described(choice: ViewChoice) -> str:
+def described(choice: ViewChoice, results: Results) -> str:
     tab = next((kind.tab for kind in VIEWS if kind.key == choice.view), choice.view)
-    picks = (pick for pick in choice.picks if pick != ANY_RATE)
-    return ", ".join(filter(None, (tab, *picks, choice.system)))
+    names = {key: each.name for key, each in metrics(results.plan.positive_is).items()}
+    names |= {system.key: system.name for system in results.systems} | {ANY_RATE: ""}
+    parts = (names.get(key, key) for key in (*choice.picks, choice.system))
+    return ", ".join(filter(None, (tab, *parts)))
 
 
 def show(results: Results, choice: ViewChoice, progress: Progress) -> Shown:

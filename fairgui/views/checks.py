@@ -68,6 +68,10 @@ def checks(data: Dataset) -> View:
     )
 
 
+def to_look_at(view: View) -> list[Finding]:
+    return [block for block in view.blocks if isinstance(block, Finding) and block.badge == LOOK]
+
+
 def _lead(findings: Sequence[Finding]) -> str:
     badges = Counter(finding.badge for finding in findings)
     text = "The checks found nothing that needs attention"

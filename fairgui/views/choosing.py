@@ -80,7 +80,7 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
             f"{gap.metric.name} by {gap.attribute}\n{gap.group} against {gap.reference}",
             figures.with_interval(gap.difference, figures.points),
             figures.with_interval(system.fairness.overall["accuracy"], percent),
-            Badge("Undominated", "accent") if best else "",
+            Badge("Unbeaten", "accent") if best else "",
         ]
         for number, ((system, gap), best) in enumerate(
             zip(gaps.items(), is_best, strict=True), start=1
@@ -102,7 +102,7 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
             _paired_grid(yardstick, paired),
         ],
         how_to_read=[
-            "A system is undominated when no other is both at least as accurate and has a gap at "
+            "A system is unbeaten when no other is both at least as accurate and has a gap at "
             "least as narrow. Choosing among those is a judgement, which FairGUI leaves to you.",
             "The marks come from estimates. Where the intervals overlap, another split of the rows "
             "could change them.",
@@ -238,7 +238,7 @@ def _scatter(
         right = max(gaps[at] for at in crowd)
         marks.append(Text(right + width / 70, level, numbers, align="left"))
     legend = [
-        Key("Undominated", "series0", "diamond"),
+        Key("Unbeaten", "series0", "diamond"),
         Key("Matched or beaten on both counts", "not_assessable", "ring"),
     ]
     note = (

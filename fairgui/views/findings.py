@@ -213,7 +213,7 @@ def extent(subject: Subject, gap: Gap) -> str:
     if gap.metric.test == "ppv":
         return f"{opening}. The gap amounts to {amount} in the {group}."
     if gap.worse_off == gap.group:
-        return f"{opening}, with a shortfall of {amount}."
+        return f"{opening}: at the reference's rate, {amount} would gain the favourable decision."
     return f"{opening}. The lead of the {group} amounts to {amount}."
 
 

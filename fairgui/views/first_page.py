@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from fairgui.core.errors import in_words, quoted
 from fairgui.document.blocks import (
     Block,
-    Finding,
     Heading,
     Lead,
     Notice,
@@ -15,7 +14,7 @@ from fairgui.fairness.results import Gap
 from fairgui.fairness.rules import State
 from fairgui.views import findings
 from fairgui.views.cautions import cautions
-from fairgui.views.checks import LOOK
+from fairgui.views.checks import to_look_at
 from fairgui.views.draft import Draft
 from fairgui.views.firmness import weighed_findings
 from fairgui.views.overview import states_by_system, states_grid
@@ -58,12 +57,11 @@ def _described(draft: Draft, subject: Subject, room: int) -> Iterator[Block]:
 
 
 def _data_warning(draft: Draft) -> Iterator[Notice]:
-    if "checks" not in draft.results.plan.report.left_out:
-        blocks = draft.view("checks").blocks
-        if found := [b for b in blocks if isinstance(b, Finding) and b.badge == LOOK]:
-            first, *others = found
-            more = f" The checks also found {quoted((b.title for b in others), 2)}." * bool(others)
-            yield Notice(f"A warning about the data: {first.title}. {first.text}{more}")
+    is_wanted = "checks" not in draft.results.plan.report.left_out
+    if is_wanted and (found := to_look_at(draft.view("checks"))):
+        first, *others = found
+        more = f" The checks also found {quoted((b.title for b in others), 2)}." * bool(others)
+        yield Notice(f"A warning about the data: {first.title}. {first.text}{more}")
 
 
 def _basis(draft: Draft, *, is_partial: bool) -> Paragraph:

@@ -25,6 +25,9 @@ from fairgui.views.strata import (
 )
 from fairgui.views.subject import CannotApply, Subject
 
+_DISPARITY = Badge("Disparity, like for like", "disparity")
+_OTHER = Badge("Like for like", "accent")
+
 
 def label_of(gap: Gap) -> str:
     return f"{gap.attribute}: {gap.group} against {gap.reference}"
@@ -52,7 +55,8 @@ def _told(subject: Subject) -> list[tuple[Gap, Story]]:
         is_disparity = adjusted.state == State.DISPARITY
         standing = () if turn else (is_disparity, gap.evidence.p_adjusted < alpha)
         place = story.is_news, bool(turn), standing, gap.shortfall
-        story = replace(story, text=story.text + turn, is_news=story.is_news or bool(turn))
+        is_news = story.is_news or bool(turn)
+        story = replace(story, text=story.text + turn, is_news=is_news, is_disparity=is_disparity)
         placed.append((place, gap, story))
     placed.sort(key=lambda each: each[0], reverse=True)
     return [(gap, story) for _, gap, story in placed]
@@ -91,7 +95,6 @@ def like_for_like(subject: Subject, label: str) -> View:
     blocks: list[Block] = [
         Lead(first.text),
         *(Notice(each.text) if each.is_news else Paragraph(each.text) for each in others),
-        Paragraph(f"All together, {comparison(subject, gap)}"),
         *proxy_cautions(
             subject, tuple(dict.fromkeys(probes.strata + probes.controls)), gap.attribute
         ),
@@ -101,12 +104,14 @@ def like_for_like(subject: Subject, label: str) -> View:
     if within and named_strata(within):
         blocks.append(strata_figure(subject, within))
         details.append(each_stratum_grid(subject, within))
+    blocks.append(Paragraph(f"All together, {comparison(subject, gap)}"))
     return View(
         f"Like for like, by {label}",
         blocks,
         details,
         [
-            "Comparing within strata sets each person beside others with the same value. "
+            "Comparing within a column sets each person beside others with the same value. The "
+            "people who share a value are a stratum, and several of those are strata. "
             "Controlling uses a logistic regression, and assumes that each factor works alike in "
             "every group.",
             "A gap that goes away is accounted for by those columns. That does not show that it "
@@ -129,4 +134,4 @@ def like_for_like_findings(subject: Subject) -> Iterator[Finding]:
     for label, told in stories(subject).items():
         if any(story.is_news or story.strata_differ for story in told):
             text = " ".join(story.text for story in told)
-            yield Finding(Badge("Like for like", "accent"), label, text)
+            yield Finding(_DISPARITY if told[0].is_disparity else _OTHER, label, text)

@@ -159,7 +159,8 @@ def _added_views(draft: Draft) -> Iterator[Block]:
             if not draft.has_all(blocks := [*shown.view.blocks, *shown.view.details]):
                 yield from (Heading(shown.named(draft.results).title), *blocks)
         else:
-            yield Notice(f"An added view ({described(choice)}) does not apply to these results.")
+            name = described(choice, draft.results)
+            yield Notice(f"An added view ({name}) does not apply to these results.")
 
 
 def _responses(draft: Draft) -> Iterator[Block]:

@@ -40,8 +40,8 @@ def strata_story(subject: Subject, within: Within) -> Story:
     told = story(subject, pooled, within, f"within “{name}”", ratio_words(subject, pooled, within))
     compared = float(within.tables[1].sum()) / pooled.rate.denominator
     text = told.text + (compared < 0.9) * (
-        f" Only {figures.percent(compared)} of the {group_name(pooled.group)} share a stratum "
-        "with the reference."
+        f" Only {figures.percent(compared)} of the {group_name(pooled.group)} share their "
+        f"“{name}” with anyone in the reference."
     )
     if not within.disagreement_p_adjusted < subject.rules.alpha:
         return Story(text, told.is_news)
@@ -95,7 +95,7 @@ def strata_figure(subject: Subject, within: Within) -> Figure:
         marks += dot_with_interval(gap, x, -row, float, colour, "circle" if row else "diamond", tip)
     note = small_note([[label for _, label in y.ticks]], "Lines are 95% intervals.")
     if len(shown) < len(within.strata):
-        note += f" The chart shows the {len(shown)} largest of {len(within.strata):,} strata."
+        note += f" The chart shows the {len(shown)} commonest of {len(within.strata):,} values."
     title = f"Favourable rate of {pooled.group} less that of {pooled.reference}, by {strata.name}"
     return Figure(title, [Chart(x, y, marks)], rows_height(y), note=note, widest=420)
 
@@ -116,8 +116,8 @@ def each_stratum_grid(subject: Subject, within: Within) -> Grid:
         )
     ]
     note = (
-        f"A stratum is listed if it has both groups, and {_FEWEST_TO_NAME} people. p is adjusted "
-        "for the number of strata."
+        f"A value is listed if {_FEWEST_TO_NAME} people have it, from both groups. p is adjusted "
+        "for the number of values."
     )
     note += f" These are the largest of {len(within.strata):,}." * (len(shown) < len(within.strata))
     header = [strata.name, pooled.group, str(pooled.reference), "Difference", "Adjusted p"]
@@ -164,8 +164,9 @@ def summary_grids(subject: Subject, found: Sequence[Within]) -> list[Grid]:
             f"Ratios within {name}",
             ["Overall", *ratio_cells(subject, found[0]), "Odds ratio", "Adjusted p", "State"],
             summaries,
-            "Overall is the favourable ratio with no strata. The others are Mantel and Haenszel's "
-            "summaries, with 95% intervals, and their test.",
+            f"A stratum is the people with the same {name}. Overall is the favourable ratio with "
+            "no strata. The others are Mantel and Haenszel's summaries over the strata, with 95% "
+            "intervals, and their test.",
         ),
         grid(
             "Whether the strata agree, and demographic disparity",

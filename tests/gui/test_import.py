@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from fairgui.cli.command import main
 from fairgui.gui import dialogs
 from fairgui.gui.chart import FigureWidget
+from fairgui.gui.data_warning import DataWarning
 from fairgui.gui.tables import GridView
 from tests.data.test_formats import write_xlsx
 from tests.helpers import cases, pdf_text, selections
@@ -120,8 +121,11 @@ def test_the_data_step_its_remedies_and_column_kinds(user, tmp_path):
     user.view()
     assert user.session.plan.preparation.kinds[0].order == ("Low", "Mid", "High")
 
+    user.wait_for("Before you rely on these figures, look at “age has a value out of range”")
+    user.click("See the checks")
+    user.step("Fairness")
+    assert not user.visible(DataWarning)
     user.step("Data  (2)")
-    user.tab("Checks")
     user.click("age has a value out of range: Read it as empty")
     user.wait(lambda: user.session.results and "out of range" not in user.view())
     user.click("An empty unit reveals sex: Leave it out of the models")

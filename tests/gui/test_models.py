@@ -46,7 +46,7 @@ def test_a_published_study_by_clicking_and_again_from_its_plan(user, tmp_path):
     ]
     assert "C 1,000,000, with priors × sex, without region" in user.view()
     user.tab("Choosing a model")
-    assert "Undominated" in user.view()
+    assert "Unbeaten" in user.view()
 
     user.step("Explain")
     assert user.find("System", QComboBox).value == user.session.results.main_model.key != "logistic"
@@ -85,7 +85,7 @@ def test_a_published_study_by_clicking_and_again_from_its_plan(user, tmp_path):
         "The tree first asks",
         "What drives the gap",
         "Changing only sex",
-        "Undominated",
+        "Unbeaten",
         "A score of 0.4 or more",
     ):
         assert words in text

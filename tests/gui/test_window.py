@@ -8,7 +8,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QMessageBox
 
+from fairgui.document.blocks import Grid, Lead, Paragraph, View
 from fairgui.gui import system_libraries
+from fairgui.gui.tables import GridView
+from fairgui.gui.view_content import ViewContent
 from fairgui.models import catalogue
 from tests.helpers import selections
 
@@ -225,3 +228,21 @@ def test_a_missing_system_library_names_its_package(monkeypatch):
     monkeypatch.setattr("sys.platform", "linux")
     monkeypatch.setitem(system_libraries.ALWAYS, "libabsent.so.1", "libabsent1")
     assert "libabsent1" in system_libraries.missing_libraries_message()
+
+
+def test_a_long_table_keeps_its_place_while_rows_arrive(qtbot):
+    def with_rows(count):
+        cards = [Paragraph(f"Card {number}") for number in range(count - 90)]
+        rows = [[str(number)] for number in range(count)]
+        return View("Search", [Lead(f"{count} so far"), *cards], [Grid("All", ["Row"], rows)])
+
+    qtbot.addWidget(content := ViewContent())
+    content.show()
+    content.draw(with_rows(90))
+    qtbot.waitUntil(lambda: content.is_complete)
+    content.findChild(GridView).verticalScrollBar().setValue(40)
+    content.draw(with_rows(91))
+    qtbot.waitUntil(lambda: content.is_complete)
+    qtbot.wait(50)
+    [table] = [each for each in content.findChildren(GridView) if each.isVisible()]
+    assert (len(table.grid.rows), table.rowAt(0)) == (91, 40)

@@ -40,7 +40,7 @@ def test_a_disparity_gives_counts_interval_side_and_shortfall():
     assert said(selections({"Beta": (12, 40), "Alpha": (48, 80)}), plan) == (
         "30.0% of the Beta group (12 of 40) were hired, against 60.0% of the Alpha group "
         "(48 of 80). That is a ratio of 0.50 (95% interval 0.29 to 0.79). The Beta group is worse "
-        "off, with a shortfall of 12 people."
+        "off: at the reference's rate, 12 people would gain the favourable decision."
     )
 
 
@@ -159,7 +159,10 @@ def test_a_disparity_that_one_decision_would_undo_says_so_on_its_own_card():
     data = selections({"Beta": (399, 1000), "Alpha": (1000, 2000)})
     text = text_of(run_audit(data, decision_plan()), "summary")
     assert "Favourable rate by group (fragile)" in text
-    assert "shortfall of 101 people. Changing 1 decision in the Beta group would bring" in text
+    assert (
+        "101 people would gain the favourable decision. Changing 1 decision in the Beta group would bring"
+        in text
+    )
 
 
 def test_groups_opens_on_the_attribute_with_the_gravest_finding():

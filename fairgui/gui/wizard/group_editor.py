@@ -157,7 +157,12 @@ class GroupEditor(QWidget):
 
     def _merge_selected(self) -> None:
         groups = self._selected_groups()
-        self._rename(groups, merged_name(groups))
+        self._rename(groups, name := merged_name(groups))
+        # The name is a guess, so it is left open to be typed over.
+        for place in range(self._table.rowCount()):
+            if self._cell(place, _GROUP).text() == name:
+                self._table.editItem(self._cell(place, _GROUP))
+                break
 
     def _merge_suggested(self) -> None:
         assert self._grouping is not None
