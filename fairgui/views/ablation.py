@@ -127,7 +127,7 @@ def _gaps_grid(subject: Subject, key: str, ablated: Sequence[System]) -> Grid:
         direction = (
             "no change" if amount == "0.0" else f"{amount} {'wider' if change > 0 else 'narrower'}"
         )
-        turned = ", reversed" * (value * gap.difference.value < 0)
+        turned = ", other sign" * (value * gap.difference.value < 0)
         return f"{figures.points(value)}\n{direction}{turned}"
 
     rows = [

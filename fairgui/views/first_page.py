@@ -30,7 +30,7 @@ def first_page(draft: Draft) -> Iterator[Block]:
     subjects = [subject for subject in draft.subjects if not subject.system.alternative]
     recorded = [subject for subject in subjects if subject.system.is_recorded]
     models = [subject for subject in subjects if subject.system.model]
-    is_alone = len(subjects) == 1
+    is_alone = _is_alone(draft)
     if not is_alone:
         yield _basis(draft, is_partial=True)
     yield from _data_warning(draft)
@@ -45,13 +45,17 @@ def first_page(draft: Draft) -> Iterator[Block]:
     yield from mitigation_findings(draft)
 
 
+def _is_alone(draft: Draft) -> bool:
+    return len(draft.results.systems) - len(draft.results.alternatives) == 1
+
+
 def _described(draft: Draft, subject: Subject, room: int) -> Iterator[Block]:
     found = all_findings(subject)
     yield from (Lead(findings.tally(found)), Paragraph(scope(subject)))
     yield from map(Notice, cautions(subject))
     looks = list(second_looks(subject, 2 if subject.system.is_recorded else 1))
     shown = most_telling(subject, found, max(room - len(looks), min(room, 2)))
-    if len(draft.results.systems) - len(draft.results.alternatives) == 1:
+    if _is_alone(draft):
         yield _basis(draft, is_partial=len(shown) < len(found))
     yield from (*weighed_findings(subject, shown), *looks)
 

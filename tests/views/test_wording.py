@@ -160,9 +160,9 @@ def test_a_disparity_that_one_decision_would_undo_says_so_on_its_own_card():
     text = text_of(run_audit(data, decision_plan()), "summary")
     assert "Favourable rate by group (fragile)" in text
     assert (
-        "101 people would gain the favourable decision. Changing 1 decision in the Beta group would bring"
-        in text
-    )
+        "101 people would gain the favourable decision. Changing 1 decision in the Beta group "
+        "would bring"
+    ) in text
 
 
 def test_groups_opens_on_the_attribute_with_the_gravest_finding():
