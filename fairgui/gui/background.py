@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from fairgui.core.jobs import Job, JobRunner, Progress
 from fairgui.gui.dialogs import show_error
-from fairgui.gui.widgets import OneLine, button, row, tooltip
+from fairgui.gui.widgets import Elided, button, row, tooltip
 
 Result = TypeVar("Result")
 
@@ -92,7 +92,7 @@ class TaskStatus(QWidget):
         super().__init__()
         self._task, self._lead = task, lead
         self._resting = ""
-        self._text = OneLine()
+        self._text = Elided()
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(100)
         self._bar.setAccessibleName(f"Progress of {name}")

@@ -68,9 +68,9 @@ class Exporting(QWidget):
 
     def _say_saved(self) -> None:
         name, folder = self._saved_to.name, self._saved_to.parent
-        outdated = f"Changed since “{name}” was saved."
+        outdated = f"Changed since it was saved:\n{name}"
         self._status.update_to(
-            outdated if self._is_outdated else f"Saved to “{name}”, in {folder}."
+            outdated if self._is_outdated else f"Saved to “{name}”,\nin {folder}"
         )
 
     def _cancel(self) -> None:

@@ -143,8 +143,8 @@ class StepList(QListWidget):
         self.addItems(list(names))
 
 
-class OneLine(QLabel):
-    """Muted text that takes what room there is, and drops its end if that is too little."""
+class Elided(QLabel):
+    """Muted text that takes what room there is. A line that is too long drops its middle."""
 
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
@@ -152,7 +152,10 @@ class OneLine(QLabel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        text = "\n".join(
+            self.fontMetrics().elidedText(line, Qt.TextElideMode.ElideMiddle, self.width())
+            for line in self.text().splitlines()
+        )
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
 

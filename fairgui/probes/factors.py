@@ -1,7 +1,7 @@
 """Other columns, as strata to compare within and as terms to control for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,8 @@ class Factor:
     of_row: Ints
     # Where each range starts, if numbers were put in ranges. They come first among the labels.
     starts: tuple[float, ...] = ()
+    # For strata: each column's own division. Its rows are the strata.
+    parts: tuple["Factor", ...] = ()
 
 
 def factor(column: Column, *, most_numbers: int, ranges: int) -> Factor:
@@ -85,7 +87,8 @@ def strata_by(columns: Sequence[Column]) -> Factor:
             "Compare within fewer columns.",
         )
     labels = [JOINER.join(each.labels[each.of_row[row]] for each in factors) for row in first]
-    return Factor(name, labels, of_row)
+    parts = tuple(replace(each, of_row=each.of_row[first]) for each in factors)
+    return Factor(name, labels, of_row, parts=parts)
 
 
 def patterns(codes: Sequence[Ints]) -> tuple[Ints, Ints, Ints]:

@@ -1,9 +1,10 @@
 """Gaps in the favourable rate among people in the same stratum."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from fairgui.probes import stratified
 from fairgui.probes.cases import Cases, adjusted
 from fairgui.probes.factors import Factor
 from fairgui.probes.stratified import ChiSquared
+
+MOST_VALUES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,9 @@ class Within:
     p_adjusted: float = math.nan
     disagreement_p_adjusted: float = math.nan
     state: State = State.NOT_ASSESSABLE
+    # Disparities among the strata that share one column's value, which is `where`. Surest first.
+    pockets: tuple["Within", ...] = ()
+    where: tuple[str, str] | None = None
 
     @property
     def worse_off(self) -> str | None:
@@ -68,18 +74,14 @@ def within_strata(
         for group, reference in cases.pairs_in(grouping):
             progress.check()
             shared = np.flatnonzero(sizes[:, group] * sizes[:, reference])
-            k, n, k0, n0 = tables = np.array(
+            tables = np.array(
                 [counts[shared, at] for at in (group, reference) for counts in (good, sizes)]
             )
             found.append(
                 Within(
                     pooled=gaps[grouping.groups[group]],
                     strata=shared,
-                    tables=tables,
-                    ratio=stratified.common_ratio(*tables),
-                    adverse_ratio=stratified.common_ratio(n - k, n, n0 - k0, n0),
-                    odds_ratio=stratified.common_odds_ratio(*tables),
-                    association=stratified.association(*tables),
+                    **_summaries(tables),
                     disagreement=stratified.disagreement(*tables),
                     disparity=stratified.conditional_disparity(*overall, group),
                     conditional_disparity=stratified.conditional_disparity(good, bad, group),
@@ -89,10 +91,44 @@ def within_strata(
         [w.association.p if stratified.is_testable(*w.tables) else math.nan for w in found]
     )
     disagreements = adjusted([each.disagreement.p for each in found])
-    return [
+    found = [
         replace(w, p_adjusted=p, disagreement_p_adjusted=d, state=_state(w, p, cases.rules))
         for w, p, d in zip(found, ps, disagreements, strict=True)
     ]
+    return _with_pockets(found, strata.parts, cases.rules) if len(strata.parts) > 1 else found
+
+
+def _summaries(tables: Floats) -> dict[str, Any]:
+    k, n, k0, n0 = tables
+    return {
+        "tables": tables,
+        "ratio": stratified.common_ratio(*tables),
+        "adverse_ratio": stratified.common_ratio(n - k, n, n0 - k0, n0),
+        "odds_ratio": stratified.common_odds_ratio(*tables),
+        "association": stratified.association(*tables),
+    }
+
+
+def _with_pockets(found: list[Within], parts: Sequence[Factor], rules: Rules) -> list[Within]:
+    """Matching on more columns makes strata too small to show that one offence has all the gap."""
+    tried = [(whole, each) for whole in found for part in parts for each in _split(whole, part)]
+    ps = adjusted([each.association.p for _, each in tried])
+    pockets: dict[Within, list[Within]] = {whole: [] for whole in found}
+    for (whole, each), p in sorted(zip(tried, ps, strict=True), key=lambda pair: pair[1]):
+        if _state(each, p, rules) == State.DISPARITY:
+            pockets[whole].append(replace(each, p_adjusted=p, state=State.DISPARITY))
+    return [replace(whole, pockets=tuple(own)) for whole, own in pockets.items()]
+
+
+def _split(whole: Within, part: Factor) -> Iterator[Within]:
+    """For each of a column's commonest values that has enough people to test."""
+    values = part.of_row[whole.strata]
+    people = np.bincount(values, whole.tables[1] + whole.tables[3])
+    for value in np.argsort(-people, kind="stable")[:MOST_VALUES].tolist():
+        tables = whole.tables[:, (is_in := values == value)]
+        if not is_in.all() and stratified.is_testable(*tables):
+            where = part.name, part.labels[value]
+            yield replace(whole, strata=whole.strata[is_in], where=where, **_summaries(tables))
 
 
 def _state(within: Within, p: float, rules: Rules) -> State:

@@ -20,6 +20,7 @@ class Story:
     # Whether it would change what a reader of the unadjusted finding believes.
     is_news: bool = False
     strata_differ: bool = False
+    has_pocket: bool = False
     is_disparity: bool = False
 
 

@@ -30,6 +30,7 @@ NOTE = Badge("Note", "not_assessable")
 SMALL_GROUPS = "Smaller groups"
 _MOST_OF_A_KIND = 6
 _OFTEN_EMPTY = 0.4
+_UNKNOWN = ("unknown", "not known", "not stated", "undisclosed", "declined", "prefer not to say")
 
 
 def checks(data: Dataset) -> View:
@@ -45,6 +46,7 @@ def checks(data: Dataset) -> View:
         _proxies,
         _uneven_gaps,
         _small_groups,
+        _unknown_groups,
         _columns,
     )
     findings = [finding for kind in kinds for finding in kind(data, found)]
@@ -145,7 +147,8 @@ def _evidence(data: Dataset, found: Giveaway) -> str:
     return (
         f"All {people(found.rows)} for whom it {value} {said}. Were it unrelated to the outcome, "
         f"we would expect about {found.expected_exceptions:,.0f} among them who {opposite}. "
-        f"{others}It may have been filled in after the outcome was known."
+        f"{others}It may have been filled in after the outcome was known, or such rows kept for "
+        "their outcome."
     )
 
 
@@ -317,8 +320,19 @@ def _small_groups(data: Dataset, _: Checks) -> Iterator[Finding]:
             yield Finding(NOTE, title, text, merged if len(small) > 1 else None)
 
 
-def _merged(plan: Plan, grouping: Grouping, groups: Sequence[str]) -> Plan:
-    merged = grouping.renamed(groups, SMALL_GROUPS)
+def _unknown_groups(data: Dataset, _: Checks) -> Iterator[Finding]:
+    for grouping in data.results.groupings:
+        if vague := [group for group in grouping.groups if group.casefold() in _UNKNOWN]:
+            text = f"{quoted(vague)} is compared like any group, but may mean “{NOT_RECORDED}”."
+            merged = _merged(data.plan, grouping, vague, NOT_RECORDED)
+            title = f"A group by {grouping.attribute} may be no group"
+            yield Finding(NOTE, title, text, Action(f"Read it as “{NOT_RECORDED}”", merged))
+
+
+def _merged(
+    plan: Plan, grouping: Grouping, groups: Sequence[str], name: str = SMALL_GROUPS
+) -> Plan:
+    merged = grouping.renamed(groups, name)
     return replace(
         plan, protected=tuple(merged if a.column == merged.column else a for a in plan.protected)
     )

@@ -25,7 +25,7 @@ STATE_NAMES = {
 }
 
 SMALL_MARK = " †"
-SMALL_NOTE = f"† Fewer than {SMALL_GROUP} people, so the figures are very uncertain."
+SMALL_NOTE = f"† Fewer than {SMALL_GROUP} people in a group, so the figures are very uncertain."
 
 ONE_SIDED = (
     "Outcomes are not known for both decisions, so nobody can tell how the other people would have "
@@ -214,7 +214,7 @@ def extent(subject: Subject, gap: Gap) -> str:
         return f"{opening}. The gap amounts to {amount} in the {group}."
     if gap.worse_off == gap.group:
         return f"{opening}: at the reference's rate, {amount} would gain the favourable decision."
-    return f"{opening}. The lead of the {group} amounts to {amount}."
+    return f"{opening}. At its rate, {amount} in the {group} would lose the favourable decision."
 
 
 def _why_inconclusive(subject: Subject, gap: Gap) -> str:

@@ -71,7 +71,7 @@ def firmness(subject: Subject) -> View:
     if disparities:
         worst = disparities[0]
         lead = (
-            f"The largest disparity, in the {worst.metric.name.lower()} of the "
+            f"The disparity that touches most people, in the {worst.metric.name.lower()} of the "
             f"{group_name(worst.group)}, amounts to {figures.people(worst.shortfall)}"
             f"{' in its favour' * (worst.worse_off == worst.reference)}. "
             f"{_undone(firm.undoing(worst))}"
@@ -157,7 +157,9 @@ def _grid(
             f" With “{NOT_RECORDED}” is the gap if all such people were in one of the two groups."
         )
     title += f" ({len(gaps):,})"
-    note += " The list stops short, with the largest first." * (len(listed) < len(gaps))
+    note += " The list stops short, with those that touch most people first." * (
+        len(listed) < len(gaps)
+    )
     header = ["Group", "Rate", "Gap", "Shortfall or lead, in people", *further]
     return Grid(title, header, rows, findings.small_note(rows, note), word_columns=2)
 

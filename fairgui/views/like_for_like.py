@@ -15,6 +15,7 @@ from fairgui.views.controlled import (
     proxy_cautions,
     separation_notices,
 )
+from fairgui.views.figures import p_value
 from fairgui.views.findings import comparison
 from fairgui.views.strata import (
     each_stratum_grid,
@@ -27,6 +28,7 @@ from fairgui.views.subject import CannotApply, Subject
 
 _DISPARITY = Badge("Disparity, like for like", "disparity")
 _OTHER = Badge("Like for like", "accent")
+_SINGLY = "Only single attributes are compared like for like, and not their intersections."
 
 
 def label_of(gap: Gap) -> str:
@@ -37,13 +39,17 @@ def _turn(subject: Subject, gap: Gap, adjusted: Within | Controlled) -> str:
     """A change of state or significance, which can come with little change in the figure."""
     alpha, part = subject.rules.alpha, subject.system.fairness.breakdowns[gap.attribute]
     if adjusted.state == State.DISPARITY and gap.test not in part.disparate_tests:
-        return " Like for like, it is a disparity."
+        return " Like for like, it is a disparity: significant, and beyond the tolerance."
     is_lost = gap.evidence.p_adjusted < alpha <= adjusted.p_adjusted
-    return " It is significant overall, but not like for like." * is_lost
+    text = (
+        " It is significant overall, but like for like it is not, after allowing for the number of "
+        f"comparisons (adjusted p {p_value(adjusted.p_adjusted, alpha)})."
+    )
+    return text * is_lost
 
 
 def _told(subject: Subject) -> list[tuple[Gap, Story]]:
-    """News comes first, then turns, disparities and significant gaps, and then most people."""
+    """New disparities come first, then other news, turns, significant gaps and most people."""
     probing, alpha = subject.probing, subject.rules.alpha
     told: list[tuple[Gap, Within | Controlled, Story]] = [
         *((w.pooled, w, strata_story(subject, w)) for w in probing.within_strata()),
@@ -54,8 +60,9 @@ def _told(subject: Subject) -> list[tuple[Gap, Story]]:
         turn = "" if story.is_news else _turn(subject, gap, adjusted)
         is_disparity = adjusted.state == State.DISPARITY
         standing = () if turn else (is_disparity, gap.evidence.p_adjusted < alpha)
-        place = story.is_news, bool(turn), standing, gap.shortfall
         is_news = story.is_news or bool(turn)
+        is_new_disparity = story.has_pocket or (is_disparity and is_news)
+        place = is_new_disparity, story.is_news, bool(turn), standing, gap.shortfall
         story = replace(story, text=story.text + turn, is_news=is_news, is_disparity=is_disparity)
         placed.append((place, gap, story))
     placed.sort(key=lambda each: each[0], reverse=True)
@@ -104,7 +111,7 @@ def like_for_like(subject: Subject, label: str) -> View:
     if within and named_strata(within):
         blocks.append(strata_figure(subject, within))
         details.append(each_stratum_grid(subject, within))
-    blocks.append(Paragraph(f"All together, {comparison(subject, gap)}"))
+    blocks.append(Paragraph(f"Overall and unadjusted, {comparison(subject, gap)}"))
     return View(
         f"Like for like, by {label}",
         blocks,
@@ -127,6 +134,8 @@ def overview(subject: Subject) -> Iterator[Block]:
         yield from summary_grids(subject, within)
     if controlled := subject.probing.controlled():
         yield controlled_grid(subject, controlled)
+    if subject.plan.intersections:
+        yield Paragraph(_SINGLY)
 
 
 def like_for_like_findings(subject: Subject) -> Iterator[Finding]:
@@ -134,4 +143,6 @@ def like_for_like_findings(subject: Subject) -> Iterator[Finding]:
     for label, told in stories(subject).items():
         if any(story.is_news or story.strata_differ for story in told):
             text = " ".join(story.text for story in told)
-            yield Finding(_DISPARITY if told[0].is_disparity else _OTHER, label, text)
+            yield Finding(
+                _DISPARITY if told[0].is_disparity or told[0].has_pocket else _OTHER, label, text
+            )

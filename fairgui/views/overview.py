@@ -17,7 +17,9 @@ def states_grid(subject: Subject) -> Grid:
         states = Counter(gap.state for gap in part.findings)
         rows.append([part.name, part.reference or "none", *(f"{states[s]:,}" for s in State)])
     header = ["Attribute", "Reference", *STATE_NAMES.values()]
-    return Grid("Comparisons by state", header, rows, _one_comparison(subject), word_columns=2)
+    return Grid(
+        "How the comparisons came out", header, rows, _one_comparison(subject), word_columns=2
+    )
 
 
 def states_by_system(subjects: Sequence[Subject]) -> Grid:

@@ -7,6 +7,7 @@ from fairgui.audit.plan import Plan
 from fairgui.document.blocks import Block, Cell, Grid, Heading, Notice, View
 from fairgui.views.draft import Draft
 from fairgui.views.findings import SMALL_NOTE, small_note
+from fairgui.views.like_for_like import like_for_like_findings
 from fairgui.views.subject import Subject
 
 _MOST_GAPS, _MOST_ROWS, _MOST_IN_THE_APPENDIX = 3, 8, 30
@@ -52,7 +53,10 @@ def like_for_like(draft: Draft) -> Iterator[Block]:
             # The tables of every gap come once, after the last.
             own = [b for b in view.details if isinstance(b, Grid) and b.header[0] != "Group"]
             shared = [block for block in view.details if block not in own]
-            yield View(view.title, [*view.blocks, *shared * (label == labels[-1])], own)
+            yield View(view.title, view.blocks, own)
+        if shared:
+            others = [each for each in like_for_like_findings(subject) if each.title not in labels]
+            yield View("Like for like: every gap", [*others, *shared])
 
     return _each(draft, "Like for like", views)
 
@@ -134,7 +138,8 @@ def methods(plan: Plan, *, has_scores: bool) -> Iterator[tuple[str, str]]:
         yield (
             "Strata",
             "Mantel and Haenszel's ratio (Greenland and Robins' interval) and test, with no "
-            "continuity correction, and Breslow and Day's test. An empty cell is a stratum too.",
+            "continuity correction, and Breslow and Day's test. An empty cell is a stratum too. "
+            "With several columns, the strata that share each value are also tested together.",
         )
     if probes.controls:
         yield (

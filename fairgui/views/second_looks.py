@@ -1,9 +1,9 @@
 """What the further analyses have to say, where it changes the story that the findings tell."""
 
 from collections.abc import Iterator
-from itertools import islice
+from dataclasses import replace
 
-from fairgui.core.errors import UserError
+from fairgui.core.errors import UserError, quoted
 from fairgui.document.blocks import Finding, Notice
 from fairgui.views.amounts import amount_findings
 from fairgui.views.like_for_like import like_for_like_findings
@@ -24,6 +24,15 @@ def second_looks(subject: Subject, most: int = 3) -> Iterator[Finding | Notice]:
     is_first = subject.system is subject.results.systems[0]
     for source in [amount_findings] * is_first + sources:
         try:
-            yield from islice(source(subject), most)
+            yield from _first_few(list(source(subject)), most)
         except UserError as error:
             yield Notice(f"A further analysis could not run. {error}")
+
+
+def _first_few(found: list[Finding], most: int) -> list[Finding]:
+    """Silence about the rest could pass for there being nothing."""
+    if len(found) <= most:
+        return found
+    *first, last = found[:most]
+    rest = quoted((each.title for each in found[most:]), 4)
+    return [*first, replace(last, text=f"{last.text} This analysis also has findings on {rest}.")]

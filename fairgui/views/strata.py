@@ -1,6 +1,6 @@
 """Gaps within strata: their summary, whether the strata agree, and each stratum."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import numpy as np
@@ -9,7 +9,6 @@ from fairgui.core.errors import in_words, quoted
 from fairgui.document.axes import row_axis, rows_height, zero_line
 from fairgui.document.blocks import Cell, Figure, Grid
 from fairgui.document.charts import Chart, Mark
-from fairgui.fairness.counts import JOINER
 from fairgui.fairness.intervals import differences, rates
 from fairgui.fairness.rules import State
 from fairgui.probes.like_for_like import Within
@@ -43,11 +42,26 @@ def strata_story(subject: Subject, within: Within) -> Story:
         f" Only {figures.percent(compared)} of the {group_name(pooled.group)} share their "
         f"“{name}” with anyone in the reference."
     )
+    pockets = _pockets(subject, within)
+    text, is_news = " ".join([text, *pockets]), told.is_news or bool(pockets)
     if not within.disagreement_p_adjusted < subject.rules.alpha:
-        return Story(text, told.is_news)
+        return Story(text, is_news, has_pocket=bool(pockets))
     p = figures.p_value(within.disagreement_p_adjusted, subject.rules.alpha)
     text += f" The gap differs with “{name}” (adjusted p {p})."
-    return Story(" ".join([text, *_standing_out(subject, within)]), told.is_news, True)
+    text = " ".join([text, *([] if pockets else _standing_out(subject, within))])
+    return Story(text, is_news, strata_differ=True, has_pocket=bool(pockets))
+
+
+def _pockets(subject: Subject, within: Within) -> list[str]:
+    """Those that the summary over all strata would not lead a reader to expect."""
+    expected = within.worse_off if within.state == State.DISPARITY else None
+    news = [each for each in within.pockets if each.worse_off != expected]
+    return [
+        f"Where {_where([each.where])}, and the rest are matched, there is a disparity against the "
+        f"{group_name(each.worse_off)}: {ratio_words(subject, within.pooled, each)}."
+        for each in news[:_MOST_NAMED]
+        if each.where
+    ]
 
 
 def _standing_out(subject: Subject, within: Within) -> list[str]:
@@ -65,19 +79,17 @@ def _standing_out(subject: Subject, within: Within) -> list[str]:
             f"{figures.percent(rate.value)} ({figures.fraction(rate)})"
             for rate in sides[:: 1 if is_ahead[at] else -1]
         )
+        values = ((part.name, part.labels[part.of_row[within.strata[at]]]) for part in strata.parts)
         said.append(
-            f"Where {_named(subject, strata.labels[within.strata[at]])}, it favours the "
+            f"Where {_where(values)}, it favours the "
             f"{group_name(pooled.group if is_ahead[at] else pooled.reference)}: {ahead} "
             f"{subject.phrases.of_metric('favourable_rate')[1]}, against {behind}."
         )
     return said
 
 
-def _named(subject: Subject, label: str) -> str:
-    names = subject.plan.probes.strata
-    values = label.split(JOINER) if label.count(JOINER) == len(names) - 1 else []
-    pairs = zip(names, values, strict=True) if values else [(JOINER.join(names), label)]
-    return in_words(f"{name} is “{value}”" for name, value in pairs)
+def _where(values: Iterable[tuple[str, str]]) -> str:
+    return in_words(f"{name} is “{value}”" for name, value in values)
 
 
 def strata_figure(subject: Subject, within: Within) -> Figure:
@@ -86,7 +98,7 @@ def strata_figure(subject: Subject, within: Within) -> Figure:
     k, n, k0, n0 = within.tables[:, shown].astype(int)
     gaps = [pooled.difference, *differences(k, n, k0, n0)]
     labels = map(marked, (strata.labels[at] for at in within.strata[shown]), np.minimum(n, n0))
-    y = row_axis(["All together", *labels])
+    y = row_axis(["Overall, unadjusted", *labels])
     x = points_axis([0, *(end for gap in gaps for end in (gap.low, gap.high))])
     marks: list[Mark] = [zero_line(y)]
     for row, gap in enumerate(gaps):
@@ -170,7 +182,7 @@ def summary_grids(subject: Subject, found: Sequence[Within]) -> list[Grid]:
         ),
         grid(
             "Whether the strata agree, and demographic disparity",
-            ["Strata differ: adjusted p", "Demographic disparity", "Conditional on strata"],
+            ["Strata differ: adjusted p", "Demographic disparity", "The same, within strata"],
             further,
             f"Breslow and Day's test uses strata with every expected count at least "
             f"{FEWEST_EXPECTED}. Demographic disparity is the group's share of all adverse "

@@ -226,6 +226,12 @@ def test_small_groups_can_be_merged():
     assert checked(data, plan).groupings[0].sizes == {"A": 90, "Smaller groups": 35}
 
 
+def test_a_group_called_unknown_can_be_read_as_not_recorded():
+    data = selections({"A": (40, 90), "B": (20, 50), "Unknown": (20, 40)})
+    plan = findings(checked(data, decision_plan()))["A group by group may be no group"].remedy.value
+    assert checked(data, plan).groupings[0].sizes == {"A": 90, "B": 50, "Not recorded": 40}
+
+
 def test_representation_has_wilson_intervals_among_the_recorded():
     data = selections({"Women": (9, 300), "Men": (9, 700), "": (9, 50)})
     plan = decision_plan(population=(("group", "Women", 0.5), ("group", "Men", 0.5)))

@@ -50,7 +50,7 @@ def test_a_local_law_144_summary_from_a_spreadsheet(user, tmp_path):
     user.click("Details…")
     user.type("Employer", "An employer")
     user.click("OK")
-    user.wait_for("Changed since “summary.pdf” was saved.")
+    user.wait_for("Changed since it was saved:\nsummary.pdf")
 
 
 def test_strata_controls_dates_subgroups_and_amounts(user, tmp_path):

@@ -14,6 +14,7 @@ from statsmodels.stats.contingency_tables import StratifiedTable
 from fairgui.audit.plan import Plan
 from fairgui.audit.probes_plan import Probes
 from fairgui.core.errors import UserError
+from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute, Labels, Scores
 from fairgui.export.tables import csv_files
 from fairgui.fairness.rules import State
@@ -22,7 +23,9 @@ from fairgui.views.like_for_like import label_of, like_for_like_findings
 from tests.helpers import (
     applications,
     decision_plan,
+    pdf_text,
     probing_of,
+    report_pdf,
     run_audit,
     selections,
     subject_of,
@@ -209,3 +212,44 @@ def test_tiny_strata_are_never_named():
     data = selections({"A": (90, 200), "B": (60, 200)})
     data["home"] = [f"Family {at % 100}" for at in range(400)]
     assert "Family" not in text_of(run_audit(data, decision_plan(probes=Probes(("home",)))), "like")
+
+
+def in_many_small_strata(first_kind):
+    """Forty classes of each of four kinds. Only the first kind can have a gap."""
+    parts = [
+        selections({"Alpha": (5, 10), "Beta": (first_kind if kind == "A" else 5, 10)}).assign(
+            kind=kind, grade=f"class {grade}"
+        )
+        for kind in "ABCD"
+        for grade in range(40)
+    ]
+    data = pd.concat(parts)
+    return run_audit(data, decision_plan("Alpha", probes=Probes(strata=("kind", "grade"))))
+
+
+def test_a_gap_in_one_kind_of_case_is_found_though_each_stratum_is_too_small_to_show_it():
+    results = in_many_small_strata(3)
+    [found] = probing_of(results).within_strata()
+    assert found.state != State.DISPARITY and min(found.stratum_p) == 1
+    [pocket] = found.pockets
+    expected = StratifiedTable([[[3, 7], [5, 5]]] * 40)
+    assert pocket.where == ("kind", "A")
+    assert pocket.ratio.value == pytest.approx(expected.riskratio_pooled)
+    # Four kinds and forty classes were tried.
+    assert pocket.p_adjusted == pytest.approx(44 * expected.test_null_odds().pvalue, rel=1e-4)
+    [card] = like_for_like_findings(subject_of(results))
+    assert card.badge.text == "Disparity, like for like"
+    assert "Where kind is “A”, and the rest are matched, there is a disparity against" in card.text
+    assert not probing_of(in_many_small_strata(5)).within_strata()[0].pockets
+
+
+def test_the_report_has_every_like_for_like_finding_and_its_first_page_names_them():
+    reversed_within = {"Men": BERKELEY["Men"]} | dict.fromkeys("VWXYZ", BERKELEY["Women"])
+    results = by_department(reversed_within)
+    text = pdf_text(report_pdf(results, Progress()))
+    findings = text[
+        text.index("1 Findings", text.index("Appendix")) : text.rindex("Scope and data")
+    ]
+    assert "This analysis also has findings on" in findings
+    assert all(f"{group} against Men" in findings for group in "VWXYZ")
+    assert all(f"it favours the “{group}” group" in text for group in "VWXYZ")

@@ -46,7 +46,7 @@ def test_a_disparity_gives_counts_interval_side_and_shortfall():
 
 def test_the_reference_can_be_the_worse_off_side():
     text = said(selections({"Beta": (32, 40), "Alpha": (24, 80)}), decision_plan())
-    assert "Alpha group is worse off. The lead of the Beta group amounts to 20 people" in text
+    assert "Alpha group is worse off. At its rate, 20 people in the Beta group would lose" in text
 
 
 def test_a_headline_names_a_smaller_group_that_fares_worse_still():
