@@ -43,10 +43,14 @@ def amendments(old: tuple[Plan, Table], new: tuple[Plan, Table]) -> tuple[Amendm
     before, after = dict(_settings(*old)), dict(_settings(*new))
     when = f"{datetime.datetime.now():%Y-%m-%d %H:%M}"
     # Choosing an alternative is no change, but giving one up after seeing its test rows is.
-    if set(old[0].mitigation.chosen) - set(new[0].mitigation.chosen):
+    for each in old[0].mitigation.chosen:
+        if each not in new[0].mitigation.chosen:
+            name = name_of(old[0], each)
+            before[name], after[name] = "chosen", "given up"
+    if old[0].mitigation.methods and new[0].mitigation.methods:
         for settings, (plan, _) in ((before, old), (after, new)):
-            names = (name_of(plan, each) for each in plan.mitigation.chosen)
-            settings["Alternatives chosen"] = "; ".join(names) or NONE
+            settings["The search aimed at"] = " × ".join(plan.target)
+            settings["Attributes that the search left out"] = plan.mitigation.leaves_out
     return tuple(
         Amendment(
             when,

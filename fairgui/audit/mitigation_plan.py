@@ -8,6 +8,7 @@ from fairgui.data.options import Choice
 from fairgui.mitigation.trial import Alternative
 
 GapKey = Literal["any", "favourable_rate", "fpr", "fnr"]
+LeftOut = Literal["all", "target", "nothing"]
 
 
 class Mitigation(Choice, frozen=True):
@@ -16,8 +17,8 @@ class Mitigation(Choice, frozen=True):
     bases: tuple[str, ...] = ()
     # An attribute, or the attributes of an intersection. None means the first.
     target: tuple[str, ...] = ()
-    # Whether models are fitted again without the target, and whatever gives it away.
-    leaves_out: bool = False
+    # The protected attributes that models are fitted again without.
+    leaves_out: LeftOut = "nothing"
     gap: GapKey = "any"
     # The accuracy that the user can give up.
     give_up: Annotated[float, Meta(ge=0, le=1)] = 0.02

@@ -147,6 +147,14 @@ class Results:
         return plan.target if is_settled else self.gravest_attributes[:1]
 
     @property
+    def searched_from(self) -> tuple[str, ...]:
+        """Until the plan settles it, the report's systems, so that there is one model to beat."""
+        plan, wanted, main = self.plan, self.plan.mitigation, self.main_model
+        if wanted.bases or wanted.methods or not main:
+            return wanted.bases or plan.mitigable
+        return tuple(k for k in plan.mitigable if k == main.key or k not in plan.training.models)
+
+    @property
     def models(self) -> list[tuple[System, Model]]:
         """Those of the Models step."""
         return [(s, s.model) for s in self.systems if s.model and not s.alternative]

@@ -122,10 +122,11 @@ class Audit:
         return Lab(plan, groupings, outcome, scores, self.models, hidden, self._cache)
 
     def _hidden(self, plan: Plan, progress: Progress) -> tuple[str, ...]:
-        if not (plan.mitigation.leaves_out and plan.mitigation.methods and plan.training.models):
+        wanted = {"all": plan.attributes, "target": plan.target}.get(plan.mitigation.leaves_out)
+        if not (wanted and plan.mitigation.methods and plan.training.models):
             return ()
-        found = (each for each in self.proxies(plan, progress) if each.attribute in plan.target)
-        names = dict.fromkeys((*plan.target, *(name for each in found for name in each.copies)))
+        found = (each for each in self.proxies(plan, progress) if each.attribute in wanted)
+        names = dict.fromkeys((*wanted, *(name for each in found for name in each.copies)))
         return tuple(filter(self._inputs(plan, progress).__contains__, names))
 
     def screening(self, plan: Plan, progress: Progress) -> Screening:

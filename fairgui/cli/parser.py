@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from fairgui.audit.analyses import ANALYSIS_NAMES
-from fairgui.audit.mitigation_plan import GapKey
+from fairgui.audit.mitigation_plan import GapKey, LeftOut
 from fairgui.audit.presets import PRESETS
 from fairgui.audit.templates import BUILT_IN
 from fairgui.data.kinds import KIND_NAMES
@@ -105,9 +105,9 @@ def parser() -> argparse.ArgumentParser:
     add("--give-up", metavar="SHARE", type=float, help="accuracy to give up; default 0.02")
     add(
         "--leave-out",
-        action="store_true",
-        default=None,
-        help="fit alternatives without the attribute that they aim at",
+        type=str.lower,
+        choices=get_args(LeftOut),
+        help="protected attributes to fit alternatives without; default nothing",
     )
 
     add = command.add_argument_group("rows and columns").add_argument

@@ -5,9 +5,11 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QWidget
 
 from fairgui.audit.frontier import base_name
+from fairgui.core.errors import in_words
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.measures import GAP_RATES
 from fairgui.fairness.metrics import metrics
+from fairgui.gui import dialogs
 from fairgui.gui.background import TaskStatus
 from fairgui.gui.session import Session
 from fairgui.gui.widgets import (
@@ -15,7 +17,6 @@ from fairgui.gui.widgets import (
     Fold,
     Picker,
     button,
-    caption,
     column,
     holder,
     label,
@@ -50,15 +51,15 @@ class SearchControls(QWidget):
             tick.setChecked(True)
             tick.setToolTip(tooltip(method.description))
             grid.addWidget(tick, *divmod(place, 5))
-        self._leave_out = tick_box("Leave it out of their inputs", self._ticked)
-        self._leave_out.setChecked(True)
+        self._leave_out = Picker("Leave out", self._ticked)
         self._leave_out.setToolTip(tooltip(_WHY_LEAVE_OUT))
+        self._leave_out_box = holder(row(label("Leave out", wrap=False), self._leave_out))
         self._search = button("Search for alternatives", self._start, "primary")
         self._status = TaskStatus("the search", session.searching, session.cancel_search)
 
         fields = (self._target, self._gap, self._give_up, self._bases)
         named = (w for field in fields for w in (label(field.accessibleName(), wrap=False), field))
-        actions = row(self._search, self._leave_out, self._status, spacing=12)
+        actions = row(self._leave_out_box, self._search, self._status, spacing=12)
         actions.setStretch(2, 1)
         controls = column(
             row(*named, STRETCH, spacing=10), actions, Fold("Methods", grid), spacing=4
@@ -84,19 +85,29 @@ class SearchControls(QWidget):
 
     def _target_picked(self) -> None:
         # What was chosen to narrow one attribute's gaps is no choice for another.
-        if self._target.value != self._aimed_at:
-            self._change(target=self._target.value, chosen=())
+        target, has_chosen = self._target.value, bool(self._session.plan.mitigation.chosen)
+        warning = "Aiming at another attribute gives up the alternatives that you have chosen."
+        if target == self._aimed_at:
+            return
+        if has_chosen and not dialogs.choose(self, warning, {"Give them up": True}):
+            self._show_plan()
+        else:
+            self._change(target=target, chosen=())
 
     def _ticked(self) -> None:
         # A plan has methods only once a search has been asked for.
         if self._session.plan.mitigation.methods:
-            self._change(methods=self._methods, leaves_out=self._leave_out.isChecked())
+            self._change(methods=self._methods, leaves_out=self._leave_out.value)
         else:
             self._show_plan()
 
     def _start(self) -> None:
-        leaves_out = self._leave_out.isChecked()
-        self._change(methods=self._methods, leaves_out=leaves_out, target=self._target.value)
+        self._change(
+            methods=self._methods,
+            leaves_out=self._leave_out.value,
+            target=self._target.value,
+            bases=self._bases.value,
+        )
         self._session.search()
 
     def _show_plan(self) -> None:
@@ -106,18 +117,25 @@ class SearchControls(QWidget):
         self._target.offer({names: JOINER.join(names) for names in targets}, self._aimed_at)
         rates = {key: metrics(plan.positive_is)[key].name for key in GAP_RATES}
         self._gap.offer({"any": "The worst rate", **rates}, wanted.gap)
-        starts = (*zip(plan.mitigable), *filter(None, [wanted.bases]))
-        names = {keys: ", ".join(base_name(plan, key) for key in keys) for keys in starts}
-        self._bases.offer({(): "Every system", **names}, wanted.bases)
+        bases = session.results.searched_from if session.results else wanted.bases
+        starts = (*zip(plan.mitigable), *filter(None, [bases]))
+        names = {keys: in_words(base_name(plan, key) for key in keys) for keys in starts}
+        self._bases.offer(
+            names | {plan.mitigable: "Every system"} if len(plan.mitigable) > 1 else names, bases
+        )
         if round(self._give_up.value() / 100, 3) != wanted.give_up:
             with QSignalBlocker(self._give_up):
                 self._give_up.setValue(100 * wanted.give_up)
         for key, tick in self._ticks.items() if wanted.methods else ():
             tick.setChecked(key in wanted.methods)
-        if wanted.methods:
-            self._leave_out.setChecked(wanted.leaves_out)
-        self._leave_out.setVisible(bool(plan.training.models))
-        self._leave_out.setText(caption(f"Leave {JOINER.join(self._aimed_at)} out of their inputs"))
+        left_out = {
+            "all": "Every protected attribute",
+            "target": f"{in_words(self._aimed_at)} alone",
+            "nothing": "Nothing: keep every input",
+        }
+        picked = wanted.leaves_out if wanted.methods else self._leave_out.value
+        self._leave_out.offer(left_out, picked or "all")
+        self._leave_out_box.setVisible(bool(plan.training.models))
         results = session.results
         is_done = bool(wanted.methods and results and results.has_every_alternative)
         self._search.setEnabled(bool(self._methods) and not (is_done or session.searching.progress))

@@ -65,6 +65,10 @@ def _lead(subject: Subject, blind: System) -> str:
     if now and now.beyond_tolerance and abs(now.difference.value) > abs(followed.difference.value):
         was = _same_gap(subject.system, now)
         text += f" Another gap then becomes the widest: it {_course(was, now)}"
+    alone = (subject.model.ablation or {}).get((gap.attribute,))
+    if alone and alone is not blind:
+        size = figures.points(_same_gap(alone, gap).difference.value)
+        text += f" {alone.name} alone, the gap for {gap.group} is {size}."
     return text
 
 

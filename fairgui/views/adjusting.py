@@ -19,7 +19,8 @@ class Story:
     text: str
     # Whether it would change what a reader of the unadjusted finding believes.
     is_news: bool = False
-    strata_differ: bool = False
+    # Sentences on where the gap differs from stratum to stratum.
+    exceptions: tuple[str, ...] = ()
     has_pocket: bool = False
     is_disparity: bool = False
 

@@ -88,10 +88,8 @@ def warnings_about(results: Results, alternative: Alternative) -> list[str]:
             f"It is randomised (seed {plan.seed}): two identical people can get different "
             "decisions. It does not rank people, so its AUC says little."
         )
-    if copies := [name for name in alternative.without if name not in plan.target]:
-        said.append(
-            f"It goes without {quoted(copies)}, which would give {JOINER.join(plan.target)} away."
-        )
+    if copies := [name for name in alternative.without if name not in plan.attributes]:
+        said.append(f"It goes without {quoted(copies)}, which would give an attribute away.")
     if needs_a_model(alternative) and plan.training.resampling != "none":
         said.append("It was fitted without resampling, unlike the model that it is compared with.")
     return said

@@ -119,7 +119,8 @@ def _ratios(data: Dataset, change: Change) -> str:
         ratios["adverse"] = [gap.complement_ratio for gap in change.ends]
     write = partial(ratio, bounds=rules.bounds(by_ratio=True))
     said = (f"of {name} rates {course(*map(write, ends))}" for name, ends in ratios.items())
-    return f"The ratio {', and that '.join(said)}. "
+    both = " The tolerance applies to both." * rules.judges_adverse_rate
+    return f"The ratio {', and that '.join(said)}.{both} "
 
 
 def _who_gains(data: Dataset, found: Comparison, system: System) -> str:

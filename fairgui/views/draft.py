@@ -75,11 +75,11 @@ class Draft:
             self._built[choice] = show(self.results, choice, self.progress)
         return self._built[choice]
 
-    def has_all(self, blocks: Iterable[Block]) -> bool:
-        """Whether the sections that have been built so far hold these already."""
+    def has(self, block: Block) -> bool:
+        """Whether the sections that have been built so far hold it already."""
         has_appendix = "appendix" not in self.results.plan.report.left_out
         parts = [*self.sections.values(), *(self.appendix.values() if has_appendix else ())]
-        return all(any(block in part for part in parts) for block in blocks)
+        return any(block in part for part in parts)
 
     def add_tables(self, title: str, blocks: Iterable[Block]) -> None:
         if tables := [block for block in blocks if isinstance(block, Grid) and block.rows]:

@@ -16,6 +16,7 @@ from fairgui.views import findings
 from fairgui.views.cautions import cautions
 from fairgui.views.checks import to_look_at
 from fairgui.views.draft import Draft
+from fairgui.views.figures import counted
 from fairgui.views.firmness import weighed_findings
 from fairgui.views.overview import states_by_system, states_grid
 from fairgui.views.report_mitigation import mitigation_findings
@@ -73,9 +74,12 @@ def _basis(draft: Draft, *, is_partial: bool) -> Paragraph:
         "Only a few comparisons are described here: disparities first, and large ones on different "
         "attributes and rates. "
     )
-    return Paragraph(
-        f"{some * is_partial}The tolerance is {findings.tolerance(draft.results.plan)}."
-    )
+    text = f"{some * is_partial}The tolerance is {findings.tolerance(draft.results.plan)}."
+    if set_aside := sum(draft.results.table.set_aside.values()):
+        text += f" Filters and other steps set aside {counted(set_aside, 'row')} first."
+    if draft.results.history:
+        text += " Some settings were changed after results had been seen."
+    return Paragraph(text)
 
 
 def _models(draft: Draft, models: list[Subject], room: int) -> Iterator[Block]:
@@ -83,7 +87,11 @@ def _models(draft: Draft, models: list[Subject], room: int) -> Iterator[Block]:
     [main] = [subject for subject in models if subject.system is draft.results.main_model]
     if len(models) > 1 or main.system is not draft.results.main_system:
         yield Heading(main.system.name, 2)
-    yield Notice(f"{findings.STAND_IN} {draft.why_the_main_model}".strip())
+    told = [name for name in main.plan.attributes if name in main.model.trained.design.inputs]
+    inputs = (
+        f"Its inputs include {in_words(told)}." if told else "No protected attribute is an input."
+    )
+    yield Notice(f"{findings.STAND_IN} {inputs} {draft.why_the_main_model}".strip())
     yield from _described(draft, main, room)
     if len(models) == 1:
         return

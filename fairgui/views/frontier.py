@@ -4,9 +4,10 @@ import math
 
 from msgspec.structs import replace
 
-from fairgui.audit.frontier import Frontier, Point, has_collapsed, key_of, name_of
+from fairgui.audit.frontier import Frontier, Point, base_name, has_collapsed, key_of, name_of
 from fairgui.audit.plan import Plan
 from fairgui.audit.results import Results
+from fairgui.core.errors import in_words
 from fairgui.document.axes import number_axis, percent_axis
 from fairgui.document.blocks import Action, Badge, Block, Figure, Finding, Grid, Lead, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points, Shape
@@ -41,6 +42,7 @@ _KEYS = {
     method.key: Key(method.name, series(at), _SHAPES[at % len(_SHAPES)])
     for at, method in enumerate(METHODS)
 }
+CHOSEN = Badge("Chosen", "accent")
 _SUGGESTED = 3
 _FAR = 0.02
 _AVOIDING = "avoiding"
@@ -121,13 +123,16 @@ def _lead(plan: Plan, found: Frontier, affordable: list[Point], avoiding: list[P
         else f"{len(affordable) or 'none'} narrows"
     )
     some = "All" if len(avoiding) == len(affordable) > 1 else len(avoiding) or "None"
-    unaided = f" {some} of them can decide without {JOINER.join(plan.target)}"
+    unaided = f" {some} of them can decide without {in_words(plan.target, 'or')}"
     is_opaque = any(point.alternative.base not in plan.training.models for point in avoiding)
     unaided += ", unless the recorded scores use it." if is_opaque else "."
+    is_mixed = len({point.alternative.base for point in found.points}) > 1
+    each = ", each against the system that it starts from" * is_mixed
+    chosen = f" Chosen: {'; '.join(name_of(plan, each) for each in plan.mitigation.chosen)}."
     return (
         f"Of {counted(tried, 'alternative')} tried{'' if found.is_complete else ' so far'}, "
         f"{narrow} the {gap_name(plan)} for at most {gap_size(plan.mitigation.give_up)} points of "
-        f"accuracy.{unaided * bool(affordable)}"
+        f"accuracy{each}.{unaided * bool(affordable)}{chosen * bool(plan.mitigation.chosen)}"
     )
 
 
@@ -154,7 +159,7 @@ def _finding(results: Results, point: Point) -> Finding:
         *["Before and after shows how it does on the test rows."] * is_chosen,
     ]
     return Finding(
-        Badge("Chosen", "accent") if is_chosen else Badge("Alternative", "not_assessable"),
+        CHOSEN if is_chosen else Badge("Alternative", "not_assessable"),
         name_of(plan, alternative),
         " ".join(sentences),
         Action("Remove" if is_chosen else "Use", _toggled(plan, alternative)),
@@ -213,10 +218,12 @@ def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Fi
 
 def _grid(plan: Plan, tried: list[Point], affordable: list[Point]) -> Grid:
     def remarks(point: Point) -> str:
-        is_random = method_of(point.alternative.method).is_lottery
-        said = ["collapsed to one decision"] * has_collapsed(point.fairness) + [
-            "randomised"
-        ] * is_random
+        method = method_of(point.alternative.method)
+        said = [
+            *[f"against {base_name(plan, point.alternative.base)}"] * bool(method.own_model),
+            *["collapsed to one decision"] * has_collapsed(point.fairness),
+            *["randomised"] * method.is_lottery,
+        ]
         return f"\n{', '.join(said)}" if said else ""
 
     def place(point: Point) -> tuple[bool, bool, float]:
@@ -235,4 +242,5 @@ def _grid(plan: Plan, tried: list[Point], affordable: list[Point]) -> Grid:
     header = ["Alternative", "Gap, in points", "Accuracy", "AUC", "Strong parity"]
     note = f"The first {len(affordable):,} narrow the gap for the accuracy allowed. "
     note = f"{note * bool(affordable)}{rows_note(plan)} {STRONG_PARITY}"
+    note += f" Here it is the worst group's, by {JOINER.join(plan.target)}."
     return Grid("Every alternative", header, rows, note)

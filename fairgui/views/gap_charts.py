@@ -118,7 +118,7 @@ def _gap_chart(gaps: Sequence[Gap], y: Axis, rules: Rules) -> Chart:
     ]
     for row, gap in enumerate(gaps):
         if not gap.judged.defined:
-            marks.append(Text((x.low + x.high) / 2, -row, UNDEFINED, "muted"))
+            marks.append(Text(x.low + (x.high - x.low) / 60, -row, UNDEFINED, "muted", "left"))
             continue
         tip = f"{gap.group}: {size_of(gap, rules)}\n{STATE_NAMES[gap.state]}"
         marks += dot_with_interval(

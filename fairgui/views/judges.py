@@ -72,12 +72,20 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
 
     collapsed = [name for name, point in bench.items() if has_collapsed(point.fairness)]
     fair = (name for name, point in bench.items() if _is_fair_judge(point))
-    best = min(fair, key=lambda name: (name in collapsed, widest(name)))
+    base_rate = typical.fairness.overall["base_rate"].value
+    guessing = max(base_rate, 1 - base_rate)
+    idle = {*collapsed, *(name for name, point in bench.items() if point.accuracy <= guessing)}
+    best = min(fair, key=lambda name: (name in idle, widest(name)))
+    useful = " that beats guessing" * (best not in idle and bool(idle))
     blocks: list[Block] = [
         Lead(
             f"For {group} against {reference}, the typical judge's largest gap is "
-            f"{figures.gap_size(widest(_name(typical)))} points. The smallest for a fair judge is "
-            f"{figures.gap_size(widest(best))}, under {best.removeprefix('Fair judge: ')}."
+            f"{figures.gap_size(widest(_name(typical)))} points. The smallest for a fair "
+            f"judge{useful} is "
+            f"{figures.gap_size(widest(best))}, under {best.removeprefix('Fair judge: ')}. "
+            f"Its accuracy is {figures.percent(bench[best].accuracy)}, against "
+            f"{figures.percent(typical.accuracy)} for the typical judge and "
+            f"{figures.percent(guessing)} for always guessing the commoner outcome."
         )
     ]
     blocks.append(

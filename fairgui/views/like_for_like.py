@@ -60,10 +60,11 @@ def _told(subject: Subject) -> list[tuple[Gap, Story]]:
         turn = "" if story.is_news else _turn(subject, gap, adjusted)
         is_disparity = adjusted.state == State.DISPARITY
         standing = () if turn else (is_disparity, gap.evidence.p_adjusted < alpha)
-        is_news = story.is_news or bool(turn)
+        is_news = story.is_news or story.has_pocket or bool(turn)
         is_new_disparity = story.has_pocket or (is_disparity and is_news)
         place = is_new_disparity, story.is_news, bool(turn), standing, gap.shortfall
-        story = replace(story, text=story.text + turn, is_news=is_news, is_disparity=is_disparity)
+        text = " ".join([story.text + turn, *story.exceptions])
+        story = replace(story, text=text, is_news=is_news, is_disparity=is_disparity)
         placed.append((place, gap, story))
     placed.sort(key=lambda each: each[0], reverse=True)
     return [(gap, story) for _, gap, story in placed]
@@ -141,7 +142,7 @@ def overview(subject: Subject) -> Iterator[Block]:
 def like_for_like_findings(subject: Subject) -> Iterator[Finding]:
     """Whatever the findings alone would not lead a reader to expect."""
     for label, told in stories(subject).items():
-        if any(story.is_news or story.strata_differ for story in told):
+        if any(story.is_news or story.exceptions for story in told):
             text = " ".join(story.text for story in told)
             yield Finding(
                 _DISPARITY if told[0].is_disparity or told[0].has_pocket else _OTHER, label, text

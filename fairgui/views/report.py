@@ -9,6 +9,7 @@ from fairgui.audit.results import Results
 from fairgui.document.blocks import (
     Block,
     Bullets,
+    Figure,
     Heading,
     Notice,
     Paragraph,
@@ -158,8 +159,10 @@ def _added_views(draft: Draft) -> Iterator[Block]:
     for choice in filter(may_be_reported, draft.results.plan.report.added_views):
         shown = show(draft.results, choice, draft.progress)
         if shown.view.applies and shown.has(choice.picks):
-            if not draft.has_all(blocks := [*shown.view.blocks, *shown.view.details]):
-                yield from (Heading(shown.named(draft.results).title), *blocks)
+            blocks = [*shown.view.blocks, *shown.view.details]
+            if not all(map(draft.has, blocks)):
+                yield Heading(shown.named(draft.results).title)
+                yield from (b for b in blocks if not (isinstance(b, Figure) and draft.has(b)))
         else:
             name = described(choice, draft.results)
             yield Notice(f"An added view ({name}) does not apply to these results.")

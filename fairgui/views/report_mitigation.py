@@ -12,6 +12,7 @@ from fairgui.mitigation.change import DRAWS
 from fairgui.views.draft import Draft
 from fairgui.views.figures import percent
 from fairgui.views.findings import tally
+from fairgui.views.frontier import CHOSEN
 from fairgui.views.subject import Subject
 from fairgui.views.summary import all_findings
 
@@ -26,10 +27,12 @@ def mitigation_findings(draft: Draft) -> Iterator[Block]:
     """For the first page: each chosen alternative's result, with all that qualifies it."""
     for system in draft.results.alternatives:
         blocks = draft.view("change", None, system.key).blocks
-        texts = [block.text for block in blocks if isinstance(block, Lead | Paragraph | Notice)]
+        found = all_findings(Subject(draft.results, draft.progress, system))
         yield Heading(f"An alternative: {system.name}", 2)
-        yield Paragraph(" ".join(texts))
-        yield Paragraph(tally(all_findings(Subject(draft.results, draft.progress, system))))
+        yield Lead(tally(found, " for this alternative"))
+        yield Paragraph(" ".join(b.text for b in blocks if isinstance(b, Lead | Paragraph)))
+        if warnings := [block.text for block in blocks if isinstance(block, Notice)]:
+            yield Notice(" ".join(warnings))
 
 
 def mitigation(draft: Draft) -> Iterator[Block]:
@@ -38,7 +41,9 @@ def mitigation(draft: Draft) -> Iterator[Block]:
         yield Notice("The search for alternatives had not finished when this report was made.")
     frontier = draft.view("frontier")
     draft.add_tables("Alternatives", frontier.details)
-    yield from (replace(b, remedy=None) if isinstance(b, Finding) else b for b in frontier.blocks)
+    cards = [replace(b, remedy=None) for b in frontier.blocks if isinstance(b, Finding)]
+    yield from (block for block in frontier.blocks if not isinstance(block, Finding))
+    yield from sorted(cards, key=lambda card: card.badge != CHOSEN)
     built = {system.alternative: system for system in results.alternatives}
     for choice in plan.mitigation.chosen:
         yield Heading(name_of(plan, choice))

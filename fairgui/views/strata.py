@@ -42,14 +42,12 @@ def strata_story(subject: Subject, within: Within) -> Story:
         f" Only {figures.percent(compared)} of the {group_name(pooled.group)} share their "
         f"“{name}” with anyone in the reference."
     )
-    pockets = _pockets(subject, within)
-    text, is_news = " ".join([text, *pockets]), told.is_news or bool(pockets)
-    if not within.disagreement_p_adjusted < subject.rules.alpha:
-        return Story(text, is_news, has_pocket=bool(pockets))
-    p = figures.p_value(within.disagreement_p_adjusted, subject.rules.alpha)
-    text += f" The gap differs with “{name}” (adjusted p {p})."
-    text = " ".join([text, *([] if pockets else _standing_out(subject, within))])
-    return Story(text, is_news, strata_differ=True, has_pocket=bool(pockets))
+    exceptions = pockets = _pockets(subject, within)
+    if within.disagreement_p_adjusted < subject.rules.alpha:
+        p = figures.p_value(within.disagreement_p_adjusted, subject.rules.alpha)
+        differs = f"The gap differs with “{name}” (adjusted p {p})."
+        exceptions = [differs, *(pockets or _standing_out(subject, within))]
+    return Story(text, told.is_news, tuple(exceptions), has_pocket=bool(pockets))
 
 
 def _pockets(subject: Subject, within: Within) -> list[str]:

@@ -101,7 +101,8 @@ def test_typical_and_fair_judges_on_cook_county(user, public_data, offences, peo
     user.click(
         "Methods", "Cut-offs", "Reweighing", "Fair tree", "Fair forest", "Adversarial debiasing"
     )
-    user.click("Leave race out of their inputs", "Search for alternatives")
+    user.pick("Leave out", "Nothing: keep every input")
+    user.click("Search for alternatives")
     user.wait_for_models()
     user.tab("Typical and fair judges")
     text = user.view()
@@ -112,7 +113,7 @@ def test_typical_and_fair_judges_on_cook_county(user, public_data, offences, peo
     assert fair.gap("favourable_rate", "race") < typical.gap("favourable_rate", "race")
 
 
-def test_a_search_leaves_the_attribute_out_unless_that_is_unticked(user):
+def test_a_search_starts_from_the_main_model_and_leaves_protected_attributes_out(user):
     def left_out():
         user.wait_for_models()
         return {point.alternative.without for point in user.session.results.frontier.points}
@@ -122,10 +123,11 @@ def test_a_search_leaves_the_attribute_out_unless_that_is_unticked(user):
     user.step("Mitigate")
     user.click("Methods", *(method.name for method in METHODS if method.key != "reweigh"))
     user.click("Search for alternatives")
-    assert left_out() == {(), ("Ethnicity",)}
-    assert "is told each person's Ethnicity" not in user.view()
+    assert left_out() == {(), ("Ethnicity", "Sex")}
+    assert user.session.plan.mitigation.bases == ("Risk score", "logistic")
+    assert "is told each person's" not in user.view()
     assert "Ethnicity" in user.session.results.models[0][1].trained.design.inputs
-    user.click("Leave Ethnicity out of their inputs")
+    user.pick("Leave out", "Ethnicity alone")
     user.click("Search for alternatives")
-    assert left_out() == {()}
-    assert "is told each person's Ethnicity" in user.view()
+    assert left_out() == {(), ("Ethnicity",)}
+    assert "is told each person's Sex" in user.view()

@@ -394,24 +394,24 @@ def test_giving_up_a_chosen_alternative_is_on_the_record_but_choosing_one_is_not
     for chosen in ((first,), (second,)):
         results = run_audit(scored(), on_scores(*chosen)).following(results)
     [change] = results.history
-    assert "(3 for everyone)" in change.before and "(7 for everyone)" in change.after
+    assert "(3 for everyone)" in change.what and change.after == "given up"
 
 
 def test_a_search_that_leaves_the_attribute_out_drops_a_column_that_repeats_it(data):
-    plan = mitigating(training={"analyses": ()}, methods=("thresholds",), leaves_out=True)
+    plan = mitigating(training={"analyses": ()}, methods=("thresholds",), leaves_out="target")
     results = run_audit(data.assign(title=data.sex.str[0]), plan)
     start, *others = (point.alternative for point in results.frontier.points)
     assert start.without == ()
     assert {each.without for each in others} == {("sex", "title")}
     assert len(others) == 5 and not any(map(uses_group, others))
     card = text_of(results, "frontier", "accuracy", key_of(others[0]))
-    assert "without “title”, which would give sex away" in card
+    assert "without “title”, which would give an attribute away" in card
 
 
 def test_the_command_leaves_the_attribute_out_on_request(data, tmp_path):
     data.to_csv(path := tmp_path / "d.csv", index=False)
     given = "--outcome outcome --outcome-positive yes --positive-is adverse --protected sex"
-    wanted = "--train logistic --mitigate reweigh --leave-out"
+    wanted = "--train logistic --mitigate reweigh --leave-out all"
     assert main([str(path), *given.split(), *wanted.split(), "--out", str(tmp_path)]) == 0
     found = pd.read_csv(tmp_path / "mitigation.csv").fillna("")
     assert list(found.setting) == ["", "no sex", "50%, no sex", "100%, no sex"]
@@ -429,7 +429,7 @@ def test_alternatives_without_the_attribute_decide_as_if_it_had_never_been_an_in
     # One setting only, since tuning without the attribute could choose another.
     training = {"analyses": (), "grids": (("logistic", "C", (1.0,)),)}
     methods = ("reweigh", "fair_tree", "adversarial", "demographic_parity", "thresholds")
-    left_out = run_audit(data, mitigating(training=training, methods=methods, leaves_out=True))
+    left_out = run_audit(data, mitigating(training=training, methods=methods, leaves_out="target"))
     never = run_audit(data, mitigating(training=training | {"exclude": ("sex",)}, methods=methods))
     expected = {point.alternative: point.decisions for point in never.frontier.points}
     expected[Alternative("logistic", "leave_out")] = expected[Alternative("logistic", "none")]
@@ -459,3 +459,21 @@ def test_being_told_another_attribute_is_warned_of_but_does_not_count_as_using_t
     text, count = text_of(results, "frontier"), len(results.frontier.affordable(results.plan))
     assert count > 2 and "All of them can decide without sex" in text
     assert text.count("is told each person's region") == text.count("On validation rows") > 1
+
+
+def test_the_judges_lead_gives_the_accuracy_of_guessing(searched, data):
+    start = searched.frontier.points[0]
+    commoner = data.outcome.iloc[start.rows].value_counts(normalize=True).max()
+    assert f"{commoner:.1%} for always guessing" in text_of(searched, "judges")
+
+
+def test_aiming_a_search_elsewhere_is_on_the_record_and_the_first_page_says_so(data):
+    plan = mitigating(training={"analyses": ()}, methods=("thresholds",))
+    plan = replace(plan, protected=(Attribute("sex"), Attribute("region")))
+    first = run_audit(data, plan)
+    assert "settings were changed after" not in pdf_text(report_pdf(first, Progress()))
+    plan = replace(plan, mitigation=replace(plan.mitigation, target=("region",)))
+    second = run_audit(data, plan).following(first)
+    assert [(each.before, each.after) for each in second.history] == [("sex", "region")]
+    text = pdf_text(report_pdf(second, Progress()))
+    assert "Some settings were changed after" in text and "inputs include sex and region" in text

@@ -139,7 +139,8 @@ def test_cook_countys_findings_say_where_the_state_or_significance_turns(public_
     assert states["age: 65 or more against 25 to 44"] == State.DISPARITY
     assert "it is a disparity" in told["age: 65 or more against 25 to 44"]
     first, text = next(iter(told.items()))
-    assert first == "race: White against Black" and "but not like for like" in text
+    assert first == "race: White against Black" and "but like for like it is not" in text
+    assert "is “Narcotics”, and the rest are matched, there is a disparity against the W" in text
 
 
 def test_the_compas_regression(public_data):

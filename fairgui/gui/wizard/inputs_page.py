@@ -11,6 +11,7 @@ from fairgui.checks.proxies import Proxies
 from fairgui.checks.screening import Screening
 from fairgui.core.errors import in_words, quoted
 from fairgui.data.kinds import KIND_NAMES
+from fairgui.data.text import words_in
 from fairgui.gui.background import Background, Task
 from fairgui.gui.widgets import STRETCH, button, column, label, row, say, tick_state
 from fairgui.gui.wizard.answers import Answers, Unanswered
@@ -66,7 +67,9 @@ class InputsPage(Page):
         self._screened = screening.reasons
         self._suspects = screening.suspects(self._screened)
         self._advise()
-        doubtful = dict.fromkeys(self._suspects, "may give the outcome away")
+        scores = (name for name in _candidates(self.answers) if "score" in words_in(name))
+        doubtful = dict.fromkeys(scores, "another tool's score?")
+        doubtful |= dict.fromkeys(self._suspects, "may give the outcome away")
         with QSignalBlocker(self._tree):
             for name in _candidates(self.answers):
                 source = self.answers.table[name]
