@@ -60,5 +60,7 @@ class DataWarning(QWidget):
     def _update(self) -> None:
         self._seen.update(self._titles * self._is_being_read)
         unseen = [title for title in self._titles if title not in self._seen]
-        self._text.setText(f"Before you rely on these figures, look at {quoted(unseen, 2)}.")
+        self._text.setText(
+            f"The data checks found {quoted(unseen, 2)}. That may affect these figures."
+        )
         self.setVisible(bool(unseen))

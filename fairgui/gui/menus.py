@@ -17,7 +17,15 @@ if TYPE_CHECKING:
     from fairgui.gui.desk import Desk
     from fairgui.gui.window import MainWindow
 
-STEPS = ("Data", "Models", "Fairness", "Explain", "Mitigate", "Report")
+_GUIDES = {
+    "Data": "checks.md",
+    "Models": "models.md",
+    "Fairness": "measures.md",
+    "Explain": "models.md",
+    "Mitigate": "mitigation.md",
+    "Report": "report.md",
+}
+STEPS = tuple(_GUIDES)
 
 _Keys = QKeySequence.StandardKey
 
@@ -63,13 +71,18 @@ class Menus:
 
     def _add_help(self, menu: QMenu) -> None:
         window = self._window
-        menu.addAction("&Guide", QKeySequence("F1"), partial(show_guide, window, "window.md"))
+        menu.addAction("&Guide", QKeySequence("F1"), self._show_guide)
         menu.addAction("Five-minute &tutorial", partial(show_guide, window, "tutorial.md"))
         menu.addAction("Which &measure fits my case?", partial(show_guide, window, "measures.md"))
         menu.addAction("G&lossary", partial(show_guide, window, "glossary.md"))
         menu.addSeparator()
         menu.addAction("&Open the log", partial(show_log, window))
         menu.addAction("&About FairGUI", partial(show_about, window))
+
+    def _show_guide(self) -> None:
+        desk = self._window.desk
+        workspace = desk.workspace if desk and not desk.wizard else None
+        show_guide(self._window, _GUIDES[workspace.step] if workspace else "window.md")
 
     def update(self, desk: "Desk | None") -> None:
         workspace = desk.workspace if desk and not desk.wizard else None

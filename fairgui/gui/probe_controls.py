@@ -61,7 +61,8 @@ def like_for_like_controls(parent: QWidget, session: Session) -> list[QWidget]:
     controls = (
         "Control for",
         "Tick the factors that the decision may rightly depend on, and that were known before it. "
-        "A column of codes must be a Category, under Column kinds.",
+        "If a column's numbers are only labels, such as branch 17, first make it a Category under "
+        "Data > Column kinds.",
     )
     return [
         button("Compare within…", partial(choose, "strata", *strata)),

@@ -142,6 +142,10 @@ class Workspace(QWidget):
         self._pages.addWidget(page := ReportPage(self.session, self.keeper, self.verify))
         return page
 
+    @property
+    def step(self) -> str:
+        return STEPS[self._steps.currentRow()]
+
     def go_to(self, step: str) -> None:
         self._steps.setCurrentRow(STEPS.index(step))
 

@@ -33,6 +33,7 @@ class Method:
     # Whether it evens out every protected attribute, whichever is the target.
     takes_all: bool = False
     is_lottery: bool = False
+    learns_from_groups: bool = True
 
 
 def _fair_trees(trees: int, depth: int, trial: Trial, setting: Alternative) -> Verdicts:
@@ -65,6 +66,7 @@ METHODS = (
         },
         (0.5, 1),
         needs="scores",
+        learns_from_groups=False,
     ),
     Method(
         "reweigh",
@@ -79,6 +81,7 @@ METHODS = (
         "Balancing",
         "Training rows with the commoner outcome are dropped at random, until both are as common.",
         balance,
+        learns_from_groups=False,
     ),
     Method(
         "fair_tree",
@@ -121,12 +124,20 @@ METHODS = (
 
 # A search adds these by itself.
 _IMPLIED = (
-    Method(UNCHANGED, "As it is", "", lambda trial, _: trial.unchanged, needs="scores"),
+    Method(
+        UNCHANGED,
+        "As it is",
+        "",
+        lambda trial, _: trial.unchanged,
+        needs="scores",
+        learns_from_groups=False,
+    ),
     Method(
         LEAVE_OUT,
         "Leaving out",
         "The model is fitted again without the attribute, and nothing else is done.",
         lambda trial, _: trial.refitted(),
+        learns_from_groups=False,
     ),
 )
 

@@ -42,9 +42,11 @@ class Within:
     p_adjusted: float = math.nan
     disagreement_p_adjusted: float = math.nan
     state: State = State.NOT_ASSESSABLE
-    # Disparities among the strata that share one column's value, which is `where`. Surest first.
+    # Disparities among the strata that share one column's value. Surest first.
     pockets: tuple["Within", ...] = ()
-    where: tuple[str, str] | None = None
+    # For a pocket: that column and value, and how many its p is adjusted for.
+    where: tuple[str, str] = ("", "")
+    tried: int = 0
 
     @property
     def worse_off(self) -> str | None:
@@ -116,7 +118,9 @@ def _with_pockets(found: list[Within], parts: Sequence[Factor], rules: Rules) ->
     pockets: dict[Within, list[Within]] = {whole: [] for whole in found}
     for (whole, each), p in sorted(zip(tried, ps, strict=True), key=lambda pair: pair[1]):
         if _state(each, p, rules) == State.DISPARITY:
-            pockets[whole].append(replace(each, p_adjusted=p, state=State.DISPARITY))
+            pockets[whole].append(
+                replace(each, p_adjusted=p, state=State.DISPARITY, tried=len(tried))
+            )
     return [replace(whole, pockets=tuple(own)) for whole, own in pockets.items()]
 
 

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from fairgui.document.blocks import Finding
 from fairgui.fairness.results import Estimate, Gap
-from fairgui.fairness.rules import State
+from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.probes.controlled import Controlled
 from fairgui.probes.like_for_like import Within, are_within
 from fairgui.views import figures
@@ -21,7 +22,7 @@ class Story:
     is_news: bool = False
     # Sentences on where the gap differs from stratum to stratum.
     exceptions: tuple[str, ...] = ()
-    has_pocket: bool = False
+    pockets: tuple[Finding, ...] = ()
     is_disparity: bool = False
 
 
@@ -45,6 +46,11 @@ def ratio_words(subject: Subject, raw: Gap, adjusted: Within | Controlled) -> st
 def is_tested(adjusted: Within | Controlled) -> bool:
     """With too few people for the test, the large-sample interval would be far too narrow."""
     return not math.isnan(adjusted.p_adjusted)
+
+
+def few_people(adjusted: Within) -> str:
+    fewest = int(adjusted.tables[1::2].sum(axis=1).min())
+    return f" One side of that has only {figures.people(fewest)}." * (fewest < SMALL_GROUP)
 
 
 def cell(adjusted: Within | Controlled, estimate: Estimate, write: Callable[[float], str]) -> str:

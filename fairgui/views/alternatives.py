@@ -83,6 +83,9 @@ def warnings_about(results: Results, alternative: Alternative) -> list[str]:
             f"Like the original, its model is told each person's {in_words(seen)}{leans}. The law "
             "forbids such an input in many settings."
         )
+    if method.learns_from_groups and avoids_the_attribute(results, alternative):
+        used = in_words(plan.attributes if method.takes_all else plan.target)
+        said.append(f"It uses each person's {used} while it learns, but not when it decides.")
     if method.is_lottery:
         said.append(
             f"It is randomised (seed {plan.seed}): two identical people can get different "

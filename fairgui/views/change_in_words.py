@@ -14,6 +14,7 @@ from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views.alternatives import cautions_about, favoured
 from fairgui.views.figures import (
     course,
+    gap_size,
     interval,
     people,
     percent,
@@ -29,10 +30,11 @@ _MOST_NAMED = 6
 
 def in_sentences(data: Dataset, found: Comparison, system: System) -> list[Block]:
     headline = _headline(data, found)
-    notices = [_levelled_down(headline), _grown(found), _not_compared(found)]
+    notices = [_levelled_down(headline), _grown(found), _new(found, system), _not_compared(found)]
     notices += cautions_about(data.results, system)
     return [
         *_opening(data, found, headline, system),
+        Paragraph(_cost(data, found, system)),
         *map(Paragraph, filter(None, [_narrowed_elsewhere(data, found)])),
         *map(Notice, filter(None, notices)),
     ]
@@ -71,27 +73,28 @@ def signed(value: float) -> str:
     return points(value, (0,))
 
 
+def _judged(change: Estimate) -> str:
+    noise = ", which is within noise" * change.may_be_zero
+    return f"{signed(change.value)} points (95% interval {interval(change, signed)}){noise}"
+
+
 def _opening(
     data: Dataset, found: Comparison, headline: Change | None, system: System
 ) -> list[Block]:
-    def judged(change: Estimate) -> str:
-        noise = ", which is within noise" * change.may_be_zero
-        return f"{signed(change.value)} (95% interval {interval(change, signed)}){noise}"
-
-    accuracy = (
-        f"Accuracy goes from {percent(found.before.overall['accuracy'].value)} to "
-        f"{percent(found.after.overall['accuracy'].value)}, a change of {judged(found.accuracy)}. "
-        f"{favoured(found.before, found.after)} {_who_gains(data, found, system)}"
-    )
     if not headline:
-        too_few = f"No two groups have {SMALL_GROUP} test rows behind that rate."
-        return [Lead(too_few), Paragraph(accuracy)]
+        return [Lead(f"No two groups have {SMALL_GROUP} test rows behind that rate.")]
+    text = (
+        f"That compares {found.base.name} with this alternative, on {len(found.rows):,} test "
+        f"rows. {_ratios(data, headline)}The gap's size changes by {_judged(headline.size)}."
+    )
+    if (fewest := min(headline.before.table[1::2])) < SMALL_GROUP:
+        text += f" One of its rates rests on only {people(fewest)}."
     now = max(aimed_at(data, found), key=lambda each: abs(each.after.difference.value))
     if abs(now.after.difference.value) > abs(headline.after.difference.value):
-        widest = f"{points(now.after.difference.value)}, in {_named(now.before)}"
-        accuracy = f"Of the gaps aimed at, the widest is now {widest}. {accuracy}"
-    if (fewest := min(headline.before.table[1::2])) < SMALL_GROUP:
-        accuracy = f"One of its rates rests on only {people(fewest)}. {accuracy}"
+        text += (
+            f" The widest gap that the search tried to narrow is now "
+            f"{points(now.after.difference.value)} points, in {_named(now.before)}."
+        )
     noise = ", a change that is within noise" * headline.size.may_be_zero
     noise = ", and so is reversed" if headline.is_reversed else noise
     part = system.fairness.breakdowns.get(headline.before.attribute)
@@ -101,12 +104,24 @@ def _opening(
             f"The gap in {_named(headline.before)} goes from {_from_to(headline)} points{noise}."
             f"{' The alternative shows a disparity there.' * is_disparity}"
         ),
-        Paragraph(
-            f"That compares {found.base.name} with this alternative, on {len(found.rows):,} test "
-            f"rows. {_ratios(data, headline)}The gap's size changes by {judged(headline.size)}. "
-            f"{accuracy}"
-        ),
+        Paragraph(text),
     ]
+
+
+def _cost(data: Dataset, found: Comparison, system: System) -> str:
+    """A small change in accuracy can hide a large trade of one error for the other."""
+
+    def overall(key: str) -> str:
+        return course(*(percent(each.overall[key].value) for each in (found.before, found.after)))
+
+    allowed = data.plan.mitigation.give_up
+    over = f" That is more than the {gap_size(allowed)} points that the search allowed."
+    return (
+        f"Accuracy {overall('accuracy')}, a change of {_judged(found.accuracy)}."
+        f"{over * (round(-found.accuracy.value, 3) > allowed)} Over everyone, the false positive "
+        f"rate {overall('fpr')}, and the false negative rate {overall('fnr')}. "
+        f"{favoured(found.before, found.after)} {_who_gains(data, found, system)}"
+    )
 
 
 def _ratios(data: Dataset, change: Change) -> str:
@@ -186,6 +201,19 @@ def _grown(found: Comparison) -> str:
         for kind, changes in kinds.items()
         if changes
     )
+
+
+def _new(found: Comparison, system: System) -> str:
+    """Disparities in groups too small for a before and after, which would otherwise go unsaid."""
+    compared = {change.before.test for change in found.changes}
+    compared.update(*(part.disparate_tests for part in found.base.fairness.attributes))
+    new = (
+        f"{_named(gap)} ({points(gap.difference.value)} points, on {people(gap.rate.denominator)})"
+        for gap in findings_in(system.fairness.attributes)
+        if gap.state == State.DISPARITY and gap.test not in compared
+    )
+    named = in_words(first_few(new, _MOST_NAMED))
+    return f"Unlike {found.base.name}, it shows a disparity in {named}." * bool(named)
 
 
 def _not_compared(found: Comparison) -> str:

@@ -1,6 +1,6 @@
 """Choosing among systems: accuracy against the worst gap, and whether they really differ."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -70,7 +70,7 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
         lead = f"No system is best on both accuracy and gap. {narrowest.name}'s gap is narrowest."
     sizes = [_size(gap.difference) for gap in gaps.values()]
     if max(low for low, _ in sizes) <= min(high for _, high in sizes):
-        lead += " The gaps' intervals all overlap."
+        lead += " In size, leaving their signs aside, the gaps' intervals all overlap."
     if alike:
         lead += f" In accuracy, {in_words(alike)} cannot be told from {yardstick.name}."
 
@@ -87,16 +87,17 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
         )
     ]
     header = ["System", "Its worst gap", "Gap, in points", "Accuracy", ""]
+    counted = "the favourable, false positive or false negative rate"
     note = (
-        f"Among groups with at least {SMALL_GROUP} people behind the rate. Ranges are 95% "
-        "intervals."
+        f"Gaps are in {counted if rate == ANY_RATE else 'one rate'}, among groups with at least "
+        f"{SMALL_GROUP} people behind it. Ranges are 95% intervals."
     )
     note = f"On the {yardstick.audited:,} rows with an outcome that every system judged. {note}"
     return View(
         "Choosing a model",
         [
             Lead(lead),
-            *_among_few(gaps, rate),
+            *_not_counted(gaps, rate),
             _scatter([system.name for system in gaps], points, is_best),
             Grid("Accuracy and the worst gap", header, rows, note, word_columns=2),
             _paired_grid(yardstick, paired),
@@ -117,26 +118,33 @@ def _size(gap: Estimate) -> tuple[float, float]:
     return max(gap.low, -gap.high, 0), max(gap.high, -gap.low)
 
 
-def _among_few(worst: Mapping[System, Gap], rate: str) -> list[Notice]:
-    """A small group cannot set a system's worst gap, but its disparity must not go unsaid."""
-    rates, said = GAP_RATES if rate == ANY_RATE else (rate,), []
-    for system, counted in worst.items():
-        wider = (
-            gap
-            for part in system.fairness.attributes
-            for key in rates
-            for gap in part.gaps_in(key)
-            if gap.test in part.disparate_tests
-            and gap.reference == part.reference
-            and abs(gap.difference.value) > abs(counted.difference.value)
-        )
-        if gap := max(wider, key=lambda each: abs(each.difference.value), default=None):
-            said.append(
-                f"{system.name} ({gap.metric.name.lower()} of “{gap.group}”, "
-                f"{figures.points(gap.difference.value)} points)"
-            )
-    text = f"Not counted here, as it rests on under {SMALL_GROUP} people: a wider disparity in "
-    return [Notice(f"{text}{in_words(said)}.")] if said else []
+def _not_counted(worst: Mapping[System, Gap], rate: str) -> Iterator[Notice]:
+    """Disparities that cannot be a system's worst gap, but are wider, must not go unsaid."""
+    reasons = {f"it rests on under {SMALL_GROUP} people": GAP_RATES if rate == ANY_RATE else [rate]}
+    if rate == ANY_RATE:
+        reasons["predictive values also follow each group's base rate"] = ["ppv"]
+    for reason, rates in reasons.items():
+        said = [
+            f"{system.name} ({gap.metric.name.lower()} of “{gap.group}”, "
+            f"{figures.points(gap.difference.value)} points)"
+            for system, counted in worst.items()
+            if (gap := _wider_disparity(system, rates, counted))
+        ]
+        if said:
+            yield Notice(f"Not counted here, as {reason}: a wider disparity in {in_words(said)}.")
+
+
+def _wider_disparity(system: System, rates: Sequence[str], than: Gap) -> Gap | None:
+    wider = (
+        gap
+        for part in system.fairness.attributes
+        for key in rates
+        for gap in part.gaps_in(key)
+        if gap.test in part.disparate_tests
+        and gap.reference == part.reference
+        and abs(gap.difference.value) > abs(than.difference.value)
+    )
+    return max(wider, key=lambda each: abs(each.difference.value), default=None)
 
 
 def _candidates(results: Results) -> list[System]:

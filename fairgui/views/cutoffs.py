@@ -67,15 +67,22 @@ class Sweep:
         own, other = names.index(gap.group), names.index(str(gap.reference))
         each = differences(k[:, own], n[:, own], k[:, other], n[:, other])
         clear = {"lower": sum(e.high < 0 for e in each), "higher": sum(e.low > 0 for e in each)}
+        is_significant = gap.evidence.p_adjusted < self.subject.rules.alpha
+        clearly = "clearly " * is_significant
         told = [
-            f"clearly {side} at {'all' if count == len(each) > 1 else count} of them"
+            f"{clearly}{side} at {'all' if count == len(each) > 1 else count} of them"
             for side, count in clear.items()
             if count
         ]
+        doubt = (
+            ", by its 95% interval alone. Among all the audit's comparisons this gap is not "
+            "significant, so that could be chance"
+        )
         return (
             f"Of {figures.counted(len(each), 'cut-off')} tried, the favourable rate of the "
             f"{group_name(gap.group)}, against the {group_name(gap.reference)}, is "
-            f"{' and '.join(told) or 'clearly different at none'}."
+            f"{' and '.join(told) or 'clearly different at none'}"
+            f"{doubt * bool(told and not is_significant)}."
         )
 
     def _finding(self, place: int) -> Finding:

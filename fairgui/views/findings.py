@@ -13,6 +13,8 @@ from fairgui.fairness.measures import people_for_significance, people_to_settle
 from fairgui.fairness.metrics import is_one_sided
 from fairgui.fairness.results import Gap
 from fairgui.fairness.rules import SMALL_GROUP, Rules, State
+from fairgui.probes.controlled import Controlled
+from fairgui.probes.like_for_like import Within
 from fairgui.views import figures
 from fairgui.views.figures import counted, fraction, people, percent
 from fairgui.views.subject import Subject
@@ -153,7 +155,7 @@ def worse_still(first: Gap, findings: Iterable[Gap]) -> str:
     return f" The {group_name(last.group)} fares worse still, at {rate}."
 
 
-def tally(findings: Sequence[Gap], scope: str = "") -> str:
+def tally(findings: Sequence[Gap | Within | Controlled], scope: str = "") -> str:
     states = Counter(gap.state for gap in findings)
 
     def count(state: State, one: str, many: str) -> str:

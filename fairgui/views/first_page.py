@@ -77,8 +77,8 @@ def _basis(draft: Draft, *, is_partial: bool) -> Paragraph:
     text = f"{some * is_partial}The tolerance is {findings.tolerance(draft.results.plan)}."
     if set_aside := sum(draft.results.table.set_aside.values()):
         text += f" Filters and other steps set aside {counted(set_aside, 'row')} first."
-    if draft.results.history:
-        text += " Some settings were changed after results had been seen."
+    if changed := dict.fromkeys(each.what for each in draft.results.history):
+        text += f" Set or changed after results had been seen: {quoted(changed, 3)}."
     return Paragraph(text)
 
 

@@ -88,8 +88,9 @@ def _strong_parity(subject: Subject, attribute: str) -> list[Block]:
             f"{figures.decimal(mean(parity.values()), 3)} on average"
         )
     text = (
-        f"Taking all cut-offs together, strong demographic parity {found}. It would be 1 if a "
-        "group tended to score neither higher nor lower than everyone else."
+        "Strong demographic parity compares the scores themselves, whatever the cut-off. It is 1 "
+        "if a group scores like everyone else, and 0 if all its scores are above or below theirs. "
+        f"Here it {found}."
     )
     return [Paragraph(text)]
 
@@ -132,7 +133,8 @@ def _parity_grid(subject: Subject, breakdown: Breakdown, *, with_errors: bool) -
         header += ["Equal opportunity difference", "Equalised odds difference"]
         error = subject.metrics[opportunity_metric(subject.plan.positive_is)].name.lower()
         note += (
-            f" Equal opportunity compares the {error}. Equalised odds is the wider of the false "
+            f" Equal opportunity is the group's {error} less the reference's, so above 0 the group "
+            "is worse off. Equalised odds is the wider of the false "
             "positive and false negative gaps."
         )
     rows = [row(measures) for measures in parity(breakdown, subject.plan.positive_is)]

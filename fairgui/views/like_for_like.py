@@ -1,8 +1,9 @@
 """One gap, among people who are alike in other ways."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
+from fairgui.core.errors import in_words, quoted
 from fairgui.document.blocks import Badge, Block, Finding, Lead, Notice, Paragraph, View
 from fairgui.fairness.results import Gap
 from fairgui.fairness.rules import State
@@ -16,7 +17,8 @@ from fairgui.views.controlled import (
     separation_notices,
 )
 from fairgui.views.figures import p_value
-from fairgui.views.findings import comparison
+from fairgui.views.findings import comparison, group_name, tally
+from fairgui.views.pockets import pockets_grids
 from fairgui.views.strata import (
     each_stratum_grid,
     named_strata,
@@ -39,7 +41,10 @@ def _turn(subject: Subject, gap: Gap, adjusted: Within | Controlled) -> str:
     """A change of state or significance, which can come with little change in the figure."""
     alpha, part = subject.rules.alpha, subject.system.fairness.breakdowns[gap.attribute]
     if adjusted.state == State.DISPARITY and gap.test not in part.disparate_tests:
-        return " Like for like, it is a disparity: significant, and beyond the tolerance."
+        return (
+            " Unlike the overall gap, it is both significant and beyond the tolerance, and so is a "
+            f"disparity against the {group_name(adjusted.worse_off)}."
+        )
     is_lost = gap.evidence.p_adjusted < alpha <= adjusted.p_adjusted
     text = (
         " It is significant overall, but like for like it is not, after allowing for the number of "
@@ -60,8 +65,8 @@ def _told(subject: Subject) -> list[tuple[Gap, Story]]:
         turn = "" if story.is_news else _turn(subject, gap, adjusted)
         is_disparity = adjusted.state == State.DISPARITY
         standing = () if turn else (is_disparity, gap.evidence.p_adjusted < alpha)
-        is_news = story.is_news or story.has_pocket or bool(turn)
-        is_new_disparity = story.has_pocket or (is_disparity and is_news)
+        is_news = story.is_news or bool(turn)
+        is_new_disparity = bool(story.pockets) or (is_disparity and is_news)
         place = is_new_disparity, story.is_news, bool(turn), standing, gap.shortfall
         text = " ".join([story.text + turn, *story.exceptions])
         story = replace(story, text=text, is_news=is_news, is_disparity=is_disparity)
@@ -102,6 +107,7 @@ def like_for_like(subject: Subject, label: str) -> View:
     first, *others = stories(subject)[label]
     blocks: list[Block] = [
         Lead(first.text),
+        *(pocket for each in (first, *others) for pocket in each.pockets),
         *(Notice(each.text) if each.is_news else Paragraph(each.text) for each in others),
         *proxy_cautions(
             subject, tuple(dict.fromkeys(probes.strata + probes.controls)), gap.attribute
@@ -132,18 +138,33 @@ def like_for_like(subject: Subject, label: str) -> View:
 
 def overview(subject: Subject) -> Iterator[Block]:
     if within := subject.probing.within_strata():
-        yield from summary_grids(subject, within)
+        yield from (*summary_grids(subject, within), *pockets_grids(subject, within))
     if controlled := subject.probing.controlled():
         yield controlled_grid(subject, controlled)
     if subject.plan.intersections:
         yield Paragraph(_SINGLY)
 
 
-def like_for_like_findings(subject: Subject) -> Iterator[Finding]:
+def like_for_like_findings(subject: Subject, but: Container[str] = ()) -> Iterator[Finding]:
     """Whatever the findings alone would not lead a reader to expect."""
     for label, told in stories(subject).items():
+        if label in but:
+            continue
         if any(story.is_news or story.exceptions for story in told):
             text = " ".join(story.text for story in told)
-            yield Finding(
-                _DISPARITY if told[0].is_disparity or told[0].has_pocket else _OTHER, label, text
-            )
+            yield Finding(_DISPARITY if told[0].is_disparity else _OTHER, label, text)
+        yield from (pocket for story in told for pocket in story.pockets)
+
+
+def like_for_like_tally(subject: Subject) -> Iterator[Paragraph]:
+    """That nothing changed is a result too. Silence could pass for having tested every finding."""
+    probing, probes, said = subject.probing, subject.plan.probes, []
+    if within := probing.within_strata():
+        said.append(tally(within, f" within {quoted(probes.strata)}"))
+    if controlled := probing.controlled():
+        said.append(tally(controlled, f" that control for {quoted(probes.controls)}"))
+    if said:
+        untested = ["other rates"] * subject.system.fairness.has_outcomes
+        untested += ["intersections"] * bool(subject.plan.intersections)
+        but = f", but not {in_words(untested, 'or')}" * bool(untested)
+        yield Paragraph(f"Favourable rates were also compared like for like{but}. {' '.join(said)}")

@@ -19,7 +19,9 @@ def proxies(data: Dataset, attribute: str) -> View:
             f"{FEWEST_PEOPLE} people."
         )
     shown = list(found.by_value.items())[:_IN_THE_CHART]
-    y = row_axis(["All columns together", *(name for name, _ in shown)])
+    group, (best, strongest) = found.together.group, shown[0]
+    labels = [name + f"\nfor {each.group}" * (each.group != group) for name, each in shown]
+    y = row_axis(["All columns together", *labels])
     marks: list[Mark] = [Line([STRONG, STRONG], [y.low, y.high], "muted", 0.7, dashed=True)]
     for row, (name, strength) in enumerate([("", found.together), *shown]):
         colour = "series0" if name else "series1"
@@ -30,7 +32,10 @@ def proxies(data: Dataset, attribute: str) -> View:
         end = max(strength.auc, empty.auc if empty else 0)
         marks.append(Text(end + 0.01, -row, decimal(strength.auc, 2), align="left"))
     x = number_axis([0.5, 1.05], "AUC: 0.5 is guessing, and 1 is certain", margin=0, most_ticks=7)
-    note = f"The dashed line marks a strong proxy. From {found.rows:,} rows."
+    note = (
+        f"Each bar is for the group that its column tells best: the {group_name(group)}, unless "
+        f"another is named. The dashed line marks a strong proxy. From {found.rows:,} rows."
+    )
     rows = [
         [
             name,
@@ -42,13 +47,15 @@ def proxies(data: Dataset, attribute: str) -> View:
     ]
     header = ["Column", "Group told best", "AUC from its values", "AUC from its emptiness"]
     legend = [Key("From whether the column is empty, alone", "ink", "ring")]
+    legend *= any(name in found.by_emptiness for name, _ in shown)
+    for_whom = f" for the {group_name(strongest.group)}" * (strongest.group != group)
     return View(
         f"Proxies for {attribute}",
         [
             Lead(
-                f"Together, the other columns tell the {group_name(found.together.group)} from "
+                f"Together, the other columns tell the {group_name(group)} from "
                 f"everyone else with an AUC of {decimal(found.together.auc, 2)}. The best alone is "
-                f"{shown[0][0]}, at {decimal(shown[0][1].auc, 2)}."
+                f"{best}, at {decimal(strongest.auc, 2)}{for_whom}."
             ),
             Figure(
                 f"What predicts {attribute}", [Chart(x, y, marks)], rows_height(y, 15), legend, note

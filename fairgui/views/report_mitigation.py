@@ -18,8 +18,7 @@ from fairgui.views.summary import all_findings
 
 _LEFT_OUT = (
     "An alternative that is named as “without” an input was fitted again without it, and is "
-    "compared with the model that has it. Some methods still use each person's group while "
-    "learning, but not when deciding."
+    "compared with the model that has it."
 )
 
 
@@ -30,7 +29,8 @@ def mitigation_findings(draft: Draft) -> Iterator[Block]:
         found = all_findings(Subject(draft.results, draft.progress, system))
         yield Heading(f"An alternative: {system.name}", 2)
         yield Lead(tally(found, " for this alternative"))
-        yield Paragraph(" ".join(b.text for b in blocks if isinstance(b, Lead | Paragraph)))
+        lead, first, *others = (b.text for b in blocks if isinstance(b, Lead | Paragraph))
+        yield from map(Paragraph, (f"{lead} {first}", *others))
         if warnings := [block.text for block in blocks if isinstance(block, Notice)]:
             yield Notice(" ".join(warnings))
 

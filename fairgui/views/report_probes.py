@@ -55,7 +55,7 @@ def like_for_like(draft: Draft) -> Iterator[Block]:
             shared = [block for block in view.details if block not in own]
             yield View(view.title, view.blocks, own)
         if shared:
-            others = [each for each in like_for_like_findings(subject) if each.title not in labels]
+            others = like_for_like_findings(subject, but=labels)
             yield View("Like for like: every gap", [*others, *shared])
 
     return _each(draft, "Like for like", views)
@@ -144,9 +144,9 @@ def methods(plan: Plan, *, has_scores: bool) -> Iterator[tuple[str, str]]:
     if probes.controls:
         yield (
             "Controls",
-            "A logistic regression for each attribute, with over 12 numbers as a straight "
-            "line and no "
-            "interactions. Rates are averaged over everyone as if all were in the group, then all "
+            "A logistic regression for each attribute, with no interactions. A numeric column with "
+            "over 12 values has one slope, and any other column has a term for each value. "
+            "Rates are averaged over everyone as if all were in the group, then all "
             "in the reference. Intervals are by the delta method.",
         )
     if probes.date:

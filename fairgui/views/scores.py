@@ -52,7 +52,8 @@ def scores(subject: Subject, attribute: str, cutoff: str) -> View:
         details,
         [
             "A gap that keeps its sign at every cut-off does not come from the choice of cut-off. "
-            "“Clearly” means that its 95% interval leaves out 0.",
+            "A cut-off counts where the 95% interval leaves out 0, which makes no allowance for "
+            "the number tried.",
             "The standardised difference is the gap between mean scores, divided by their pooled "
             "standard deviation. Scores in words count as 1, 2, 3 and so on.",
             "AUC is the chance that someone with the positive outcome is ranked ahead of someone "

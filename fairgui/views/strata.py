@@ -1,6 +1,6 @@
 """Gaps within strata: their summary, whether the strata agree, and each stratum."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -14,9 +14,18 @@ from fairgui.fairness.rules import State
 from fairgui.probes.like_for_like import Within
 from fairgui.probes.stratified import FEWEST_EXPECTED
 from fairgui.views import figures, findings
-from fairgui.views.adjusting import Story, cell, is_tested, ratio_cells, ratio_words, story
+from fairgui.views.adjusting import (
+    Story,
+    cell,
+    few_people,
+    is_tested,
+    ratio_cells,
+    ratio_words,
+    story,
+)
 from fairgui.views.findings import group_name, marked, small_note
 from fairgui.views.gap_charts import MOST_ROWS, dot_with_interval, largest, points_axis
+from fairgui.views.pockets import pocket_findings
 from fairgui.views.subject import Subject
 
 _MOST_NAMED, _MOST_LISTED = 3, 200
@@ -42,24 +51,13 @@ def strata_story(subject: Subject, within: Within) -> Story:
         f" Only {figures.percent(compared)} of the {group_name(pooled.group)} share their "
         f"“{name}” with anyone in the reference."
     )
-    exceptions = pockets = _pockets(subject, within)
-    if within.disagreement_p_adjusted < subject.rules.alpha:
+    text += few_people(within) * is_tested(within)
+    pockets = pocket_findings(subject, within)
+    if within.disagreement_p_adjusted < subject.rules.alpha and not pockets:
         p = figures.p_value(within.disagreement_p_adjusted, subject.rules.alpha)
         differs = f"The gap differs with “{name}” (adjusted p {p})."
-        exceptions = [differs, *(pockets or _standing_out(subject, within))]
-    return Story(text, told.is_news, tuple(exceptions), has_pocket=bool(pockets))
-
-
-def _pockets(subject: Subject, within: Within) -> list[str]:
-    """Those that the summary over all strata would not lead a reader to expect."""
-    expected = within.worse_off if within.state == State.DISPARITY else None
-    news = [each for each in within.pockets if each.worse_off != expected]
-    return [
-        f"Where {_where([each.where])}, and the rest are matched, there is a disparity against the "
-        f"{group_name(each.worse_off)}: {ratio_words(subject, within.pooled, each)}."
-        for each in news[:_MOST_NAMED]
-        if each.where
-    ]
+        return Story(text, told.is_news, (differs, *_standing_out(subject, within)))
+    return Story(text, told.is_news, pockets=pockets)
 
 
 def _standing_out(subject: Subject, within: Within) -> list[str]:
@@ -77,17 +75,16 @@ def _standing_out(subject: Subject, within: Within) -> list[str]:
             f"{figures.percent(rate.value)} ({figures.fraction(rate)})"
             for rate in sides[:: 1 if is_ahead[at] else -1]
         )
-        values = ((part.name, part.labels[part.of_row[within.strata[at]]]) for part in strata.parts)
+        where = in_words(
+            f"{part.name} is “{part.labels[part.of_row[within.strata[at]]]}”"
+            for part in strata.parts
+        )
         said.append(
-            f"Where {_where(values)}, it favours the "
+            f"Where {where}, it favours the "
             f"{group_name(pooled.group if is_ahead[at] else pooled.reference)}: {ahead} "
             f"{subject.phrases.of_metric('favourable_rate')[1]}, against {behind}."
         )
     return said
-
-
-def _where(values: Iterable[tuple[str, str]]) -> str:
-    return in_words(f"{name} is “{value}”" for name, value in values)
 
 
 def strata_figure(subject: Subject, within: Within) -> Figure:

@@ -56,6 +56,7 @@ def summary(subject: Subject) -> View:
     blocks: list[Block] = [
         Lead(findings.tally(found)),
         Paragraph(scope(subject)),
+        *[Notice(findings.STAND_IN)] * bool(subject.system.model),
         *map(Notice, cautions(subject)),
         *_reference_hint(told[0]),
         *second_looks(subject),

@@ -294,3 +294,15 @@ def test_what_is_left_out_of_the_public_data(public_data, file, outcome, protect
             "An empty Gang_Affiliated reveals Gender",
             "Jobs_Per_Year may give the outcome away",
         } < set(found)
+
+
+def test_a_proxy_for_another_group_than_the_headlines_says_so():
+    data, rng = honest()[["outcome"]], np.random.default_rng(7)
+    data["team"] = rng.choice(["Red", "Blue", "Green"], ROWS)
+    data["height"] = rng.normal(2 * (data.team == "Red"), 1).round(3)
+    data["weight"] = rng.normal(1 * (data.team == "Green"), 1).round(3)
+    results = checked(data, replace(PLAN, protected=(Attribute("team"),)))
+    lead, figure = show(results, ViewChoice("proxies"), Progress()).view.blocks
+    labels = [label for _, label in figure.charts[0].y.ticks]
+    assert "tell the Red group" in lead.text and {"height", "weight\nfor Green"} <= set(labels)
+    assert not figure.legend

@@ -101,3 +101,11 @@ def test_a_users_file_reaches_a_pdf_in_at_most_fifteen_clicks(user, tmp_path):
     assert pdf.read_bytes().startswith(b"%PDF")
     # The file dialogs take two more clicks to open, and one to save.
     assert user.clicks + 3 <= 15
+
+
+def test_the_guide_opens_at_the_page_for_the_step(user):
+    user.click("Hiring")
+    user.wait_for_models()
+    user.step("Report")
+    user.menu("Guide")
+    assert guide_text(user).startswith("The report")

@@ -121,7 +121,7 @@ def test_the_data_step_its_remedies_and_column_kinds(user, tmp_path):
     user.view()
     assert user.session.plan.preparation.kinds[0].order == ("Low", "Mid", "High")
 
-    user.wait_for("Before you rely on these figures, look at “age has a value out of range”")
+    user.wait_for("The data checks found “age has a value out of range”")
     user.click("See the checks")
     user.step("Fairness")
     assert not user.visible(DataWarning)

@@ -147,7 +147,7 @@ def test_the_report_has_the_search_and_each_choice(searched):
         "Who gains and who loses",
         "Typical judge, balanced",
         "Fair forest as θ rises",
-        "strong demographic parity is",
+        "Strong demographic parity compares the scores",
     ):
         assert words in text
     assert all(f"An alternative: {system.name}" in text for system in searched.alternatives)
@@ -189,9 +189,22 @@ def test_recorded_scores_need_no_model_and_hollow_gains_are_named():
 
 def test_a_change_of_nothing_is_within_noise():
     results = run_audit(scored(), on_scores(Alternative("risk", "thresholds", "common", 5.5)))
-    lead, figures = text_of(results, "change").splitlines()[1:3]
-    assert "that is within noise." in lead and figures.count("which is within noise") == 2
-    assert "nobody gains it, and nobody loses it" in figures
+    lead, gap, cost = text_of(results, "change").splitlines()[1:4]
+    assert "that is within noise." in lead
+    assert "which is within noise" in gap and "which is within noise" in cost
+    assert "nobody gains it, and nobody loses it" in cost and "search allowed" not in cost
+
+
+def test_a_cost_beyond_the_allowance_is_said_with_both_error_rates():
+    data = scored()
+    results = run_audit(data, on_scores(Alternative("risk", "thresholds", "common", 9.5)))
+    [system] = results.alternatives
+    test = data.iloc[compare(results, system).rows]
+    risks = test.risk[test.outcome == "yes"]
+    text = text_of(results, "change")
+    assert "That is more than the 2.0 points that the search allowed." in text
+    missed = f"{(risks < 6).mean():.1%} to {(risks < 9.5).mean():.1%}"
+    assert f"the false negative rate goes from {missed}" in text
 
 
 def test_before_and_after_gives_the_ratios_the_state_and_the_outcomes_of_those_who_gain(data):
@@ -476,4 +489,7 @@ def test_aiming_a_search_elsewhere_is_on_the_record_and_the_first_page_says_so(d
     second = run_audit(data, plan).following(first)
     assert [(each.before, each.after) for each in second.history] == [("sex", "region")]
     text = pdf_text(report_pdf(second, Progress()))
-    assert "Some settings were changed after" in text and "inputs include sex and region" in text
+    assert (
+        "Set or changed after results had been seen" in text
+        and "inputs include sex and region" in text
+    )

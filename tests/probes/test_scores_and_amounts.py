@@ -136,3 +136,15 @@ def test_an_amount_alone_is_an_audit_and_tiny_groups_are_withheld():
     assert "had rate above the median (55), which is bad" in text_of(results, "summary", "rate")
     text = text_of(results, "amounts") + text_of(results, "scores", "rate")
     assert "“M” group worse off" in text and "under 5 people" in text and "777" not in text
+
+
+def test_a_gap_that_is_not_significant_is_never_called_clear_at_other_cut_offs():
+    random, leads = np.random.default_rng(3), []
+    for _ in range(6):
+        data = pd.DataFrame(
+            {"score": random.integers(0, 40, 900), "team": random.choice(list("ABCDEF"), 900)}
+        )
+        plan = scoring(Scores("score", 20), outcome=None, protected=(Attribute("team"),))
+        leads.append(text_of(run_audit(data, plan), "scores", "score").splitlines()[1])
+    assert any("could be chance" in lead for lead in leads)
+    assert not any("clearly lower" in lead or "clearly higher" in lead for lead in leads)

@@ -158,3 +158,12 @@ def test_the_first_findings_cover_each_attribute_before_they_repeat_one_in_an_in
     assert told[0] == found[0] and {gap.state for gap in told} == {State.DISPARITY}
     assert {gap.attribute for gap in told} == {"sex", "priors"}
     assert len({gap.metric.test for gap in told}) == 3
+
+
+def test_choosing_names_a_wider_disparity_in_predictive_value():
+    data = confusions({"A": (640, 160, 40, 160), "B": (160, 40, 160, 640)})
+    data["score"] = np.where(data.decision == "yes", 2, 1)
+    results = run_audit(data, decision_plan(outcome=OUTCOME, score=Scores("score", 2)))
+    assert "a wider disparity in decision (positive predictive value" in text_of(
+        results, "choosing"
+    )

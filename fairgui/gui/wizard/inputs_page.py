@@ -67,8 +67,7 @@ class InputsPage(Page):
         self._screened = screening.reasons
         self._suspects = screening.suspects(self._screened)
         self._advise()
-        scores = (name for name in _candidates(self.answers) if "score" in words_in(name))
-        doubtful = dict.fromkeys(scores, "another tool's score?")
+        doubtful = dict.fromkeys(self._scores(), "another tool's score?")
         doubtful |= dict.fromkeys(self._suspects, "may give the outcome away")
         with QSignalBlocker(self._tree):
             for name in _candidates(self.answers):
@@ -85,12 +84,20 @@ class InputsPage(Page):
                     item.setDisabled(True)
         self.finding_proxies.start(partial(self.answers.audit.proxies, plan), self._mark_proxies)
 
+    def _scores(self) -> list[str]:
+        return [name for name in _candidates(self.answers) if "score" in words_in(name)]
+
     def _advise(self) -> None:
         out = [name for name in self._screened if name not in self.answers.include]
         suspects = [name for name in self._suspects if name not in self.answers.exclude]
         left_out = f"The checks leave out {quoted(out, 8)}. Tick any to put it back."
         doubt = f"Consider unticking {quoted(suspects, 8)}, which may give the outcome away."
-        advice = " ".join([left_out] * bool(out) + [doubt] * bool(suspects))
+        scores = [name for name in self._scores() if name not in self._screened]
+        copying = (
+            f"Untick {quoted(scores, 4)} if another tool made it, or models will copy that tool."
+        )
+        said = {left_out: out, doubt: suspects, copying: scores}
+        advice = " ".join(text for text, names in said.items() if names)
         # A notice that vanished would move the list under the pointer.
         settled = "You have dealt with what the checks found." * bool(
             self._screened or self._suspects
