@@ -67,8 +67,11 @@ def _lead(subject: Subject, blind: System) -> str:
         text += f" Another gap then becomes the widest: it {_course(was, now)}"
     alone = (subject.model.ablation or {}).get((gap.attribute,))
     if alone and alone is not blind:
-        size = figures.points(_same_gap(alone, gap).difference.value)
-        text += f" {alone.name} alone, the gap for {gap.group} is {size}."
+        size = _same_gap(alone, gap).difference
+        text += (
+            f" {alone.name} alone, the gap for {gap.group} is {figures.points(size.value)} (95% "
+            f"interval {figures.interval(size, figures.points)})."
+        )
     return text
 
 

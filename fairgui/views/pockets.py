@@ -53,7 +53,7 @@ def pockets_grids(subject: Subject, found: Sequence[Within]) -> Iterator[Grid]:
         return [
             findings.marked(pocket.pooled.group, min(rate.denominator for rate in both))
             + f"\nagainst {pocket.pooled.reference}",
-            "\n".join(pocket.where),
+            "\n".join(reversed(pocket.where)),
             *(f"{figures.percent(rate.value)}\n{figures.fraction(rate)}" for rate in both),
             *ratio_cells(subject, pocket).values(),
             figures.p_value(pocket.p_adjusted, subject.rules.alpha),

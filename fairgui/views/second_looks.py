@@ -1,9 +1,8 @@
 """What the further analyses have to say, where it changes the story that the findings tell."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from fairgui.core.errors import UserError, quoted
+from fairgui.core.errors import UserError, first_few
 from fairgui.document.blocks import Finding, Notice, Paragraph
 from fairgui.views.amounts import amount_findings
 from fairgui.views.like_for_like import like_for_like_findings, like_for_like_tally
@@ -31,10 +30,8 @@ def second_looks(subject: Subject, most: int = 3) -> Iterator[Finding | Notice |
             yield Notice(f"A further analysis could not run. {error}")
 
 
-def _first_few(found: list[Finding], most: int) -> list[Finding]:
+def _first_few(found: list[Finding], most: int) -> Iterator[Finding | Paragraph]:
     """Silence about the rest could pass for there being nothing."""
-    if len(found) <= most:
-        return found
-    *first, last = found[:most]
-    rest = quoted((each.title for each in found[most:]), 4)
-    return [*first, replace(last, text=f"{last.text} This analysis also has findings on {rest}.")]
+    yield from found[:most]
+    if rest := [each.title for each in found[most:]]:
+        yield Paragraph(f"This analysis also has findings on {'; '.join(first_few(rest, 4))}.")
