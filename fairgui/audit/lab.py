@@ -88,7 +88,7 @@ class Lab:
         progress.sweep("Step 1 of 2", partial(attempt, trials), quick, keep)
         # Judges take most of the time. With the models taking turns, what is left can be judged.
         judges = sorted(untried(), key=lambda each: (each.method, each.balanced))
-        progress.sweep("Step 2 of 2, the fair judges", partial(attempt, trials), judges, keep)
+        progress.sweep("Step 2 of 2, the slower methods", partial(attempt, trials), judges, keep)
 
     def build(self, progress: Progress, on_result: Callable[[], None] = lambda: None) -> None:
         """Fit each chosen alternative on all the training rows, and run its analyses."""

@@ -35,7 +35,7 @@ from fairgui.views.account import join_account
 from fairgui.views.catalogue import show
 from fairgui.views.cautions import cautions
 from fairgui.views.data import group_remarks
-from fairgui.views.second_looks import second_looks
+from fairgui.views.second_looks import on_amounts, second_looks
 from fairgui.views.subject import Subject
 from fairgui.views.summary import all_findings, scope
 
@@ -157,7 +157,8 @@ def _print_findings(results: Results) -> None:
         found = all_findings(subject)
         print(system.name, scope(subject), *cautions(subject), findings.tally(found), sep="\n  ")
         worst = (findings.finding(subject, gap) for gap in found[:_FINDINGS_PRINTED])
-        for each in (*worst, *second_looks(subject)):
+        amounts = on_amounts(subject) if system is results.systems[0] else []
+        for each in (*worst, *amounts, *second_looks(subject)):
             title = f"{each.badge}. {each.title}: " if isinstance(each, Finding) else ""
             print(f"  - {title}{each.text}")
     asked = [ViewChoice("frontier")] * bool(results.plan.mitigation.methods)

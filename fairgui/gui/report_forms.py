@@ -233,6 +233,7 @@ class FindingsForm(_Form):
         self.assessing = Task(session.background)
         self._list = QListWidget()
         self._list.setAccessibleName("Findings")
+        self._list.setWordWrap(True)
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list.currentRowChanged.connect(lambda _: self._show_response())
         self._sentence = label(look="muted")
@@ -279,7 +280,8 @@ class FindingsForm(_Form):
             for at, gap in enumerate(findings_in(list(system.fairness.breakdowns.values()))):
                 if at < _MOST_FINDINGS or Topic.of(system.key, gap) in answered:
                     self._listed.append((Topic.of(system.key, gap), subject, gap))
-        self._listed.sort(key=lambda listed: listed[2].state != State.DISPARITY)
+        leading = results.main_system
+        self._listed.sort(key=lambda e: (e[2].state != State.DISPARITY, e[1].system is not leading))
         topics = [topic for topic, _, _ in self._listed]
         with QSignalBlocker(self._list):
             self._list.clear()

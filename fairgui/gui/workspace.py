@@ -128,6 +128,7 @@ class Workspace(QWidget):
         self._warning.counted.connect(self._count_checks)
         self._pages.currentChanged.connect(self._note_checks_read)
         self._data_tabs.currentChanged.connect(self._note_checks_read)
+        self._fairness_tabs.currentChanged.connect(self._offer_systems)
         session.changed.connect(self._offer_tabs)
         self._offer_systems()
         self._offer_tabs()
@@ -238,7 +239,7 @@ class Workspace(QWidget):
             usual = results.main_system.key if results.systems else None
             self._system.offer(names, self._wanted if self._wanted in names else usual)
         is_shown = self._title.text() in ("Fairness", "Explain") and self._system.count() > 0
-        self._system_box.setVisible(is_shown)
+        self._system_box.setVisible(is_shown and not self.panes["amounts"].isVisibleTo(self))
         if is_shown and self._wanted is None:
             self._wanted = self._system.value
         self._system.setToolTip(tooltip(self._system.currentText()))

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from fairgui.core.arrays import Floats, Ints
+from fairgui.core.arrays import Bools, Floats, Ints
 from fairgui.core.jobs import Progress
 from fairgui.fairness.metrics import Metric
 from fairgui.fairness.results import Estimate, Gap
-from fairgui.fairness.rules import Rules, State
+from fairgui.fairness.rules import SMALL_GROUP, Rules, State
 from fairgui.fairness.significance import fisher_p
 from fairgui.probes import stratified
 from fairgui.probes.cases import Cases, adjusted
@@ -42,10 +42,10 @@ class Within:
     p_adjusted: float = math.nan
     disagreement_p_adjusted: float = math.nan
     state: State = State.NOT_ASSESSABLE
-    # Disparities among the strata that share one column's value. Surest first.
+    # Disparities in one stratum, or among those that share one column's value. Surest first.
     pockets: tuple["Within", ...] = ()
-    # For a pocket: that column and value, and how many its p is adjusted for.
-    where: tuple[str, str] = ("", "")
+    # For a pocket: those columns and values, and how many tests its p is adjusted for.
+    where: tuple[tuple[str, str], ...] = ()
     tried: int = 0
 
     @property
@@ -113,7 +113,7 @@ def _summaries(tables: Floats) -> dict[str, Any]:
 
 def _with_pockets(found: list[Within], parts: Sequence[Factor], rules: Rules) -> list[Within]:
     """Matching on more columns makes strata too small to show that one offence has all the gap."""
-    tried = [(whole, each) for whole in found for part in parts for each in _split(whole, part)]
+    tried = [(whole, each) for whole in found for each in _split(whole, parts)]
     ps = adjusted([each.association.p for _, each in tried])
     pockets: dict[Within, list[Within]] = {whole: [] for whole in found}
     for (whole, each), p in sorted(zip(tried, ps, strict=True), key=lambda pair: pair[1]):
@@ -121,18 +121,50 @@ def _with_pockets(found: list[Within], parts: Sequence[Factor], rules: Rules) ->
             pockets[whole].append(
                 replace(each, p_adjusted=p, state=State.DISPARITY, tried=len(tried))
             )
-    return [replace(whole, pockets=tuple(own)) for whole, own in pockets.items()]
+    return [replace(whole, pockets=_distinct(own, rules)) for whole, own in pockets.items()]
 
 
-def _split(whole: Within, part: Factor) -> Iterator[Within]:
-    """For each of a column's commonest values that has enough people to test."""
-    values = part.of_row[whole.strata]
-    people = np.bincount(values, whole.tables[1] + whole.tables[3])
-    for value in np.argsort(-people, kind="stable")[:MOST_VALUES].tolist():
-        tables = whole.tables[:, (is_in := values == value)]
-        if not is_in.all() and stratified.is_testable(*tables):
-            where = part.name, part.labels[value]
-            yield replace(whole, strata=whole.strata[is_in], where=where, **_summaries(tables))
+def _split(whole: Within, parts: Sequence[Factor]) -> Iterator[Within]:
+    """Each column's commonest values and the largest strata, where there are enough to test."""
+    sizes = whole.tables[1::2]
+    values = {part: part.of_row[whole.strata] for part in parts}
+    slices: dict[tuple[int, ...], dict[str, str]] = {}
+    for part, own in values.items():
+        for value in _largest(np.bincount(own, sizes.sum(axis=0))):
+            members = tuple(np.flatnonzero(own == value).tolist())
+            slices.setdefault(members, {})[part.name] = part.labels[value]
+    for at in _largest(sizes.sum(axis=0) * (sizes.min(axis=0) >= SMALL_GROUP)):
+        slices[(at,)] = {part.name: part.labels[own[at]] for part, own in values.items()}
+    for members, where in slices.items():
+        piece = _among(whole, np.array(members))
+        if len(members) < len(whole.strata) and stratified.is_testable(*piece.tables):
+            yield replace(piece, where=tuple(where.items()))
+
+
+def _largest(people: Floats | Ints) -> list[int]:
+    return [at for at in np.argsort(-people, kind="stable")[:MOST_VALUES].tolist() if people[at]]
+
+
+def _among(whole: Within, chosen: Ints | Bools) -> Within:
+    return replace(whole, strata=whole.strata[chosen], **_summaries(whole.tables[:, chosen]))
+
+
+def _distinct(pockets: Sequence[Within], rules: Rules) -> tuple[Within, ...]:
+    """A gap in one class of one offence would also show for the whole class and the whole offence.
+
+    So a wider pocket stays only if the rest of it has the gap too, and then it stands for both.
+    """
+    kept: list[Within] = []
+    for pocket in sorted(pockets, key=lambda each: len(each.strata) > 1):
+        alike = [each for each in kept if each.worse_off == pocket.worse_off]
+        is_new = ~np.isin(pocket.strata, [at for each in alike for at in each.strata])
+        rest = _among(pocket, is_new)
+        if rest.worse_off == pocket.worse_off and not are_within(
+            rules, [rest.ratio.value], [rest.adverse_ratio.value]
+        ):
+            inside = [each for each in alike if np.isin(each.strata, pocket.strata).all()]
+            kept = [*(each for each in kept if each not in inside), pocket]
+    return tuple(each for each in pockets if each in kept)
 
 
 def _state(within: Within, p: float, rules: Rules) -> State:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fairgui.audit.results import MEASURES, System
 from fairgui.core.errors import in_words, quoted
 from fairgui.document.axes import row_axis, rows_height, zero_line
-from fairgui.document.blocks import Block, Figure, Grid, Lead, Notice, View
+from fairgui.document.blocks import Block, Figure, Grid, Lead, Notice, Paragraph, View
 from fairgui.document.charts import Chart, Key, Mark, Points, Shape
 from fairgui.document.palette import series
 from fairgui.fairness.measures import GAP_RATES, worst_gap
@@ -26,6 +26,7 @@ def ablation(subject: Subject) -> View:
     without_all = list(ablated.values())[-1]
     blocks: list[Block] = [
         Lead(_lead(subject, without_all)),
+        *_by_attribute(subject, ablated),
         *repeats_notice(model),
         *_proxies_notice(subject),
         _performance_grid(subject.system, list(ablated.values())),
@@ -73,6 +74,19 @@ def _lead(subject: Subject, blind: System) -> str:
             f"interval {figures.interval(size, figures.points)})."
         )
     return text
+
+
+def _by_attribute(subject: Subject, ablated: dict[tuple[str, ...], System]) -> list[Paragraph]:
+    """The lead follows one gap, but each attribute with a disparity needs its answer."""
+    said = []
+    for part in subject.system.fairness.attributes:
+        disparities = (gap for gap in part.findings if gap.state == State.DISPARITY)
+        gap = next((gap for gap in disparities if gap.reference == part.reference), None)
+        if gap and len(ablated) > 1 and (alone := ablated.get((part.name,))):
+            course = _course(gap, _same_gap(alone, gap))
+            said.append(f"{alone.name}, the gap in {gap.metric.name.lower()} {course}")
+    text = f"Each attribute's leading disparity, with only that one removed. {' '.join(said)}"
+    return [Paragraph(text)] * bool(said)
 
 
 def _course(before: Gap, after: Gap) -> str:

@@ -35,7 +35,11 @@ def row_account(results: Results) -> Grid:
     if results.outcome and (results.outcome.of_row == NEITHER).any():
         unknown = (s.audited - int(s.people[list(KNOWN)].sum()) for s in systems.values())
         rows.append(["Of those, with no usable outcome", *(f"{count:,}" for count in unknown)])
-    return Grid("Row account", ["", *systems], rows)
+    amount = results.plan.amount
+    note = (
+        f"“{amount.column}” is compared apart, for everyone with a number there." if amount else ""
+    )
+    return Grid("Row account", ["", *systems], rows, note)
 
 
 def _column(results: Results, system: System) -> str:

@@ -36,8 +36,11 @@ def amounts(data: Dataset, attribute: str) -> View:
         raise CannotApply(f"Fewer than two groups have {FEWEST_PEOPLE} people with an amount.")
     spreads = {gaps[0].reference: gaps[0].of_reference} | {gap.group: gap.own for gap in gaps}
     write, with_one = number_writer(spreads.values()), sum(s.people for s in spreads.values())
+    gravest = min(tested, key=lambda gap: _gravity(data, gap))
+    which = "The one that matters most, by its size and the number of people"
+    opening = f"{_tally(data, tested)} {which}, is this. " if len(tested) > 1 else ""
     blocks: list[Block] = [
-        Lead(_sentence(data, min(tested, key=lambda gap: _gravity(data, gap)))),
+        Lead(opening + _sentence(data, gravest)),
         *[
             Paragraph(
                 f"{with_one:,} of {figures.people(data.table.row_count)} have a number in "
@@ -75,6 +78,19 @@ def amount_findings(data: Dataset) -> Iterator[Finding]:
         if data.plan.amount and gap and _is_notable(data, gap):
             title = f"{data.plan.amount.column} by {attribute}"
             yield Finding(Badge("Amounts", "accent"), title, _sentence(data, gap))
+
+
+def amounts_tally(data: Dataset) -> str:
+    """Beside a stand-in's findings, silence would hide that real decisions were audited."""
+    assert data.plan.amount is not None
+    gaps = [gap for gap in amount_gaps(data.results, data.progress) if gap.raw.mean.defined]
+    return f"“{data.plan.amount.column}” was compared as it is recorded. {_tally(data, gaps)}"
+
+
+def _tally(data: Dataset, gaps: Sequence[AmountGap]) -> str:
+    count = sum(gap.p_adjusted < data.plan.rules.alpha for gap in gaps)
+    are = f"{count:,} are" if count > 1 else f"{count or 'none'} is"
+    return f"Of {figures.counted(len(gaps), 'difference')} in means, {are} significant."
 
 
 def _is_notable(data: Dataset, gap: AmountGap) -> bool:

@@ -49,11 +49,13 @@ def offered_sections(results: Results) -> list[SectionKind]:
 def report(results: Results, progress: Progress, today: datetime.date) -> Document:
     options, draft = results.plan.report, Draft(results, progress)
     systems = [draft.publication.subject.system] if options.smallest_cell else results.systems
+    amount = None if results.plan.splits_the_amount else results.plan.amount
     details = (
         ("Client", options.client),
         ("Auditor", options.auditor),
         ("Date", written_date(today)),
         ("Data", "Typed-in counts" if results.table.is_typed else results.table.name),
+        ("Amounts audited", amount.column if amount and not options.smallest_cell else ""),
         *(
             (label, "; ".join(system.name for system in systems if system.origin in origins))
             for label, origins in _ON_THE_COVER.items()

@@ -30,7 +30,12 @@ _MOST_NAMED = 6
 
 def in_sentences(data: Dataset, found: Comparison, system: System) -> list[Block]:
     headline = _headline(data, found)
-    notices = [_levelled_down(headline), _grown(found), _new(found, system), _not_compared(found)]
+    notices = [
+        _levelled_down(headline),
+        _grown(data, found),
+        _new(found, system),
+        _not_compared(found),
+    ]
     notices += cautions_about(data.results, system)
     return [
         *_opening(data, found, headline, system),
@@ -92,17 +97,22 @@ def _opening(
     now = max(aimed_at(data, found), key=lambda each: abs(each.after.difference.value))
     if abs(now.after.difference.value) > abs(headline.after.difference.value):
         text += (
-            f" The widest gap that the search tried to narrow is now "
-            f"{points(now.after.difference.value)} points, in {_named(now.before)}."
+            " Of the gaps that the search tried to narrow, the widest is now in "
+            f"{_named(now.before)}, which goes from {_from_to(now)} points."
         )
     noise = ", a change that is within noise" * headline.size.may_be_zero
     noise = ", and so is reversed" if headline.is_reversed else noise
     part = system.fairness.breakdowns.get(headline.before.attribute)
-    is_disparity = part is not None and headline.before.test in part.disparate_tests
+    left = (gap for gap in (part.findings if part else ()) if gap.state == State.DISPARITY)
+    still = [
+        f" The alternative shows a disparity there, by the {gap.metric.name.lower()}."
+        for gap in left
+        if gap.test == headline.before.test
+    ]
     return [
         Lead(
             f"The gap in {_named(headline.before)} goes from {_from_to(headline)} points{noise}."
-            f"{' The alternative shows a disparity there.' * is_disparity}"
+            f"{''.join(still)}"
         ),
         Paragraph(text),
     ]
@@ -190,11 +200,18 @@ def _narrowed_elsewhere(data: Dataset, found: Comparison) -> str:
     return text * bool(narrowed)
 
 
-def _grown(found: Comparison) -> str:
+def _grown(data: Dataset, found: Comparison) -> str:
+    doubtful = [
+        change
+        for change in found.changes
+        if change.size.low <= 0 < change.size.value - data.plan.rules.largest_difference
+        and not (change.after.difference.may_be_zero or change.is_reversed)
+    ]
     grown = sorted((c for c in found.changes if c.size.low > 0), key=lambda c: -c.size.value)
     kinds = {
         "grew by more than chance": [change for change in grown if not change.is_reversed],
         "now favour the other side": [change for change in found.changes if change.is_reversed],
+        "grew, though that could be chance": doubtful,
     }
     return " ".join(
         f"Gaps that {kind}, in points: {_listed(changes)}."

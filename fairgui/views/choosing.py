@@ -71,6 +71,7 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
     sizes = [_size(gap.difference) for gap in gaps.values()]
     if max(low for low, _ in sizes) <= min(high for _, high in sizes):
         lead += " In size, leaving their signs aside, the gaps' intervals all overlap."
+        lead += " Before and after has a sharper, paired test." * any(s.alternative for s in gaps)
     if alike:
         lead += f" In accuracy, {in_words(alike)} cannot be told from {yardstick.name}."
 
@@ -240,7 +241,8 @@ def _scatter(
         colour = "series0" if best else "not_assessable"
         marks.append(Points([gap], [accuracy], colour, 3.4, "diamond" if best else "ring", name))
     width, height = x.high - x.low, y.high - y.low
-    for crowd in _crowds(np.array(points) / (height / 14, width / 25)):
+    crowds = _crowds(np.array(points) / (height / 14, width / 25))
+    for crowd in crowds:
         numbers = ", ".join(str(at + 1) for at in sorted(crowd, key=gaps.__getitem__))
         level = float(np.mean([accuracies[at] for at in crowd]))
         right = max(gaps[at] for at in crowd)
@@ -249,8 +251,9 @@ def _scatter(
         Key("Unbeaten", "series0", "diamond"),
         Key("Matched or beaten on both counts", "not_assessable", "ring"),
     ]
+    shared = "A shared label numbers its points from the left. "
     note = (
-        "Up and to the left is better. A shared label numbers its points from the left. "
+        f"Up and to the left is better. {shared * (len(crowds) < len(points))}"
         f"{', '.join(f'{n} {name}' for n, name in enumerate(names, start=1))}."
     )
     return Figure("Accuracy against the worst gap", [Chart(x, y, marks)], 150, legend, note)

@@ -14,6 +14,7 @@ from fairgui.explain.shap_values import Shap, shap_values
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.models.inputs import EMPTY
 from fairgui.models.refits import without
+from fairgui.probes.amounts import contrast, spread
 from fairgui.views.figures import decimal, mid_sentence, people, percent
 from fairgui.views.findings import STAND_IN, group_name
 from fairgui.views.shap_charts import sample_note, shap_meaning
@@ -59,7 +60,8 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
     attribute, group, reference = comparisons(subject)[comparison]
     removed = {FULL: (), WITHOUT_IT: (attribute,), WITHOUT_ALL: subject.plan.attributes}[version]
     shap = _shap_without(subject, removed)
-    parts, sizes = gap_parts(subject, shap, attribute, group, reference)
+    own, other = _sides(subject, shap, attribute, group, reference)
+    parts, sizes = own.mean(axis=0) - other.mean(axis=0), (len(own), len(other))
     if not parts.any():
         raise CannotApply("The model's scores do not differ between these groups.")
     total = float(parts.sum())
@@ -69,11 +71,13 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
     opening = f"Without {in_words(removed)}, the" if removed else "The"
     if len(shap.rows) < subject.system.audited:
         opening = f"In a sample of {len(shap.rows):,} rows, {mid_sentence(opening)}"
+    difference = contrast(*(spread(np.sort(side.sum(axis=1))) for side in (own, other))).mean
+    chance = " But the gap could be chance: its 95% interval includes 0."
     blocks: list[Block] = [
         Lead(
             f"{opening} {group_name(group)} scores {'higher' if total > 0 else 'lower'} than the "
             f"{group_name(reference)} on average, and {shap.inputs[leading]} does most to make it "
-            f"so. It accounts for {part}."
+            f"so. It accounts for {part}.{chance * difference.may_be_zero}"
         ),
         *([] if removed else repeats_notice(subject.model)),
     ]
@@ -101,10 +105,8 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
     )
 
 
-def gap_parts(
-    subject: Subject, shap: Shap, attribute: str, *groups: str
-) -> tuple[Floats, list[int]]:
-    """Each input's part in the first group's mean score minus the second's, and their sizes."""
+def _sides(subject: Subject, shap: Shap, attribute: str, *groups: str) -> list[Floats]:
+    """Each group's SHAP values."""
     grouping = subject.results.grouping(attribute)
     sides = [shap.values[grouping.of_row[shap.rows] == grouping.groups.index(g)] for g in groups]
     # The mean of a few people's values would give away their inputs.
@@ -112,7 +114,7 @@ def gap_parts(
         raise CannotApply(
             f"One of the two groups has under {_FEWEST_EXPLAINED} people among the explained rows."
         )
-    return sides[0].mean(axis=0) - sides[1].mean(axis=0), list(map(len, sides))
+    return sides
 
 
 def _shap_without(subject: Subject, removed: tuple[str, ...]) -> Shap:

@@ -134,7 +134,9 @@ class Sweep:
             other = [lines.reference or 0] * len(k)
             gaps = differences(k, n, k[other], n[other])
             for at, (rate, gap) in enumerate(zip(rates(k, n), gaps, strict=True)):
-                cells.append(figures.rate_and_gap(rate, gap, is_reference=at == lines.reference))
+                cell = figures.rate_and_gap(rate, gap, is_reference=at == lines.reference)
+                first, newline, rest = cell.partition("\n")
+                cells.append(marked(first, rate.denominator) + newline + rest)
             rows.append(cells)
         table = [list(row) for row in zip(*rows, strict=True)]
         note = "Under each rate: its gap in points with a 95% interval, and its counts."

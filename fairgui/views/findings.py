@@ -1,5 +1,6 @@
 """Gaps as sentences and table cells."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -102,7 +103,7 @@ def sentence(subject: Subject, gap: Gap) -> str:
     if gap.state == State.NOT_ASSESSABLE:
         return comparison(subject, gap)
     rules = subject.rules
-    parts = [comparison(subject, gap), f"That is {size_of(gap, rules)}."]
+    parts = [comparison(subject, gap), f"That is {size_of(gap, rules)}{_other_ratio(gap, rules)}."]
     if gap.state == State.DISPARITY:
         parts.append(extent(subject, gap))
     elif gap.state == State.WITHIN_TOLERANCE:
@@ -112,6 +113,16 @@ def sentence(subject: Subject, gap: Gap) -> str:
     if min(gap.rate.denominator, gap.reference_rate.denominator) < SMALL_GROUP:
         parts.append(f"A rate here rests on fewer than {SMALL_GROUP} people.")
     return " ".join(parts)
+
+
+def _other_ratio(gap: Gap, rules: Rules) -> str:
+    """Otherwise one finding in favourable rates could look milder than another in adverse ones."""
+    is_judged = rules.judges_adverse_rate and gap.metric.is_decision_rate
+    if not is_judged or gap.state != State.DISPARITY or math.isnan(gap.complement_ratio):
+        return ""
+    other = "adverse" if gap.metric.key == "favourable_rate" else "favourable"
+    ratio = figures.ratio(gap.complement_ratio, rules.bounds(by_ratio=True))
+    return f", and of {ratio} in {other} rates"
 
 
 def finding(subject: Subject, gap: Gap) -> Finding:
@@ -132,10 +143,12 @@ def headline(subject: Subject, findings: Sequence[Gap], scope: str = "") -> str:
     alpha = subject.rules.alpha
     unsettled = (gap for gap in findings if gap.state == State.INCONCLUSIVE)
     if gap := next((each for each in unsettled if each.evidence.p_adjusted < alpha), None):
-        text += (
-            f" This gap is significant, but may be within the tolerance: {comparison(subject, gap)}"
-        )
-    return text
+        text += " One inconclusive gap is significant, but may be within the tolerance."
+    else:
+        tested = (each for each in findings if each.difference.defined)
+        gap = max(tested, key=lambda each: (each.metric.is_decision_rate, each.rate.denominator))
+        text += f" The one with most people is {STATE_NAMES[gap.state].lower()}."
+    return f"{text} {comparison(subject, gap)}"
 
 
 def worse_still(first: Gap, findings: Iterable[Gap]) -> str:

@@ -94,7 +94,12 @@ def firmness(subject: Subject) -> View:
         [
             Lead(lead),
             _grid(firm, "Disparities", disparities, {"Changed decisions to undo it": undo}),
-            _grid(firm, "Inconclusive", inconclusive, {"Smallest gap it could detect": detectable}),
+            _grid(
+                firm,
+                "Inconclusive",
+                inconclusive,
+                {"Smallest gap it would usually detect": detectable},
+            ),
         ],
         [_grid(firm, "Within tolerance", others, {})],
         [

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fairgui.core.errors import in_words, quoted
+from fairgui.core.errors import first_few, in_words, quoted
 from fairgui.document.blocks import (
     Block,
     Heading,
@@ -16,11 +16,11 @@ from fairgui.views import findings
 from fairgui.views.cautions import cautions
 from fairgui.views.checks import to_look_at
 from fairgui.views.draft import Draft
-from fairgui.views.figures import counted
+from fairgui.views.figures import counted, mid_sentence
 from fairgui.views.firmness import weighed_findings
 from fairgui.views.overview import states_by_system, states_grid
 from fairgui.views.report_mitigation import mitigation_findings
-from fairgui.views.second_looks import second_looks
+from fairgui.views.second_looks import on_amounts, second_looks
 from fairgui.views.subject import Subject
 from fairgui.views.summary import all_findings, most_telling, scope
 
@@ -33,12 +33,14 @@ def first_page(draft: Draft) -> Iterator[Block]:
     models = [subject for subject in subjects if subject.system.model]
     is_alone = _is_alone(draft)
     if not is_alone:
-        yield _basis(draft, is_partial=True)
+        yield from _basis(draft, is_partial=True)
     yield from _data_warning(draft)
     # Real decisions come before what stand-ins would do, and get more room.
     for subject in recorded:
         yield from [Heading(subject.system.name, 2)] * (not is_alone)
         yield from _described(draft, subject, _ON_THE_FIRST_PAGE // min(len(subjects), 2))
+    if (amount := draft.results.plan.amount) and not recorded:
+        yield from (Heading(amount.column, 2), *on_amounts(draft.main_subject, 2))
     if models:
         yield from _models(draft, models, 1 if recorded else _ON_THE_FIRST_PAGE - len(models) // 2)
     if is_alone:
@@ -54,11 +56,13 @@ def _described(draft: Draft, subject: Subject, room: int) -> Iterator[Block]:
     found = all_findings(subject)
     yield from (Lead(findings.tally(found)), Paragraph(scope(subject)))
     yield from map(Notice, cautions(subject))
-    looks = list(second_looks(subject, 2 if subject.system.is_recorded else 1))
+    looks = list(second_looks(subject, 3 if subject.system.is_recorded else 1))
+    if subject.system.is_recorded and subject is draft.subjects[0]:
+        looks = [*on_amounts(subject, 2), *looks]
     cards = sum(not isinstance(each, Paragraph) for each in looks)
     shown = most_telling(subject, found, max(room - cards, min(room, 2)))
     if _is_alone(draft):
-        yield _basis(draft, is_partial=len(shown) < len(found))
+        yield from _basis(draft, is_partial=len(shown) < len(found))
     yield from (*weighed_findings(subject, shown), *looks)
 
 
@@ -70,23 +74,27 @@ def _data_warning(draft: Draft) -> Iterator[Notice]:
         yield Notice(f"A warning about the data: {first.title}. {first.text}{more}")
 
 
-def _basis(draft: Draft, *, is_partial: bool) -> Paragraph:
+def _basis(draft: Draft, *, is_partial: bool) -> Iterator[Paragraph]:
     some = (
         "Only a few comparisons are described here: disparities first, and large ones on different "
         "attributes and rates. "
     )
     text = f"{some * is_partial}The tolerance is {findings.tolerance(draft.results.plan)}."
-    if set_aside := sum(draft.results.table.set_aside.values()):
+    table = draft.results.table
+    if set_aside := sum(table.set_aside.values()):
         text += f" Filters and other steps set aside {counted(set_aside, 'row')} first."
-    if changed := dict.fromkeys(each.what for each in draft.results.history):
-        text += f" Set or changed after results had been seen: {quoted(changed, 3)}."
-    return Paragraph(text)
+    reasons = (each.reason for each in draft.results.plan.preparation.filters if each.reason)
+    text = " ".join([text, *reasons])
+    yield Paragraph(text)
+    if latest := {each.what: each.cells(table)[-1] for each in draft.results.history}:
+        listed = first_few((f"{mid_sentence(what)} ({now})" for what, now in latest.items()), 3)
+        yield Paragraph(f"Chosen after results had been seen: {in_words(listed)}.")
 
 
 def _models(draft: Draft, models: list[Subject], room: int) -> Iterator[Block]:
     """The main model in sentences, and all of them in a table, since they mostly agree."""
     [main] = [subject for subject in models if subject.system is draft.results.main_model]
-    if len(models) > 1 or main.system is not draft.results.main_system:
+    if len(models) > 1 or main.system is not draft.results.main_system or main.plan.amount:
         yield Heading(main.system.name, 2)
     told = [name for name in main.plan.attributes if name in main.model.trained.design.inputs]
     inputs = (

@@ -99,6 +99,8 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
             "Click a point or its Use button to make it a system. It is then fitted on all the "
             "training rows and judged on the test rows, under Before and after and in the "
             "Fairness step.",
+            "A strength or a fairness weight is how hard a method presses for even rates. “For "
+            "parity” evens out decisions, and “for equal odds” evens out both kinds of error.",
             "The best of many points is partly lucky, so expect its gap to be a little "
             "wider there.",
             f"A gap is the largest from the reference, among groups with at least {SMALL_GROUP} "

@@ -101,6 +101,8 @@ def gaps_figure(subject: Subject, breakdown: Breakdown, keys: Sequence[str], tit
     charts = [_gap_chart([gaps[row] for row in shown], y, subject.rules) for gaps in by_metric]
     legend = [Key(STATE_NAMES[state], state.value, shape) for state, shape in _SHAPES.items()]
     note = _note(labels, len(by_metric[0]))
+    if {"favourable_rate", "adverse_rate"} <= set(keys):
+        note += " Each dot has its own state. The counts take the graver of the two decision rates."
     return Figure(title, charts, rows_height(y), [*legend, Key("Tolerance", "band")], note)
 
 

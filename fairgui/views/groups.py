@@ -14,7 +14,7 @@ from fairgui.fairness.counts import FN, FP, TN, TP
 from fairgui.fairness.measures import Parity, parity
 from fairgui.fairness.metrics import KNOWN, is_one_sided, opportunity_metric
 from fairgui.fairness.results import Breakdown
-from fairgui.fairness.rules import State
+from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.fairness.score_parity import strong_parity
 from fairgui.views import figures, findings
 from fairgui.views.findings import marked, small_note
@@ -84,7 +84,8 @@ def _strong_parity(subject: Subject, attribute: str) -> list[Block]:
     # Each of two groups is the other's "everyone else", so their figures are the same.
     if len(grouping.groups) > 2:
         found += (
-            f" at its lowest, for the {findings.group_name(grouping.groups[worst])}, and "
+            f" at its lowest among groups of {SMALL_GROUP} or more, for "
+            f"the {findings.group_name(grouping.groups[worst])}, and "
             f"{figures.decimal(mean(parity.values()), 3)} on average"
         )
     text = (

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 from dataclasses import replace
 
-from fairgui.core.errors import in_words, quoted
+from fairgui.core.errors import first_few, in_words, quoted
 from fairgui.document.blocks import Badge, Block, Finding, Lead, Notice, Paragraph, View
 from fairgui.fairness.results import Gap
 from fairgui.fairness.rules import State
@@ -41,9 +41,10 @@ def _turn(subject: Subject, gap: Gap, adjusted: Within | Controlled) -> str:
     """A change of state or significance, which can come with little change in the figure."""
     alpha, part = subject.rules.alpha, subject.system.fairness.breakdowns[gap.attribute]
     if adjusted.state == State.DISPARITY and gap.test not in part.disparate_tests:
+        short_of = "within the tolerance" if gap.evidence.p_adjusted < alpha else "not significant"
         return (
-            " Unlike the overall gap, it is both significant and beyond the tolerance, and so is a "
-            f"disparity against the {group_name(adjusted.worse_off)}."
+            f" Even so, it counts as a disparity against the {group_name(adjusted.worse_off)}, "
+            f"while the overall gap is {short_of}."
         )
     is_lost = gap.evidence.p_adjusted < alpha <= adjusted.p_adjusted
     text = (
@@ -163,6 +164,14 @@ def like_for_like_tally(subject: Subject) -> Iterator[Paragraph]:
         said.append(tally(within, f" within {quoted(probes.strata)}"))
     if controlled := probing.controlled():
         said.append(tally(controlled, f" that control for {quoted(probes.controls)}"))
+    adjusted: list[tuple[Gap, Within | Controlled]] = [(each.pooled, each) for each in within]
+    adjusted += [(each.raw, each) for each in controlled]
+    disparities = dict.fromkeys(
+        f"the {group_name(each.worse_off)} (by {label_of(gap)})"
+        for gap, each in adjusted
+        if each.state == State.DISPARITY
+    )
+    said += [f"Worse off: {in_words(first_few(disparities, 4))}."] * bool(disparities)
     if said:
         untested = ["other rates"] * subject.system.fairness.has_outcomes
         untested += ["intersections"] * bool(subject.plan.intersections)

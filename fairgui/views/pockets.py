@@ -1,7 +1,8 @@
-"""Disparities that show for one value of a matched column, and not over all its values."""
+"""Disparities that show in one kind of case, and not like for like over all of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from fairgui.core.errors import in_words, quoted
 from fairgui.document.blocks import Badge, Cell, Finding, Grid
 from fairgui.fairness.intervals import rates
 from fairgui.fairness.results import Rate
@@ -13,6 +14,7 @@ from fairgui.views.findings import group_name
 from fairgui.views.subject import Subject
 
 IN_ONE_PART = Badge("Disparity in one part", "disparity")
+_WITH_A_MATCH = ", counting those with a like case in the other group"
 _MOST_CARDS, _MOST_ROWS = 3, 60
 
 
@@ -24,22 +26,28 @@ def pocket_findings(subject: Subject, whole: Within) -> tuple[Finding, ...]:
 
 
 def _finding(subject: Subject, whole: Within, pocket: Within) -> Finding:
-    gap, (own, other), (name, value) = whole.pooled, _rates(pocket), pocket.where
+    gap, (own, other) = whole.pooled, _rates(pocket)
     p = figures.p_value(pocket.p_adjusted, subject.rules.alpha)
     over_all = findings.STATE_NAMES[whole.state].lower()
     if whole.state == State.DISPARITY:
         over_all = f"a disparity against the {group_name(whole.worse_off)}"
+    others = [name for name in subject.plan.probes.strata if name not in dict(pocket.where)]
+    matched = f"Compared within {quoted(others)}" if len(pocket.strata) > 1 else "There"
     return Finding(
         IN_ONE_PART,
-        f"{gap.attribute}: {pocket.worse_off} worse off where {name} is “{value}”",
-        f"Of the people there who have a match, {figures.percent(own.value)} of the "
-        f"{group_name(gap.group)} ({figures.fraction(own)}) "
+        f"{gap.attribute}: {pocket.worse_off} worse off where {where_words(pocket.where)}",
+        f"{figures.percent(own.value)} of the {group_name(gap.group)} ({figures.fraction(own)}) "
         f"{subject.phrases.of_metric('favourable_rate')[1]}, against "
         f"{figures.percent(other.value)} of the {group_name(gap.reference)} "
-        f"({figures.fraction(other)}). Like for like, {ratio_words(subject, gap, pocket)}. "
-        f"Allowing for the {figures.counted(pocket.tried, 'part')} tried, p is {p}."
-        f"{few_people(pocket)} Over every {name} together, the gap is {over_all}.",
+        f"({figures.fraction(other)}){_WITH_A_MATCH * (len(pocket.strata) > 1)}. {matched}, "
+        f"{ratio_words(subject, gap, pocket)}. Allowing for the {pocket.tried:,} such tests that "
+        f"were made, p is {p}.{few_people(pocket)} Like for like over all cases, the gap is "
+        f"{over_all}.",
     )
+
+
+def where_words(values: Iterable[tuple[str, str]]) -> str:
+    return in_words(f"{name} is “{value}”" for name, value in values)
 
 
 def _rates(pocket: Within) -> list[Rate]:
@@ -53,7 +61,7 @@ def pockets_grids(subject: Subject, found: Sequence[Within]) -> Iterator[Grid]:
         return [
             findings.marked(pocket.pooled.group, min(rate.denominator for rate in both))
             + f"\nagainst {pocket.pooled.reference}",
-            "\n".join(reversed(pocket.where)),
+            "\n".join(" × ".join(each) for each in reversed(list(zip(*pocket.where, strict=True)))),
             *(f"{figures.percent(rate.value)}\n{figures.fraction(rate)}" for rate in both),
             *ratio_cells(subject, pocket).values(),
             figures.p_value(pocket.p_adjusted, subject.rules.alpha),
@@ -66,10 +74,9 @@ def pockets_grids(subject: Subject, found: Sequence[Within]) -> Iterator[Grid]:
     header = ["Group", "Where", "In the group", "In the reference"]
     header += [*ratio_cells(subject, pockets[0]), "Adjusted p"]
     note = (
-        "A part is one comparison, among people with one value of one column. Of "
-        f"{pockets[0].tried:,} tried, {len(pockets):,} showed a disparity. The rates are "
-        "favourable ones, among people who have a match. The ratios also match on the other "
-        "columns."
+        f"A part is one stratum, or those that share a value. Of {pockets[0].tried:,} tests, "
+        "these found a disparity that no other accounts for. The rates are favourable "
+        f"ones{_WITH_A_MATCH}. The ratios are within strata."
     )
     note += f" These are the surest {_MOST_ROWS}." * (len(pockets) > _MOST_ROWS)
     title = "Disparities in one part"

@@ -4,7 +4,7 @@ from fairgui.checks.proxies import FEWEST_PEOPLE, STRONG
 from fairgui.document.axes import number_axis, row_axis, rows_height
 from fairgui.document.blocks import Figure, Grid, Lead, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points, Rect, Text
-from fairgui.views.figures import decimal
+from fairgui.views.figures import counted, decimal
 from fairgui.views.findings import group_name
 from fairgui.views.subject import CannotApply, Dataset
 
@@ -21,7 +21,7 @@ def proxies(data: Dataset, attribute: str) -> View:
     shown = list(found.by_value.items())[:_IN_THE_CHART]
     group, (best, strongest) = found.together.group, shown[0]
     labels = [name + f"\nfor {each.group}" * (each.group != group) for name, each in shown]
-    y = row_axis(["All columns together", *labels])
+    y = row_axis(["All of them together", *labels])
     marks: list[Mark] = [Line([STRONG, STRONG], [y.low, y.high], "muted", 0.7, dashed=True)]
     for row, (name, strength) in enumerate([("", found.together), *shown]):
         colour = "series0" if name else "series1"
@@ -34,7 +34,8 @@ def proxies(data: Dataset, attribute: str) -> View:
     x = number_axis([0.5, 1.05], "AUC: 0.5 is guessing, and 1 is certain", margin=0, most_ticks=7)
     note = (
         f"Each bar is for the group that its column tells best: the {group_name(group)}, unless "
-        f"another is named. The dashed line marks a strong proxy. From {found.rows:,} rows."
+        f"another is named. The dashed line marks a strong proxy. From {found.rows:,} rows. "
+        "Columns that are left out of the models are not looked at, and may be stronger proxies."
     )
     rows = [
         [
@@ -45,7 +46,7 @@ def proxies(data: Dataset, attribute: str) -> View:
         ]
         for name, strength in found.by_value.items()
     ]
-    header = ["Column", "Group told best", "AUC from its values", "AUC from its emptiness"]
+    header = ["Column", "Group told best", "AUC from its values", "AUC from whether it is empty"]
     legend = [Key("From whether the column is empty, alone", "ink", "ring")]
     legend *= any(name in found.by_emptiness for name, _ in shown)
     for_whom = f" for the {group_name(strongest.group)}" * (strongest.group != group)
@@ -53,9 +54,10 @@ def proxies(data: Dataset, attribute: str) -> View:
         f"Proxies for {attribute}",
         [
             Lead(
-                f"Together, the other columns tell the {group_name(group)} from "
-                f"everyone else with an AUC of {decimal(found.together.auc, 2)}. The best alone is "
-                f"{best}, at {decimal(strongest.auc, 2)}{for_whom}."
+                f"Together, the {counted(len(found.by_value), 'column')} that a model could learn "
+                f"from tell the {group_name(group)} from everyone else with an AUC of "
+                f"{decimal(found.together.auc, 2)}. The best of them alone is {best}, at "
+                f"{decimal(strongest.auc, 2)}{for_whom}."
             ),
             Figure(
                 f"What predicts {attribute}", [Chart(x, y, marks)], rows_height(y, 15), legend, note
@@ -68,6 +70,5 @@ def proxies(data: Dataset, attribute: str) -> View:
             "the group that it tells best. Together, the columns' predictions are added "
             "with weights, "
             "so a more elaborate model might do better still.",
-            "Columns that are left out of the models are left out here too.",
         ],
     )

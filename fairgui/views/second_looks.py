@@ -1,37 +1,47 @@
 """What the further analyses have to say, where it changes the story that the findings tell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from fairgui.core.errors import UserError, first_few
 from fairgui.document.blocks import Finding, Notice, Paragraph
-from fairgui.views.amounts import amount_findings
+from fairgui.views.amounts import amount_findings, amounts_tally
 from fairgui.views.like_for_like import like_for_like_findings, like_for_like_tally
 from fairgui.views.over_time import trend_findings
 from fairgui.views.since import since_findings
 from fairgui.views.subgroups import subgroup_findings
-from fairgui.views.subject import Subject
+from fairgui.views.subject import Dataset, Subject
+
+Said = Finding | Notice | Paragraph
 
 
-def second_looks(subject: Subject, most: int = 3) -> Iterator[Finding | Notice | Paragraph]:
+def second_looks(subject: Subject, most: int = 3) -> Iterator[Said]:
     """At most so many of each kind."""
-    sources = [
-        like_for_like_findings,
-        since_findings,
-        trend_findings,
-        subgroup_findings,
-    ]
-    is_first = subject.system is subject.results.systems[0]
-    for source in [amount_findings] * is_first + sources:
-        try:
-            if source is like_for_like_findings:
-                yield from like_for_like_tally(subject)
-            yield from _first_few(list(source(subject)), most)
-        except UserError as error:
-            yield Notice(f"A further analysis could not run. {error}")
+    for source in (_like_for_like, since_findings, trend_findings, subgroup_findings):
+        yield from _first_few(source(subject), most)
 
 
-def _first_few(found: list[Finding], most: int) -> Iterator[Finding | Paragraph]:
+def on_amounts(data: Dataset, most: int = 3) -> list[Said]:
+    """They are about the file, and so the same for every system."""
+
+    def said() -> Iterator[Said]:
+        yield Paragraph(amounts_tally(data))
+        yield from amount_findings(data)
+
+    return _first_few(said() if data.plan.amount else (), most)
+
+
+def _like_for_like(subject: Subject) -> Iterator[Said]:
+    yield from like_for_like_tally(subject)
+    yield from like_for_like_findings(subject)
+
+
+def _first_few(source: Iterable[Said], most: int) -> list[Said]:
     """Silence about the rest could pass for there being nothing."""
-    yield from found[:most]
-    if rest := [each.title for each in found[most:]]:
-        yield Paragraph(f"This analysis also has findings on {'; '.join(first_few(rest, 4))}.")
+    try:
+        said = list(source)
+    except UserError as error:
+        return [Notice(f"A further analysis could not run. {error}")]
+    rest = [each for each in said if isinstance(each, Finding)][most:]
+    titles = "; and ".join(first_few((each.title for each in rest), 3))
+    more = [Paragraph(f"This analysis also has findings on {titles}.")] * bool(rest)
+    return [*(each for each in said if each not in rest), *more]

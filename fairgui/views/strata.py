@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from fairgui.core.errors import in_words, quoted
+from fairgui.core.errors import quoted
 from fairgui.document.axes import row_axis, rows_height, zero_line
 from fairgui.document.blocks import Cell, Figure, Grid
 from fairgui.document.charts import Chart, Mark
@@ -25,7 +25,7 @@ from fairgui.views.adjusting import (
 )
 from fairgui.views.findings import group_name, marked, small_note
 from fairgui.views.gap_charts import MOST_ROWS, dot_with_interval, largest, points_axis
-from fairgui.views.pockets import pocket_findings
+from fairgui.views.pockets import pocket_findings, where_words
 from fairgui.views.subject import Subject
 
 _MOST_NAMED, _MOST_LISTED = 3, 200
@@ -75,12 +75,9 @@ def _standing_out(subject: Subject, within: Within) -> list[str]:
             f"{figures.percent(rate.value)} ({figures.fraction(rate)})"
             for rate in sides[:: 1 if is_ahead[at] else -1]
         )
-        where = in_words(
-            f"{part.name} is “{part.labels[part.of_row[within.strata[at]]]}”"
-            for part in strata.parts
-        )
+        values = ((part.name, part.labels[part.of_row[within.strata[at]]]) for part in strata.parts)
         said.append(
-            f"Where {where}, it favours the "
+            f"Where {where_words(values)}, it favours the "
             f"{group_name(pooled.group if is_ahead[at] else pooled.reference)}: {ahead} "
             f"{subject.phrases.of_metric('favourable_rate')[1]}, against {behind}."
         )
@@ -177,10 +174,15 @@ def summary_grids(subject: Subject, found: Sequence[Within]) -> list[Grid]:
         ),
         grid(
             "Whether the strata agree, and demographic disparity",
-            ["Strata differ: adjusted p", "Demographic disparity", "The same, within strata"],
+            [
+                "Strata differ: adjusted p",
+                "Demographic disparity",
+                "Conditional demographic disparity",
+            ],
             further,
             f"Breslow and Day's test uses strata with every expected count at least "
             f"{FEWEST_EXPECTED}. Demographic disparity is the group's share of all adverse "
-            "decisions less its share of all favourable ones, in points.",
+            "decisions less its share of all favourable ones, in points. The conditional one is "
+            "the same within strata. Neither sets a state.",
         ),
     ]

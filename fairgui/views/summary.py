@@ -10,7 +10,7 @@ from fairgui.views.cautions import cautions
 from fairgui.views.firmness import weighed_findings
 from fairgui.views.overview import states_grid
 from fairgui.views.phrases import echo, set_aside
-from fairgui.views.second_looks import second_looks
+from fairgui.views.second_looks import on_amounts, second_looks
 from fairgui.views.subject import Subject
 
 _IN_SENTENCES = 10
@@ -59,6 +59,7 @@ def summary(subject: Subject) -> View:
         *[Notice(findings.STAND_IN)] * bool(subject.system.model),
         *map(Notice, cautions(subject)),
         *_reference_hint(told[0]),
+        *on_amounts(subject),
         *second_looks(subject),
         *weighed_findings(subject, told),
     ]

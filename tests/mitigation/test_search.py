@@ -218,7 +218,7 @@ def test_before_and_after_gives_the_ratios_the_state_and_the_outcomes_of_those_w
     before, after = rates.loc["Female"] / rates.loc["Male"]
     text = text_of(results, "change")
     assert f"that of adverse rates goes from {before:.2f} to {after:.2f}" in text
-    assert "The alternative shows a disparity there." in text
+    assert "The alternative shows a disparity there, by the" in text
     assert f"{len(gain)} people gain it (of whom {(gain.outcome == 'yes').sum()} " in text
 
 
@@ -489,7 +489,4 @@ def test_aiming_a_search_elsewhere_is_on_the_record_and_the_first_page_says_so(d
     second = run_audit(data, plan).following(first)
     assert [(each.before, each.after) for each in second.history] == [("sex", "region")]
     text = pdf_text(report_pdf(second, Progress()))
-    assert (
-        "Set or changed after results had been seen" in text
-        and "inputs include sex and region" in text
-    )
+    assert "Chosen after results had been seen" in text and "inputs include sex and region" in text

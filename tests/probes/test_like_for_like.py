@@ -118,7 +118,7 @@ def test_the_summary_says_when_pooling_misleads(men, women, words, probe):
 def test_the_summary_only_counts_the_states_when_the_story_stands():
     results = by_department({"Men": [(300, 500), (200, 500)], "Women": [(200, 500), (120, 500)]})
     [said] = [line for line in text_of(results, "summary").splitlines() if "department" in line]
-    assert said.endswith("like for like. Of 1 comparison within “department”, 1 shows a disparity.")
+    assert "Of 1 comparison within “department”, 1 shows a disparity. Worse off: the Women" in said
     assert "The disparity against the Women group remains" in text_of(results, "like")
 
 
@@ -138,11 +138,14 @@ def test_cook_countys_findings_say_where_the_state_or_significance_turns(public_
     states = {label_of(each.pooled): each.state for each in probing_of(results).within_strata()}
     told = {each.title: each.text for each in like_for_like_findings(subject_of(results))}
     assert states["age: 65 or more against 25 to 44"] == State.DISPARITY
-    assert "is a disparity against the “25 to 44”" in told["age: 65 or more against 25 to 44"]
+    assert "as a disparity against the “25 to 44”" in told["age: 65 or more against 25 to 44"]
     first, text = next(iter(told.items()))
     assert first == "race: White against Black" and "but like for like it is not" in text
     pocket = told["race: White worse off where offense_category is “Narcotics”"]
     assert "(39 of 145)" in pocket and "(425 of 705)" in pocket
+    # The whole class and the whole offence show this gap too, but only because of this stratum.
+    [young] = [text for title, text in told.items() if "Under 25 worse off" in title]
+    assert "(44 of 250)" in young and "(100 of 157)" in young
 
 
 def test_the_compas_regression(public_data):
@@ -236,18 +239,18 @@ def test_a_gap_in_one_kind_of_case_is_found_though_each_stratum_is_too_small_to_
     assert found.state != State.DISPARITY and min(found.stratum_p) == 1
     [pocket] = found.pockets
     expected = StratifiedTable([[[3, 7], [5, 5]]] * 40)
-    assert pocket.where == ("kind", "A")
+    assert pocket.where == (("kind", "A"),)
     assert pocket.ratio.value == pytest.approx(expected.riskratio_pooled)
     # Four kinds and forty classes were tried.
     assert pocket.p_adjusted == pytest.approx(44 * expected.test_null_odds().pvalue, rel=1e-4)
     [card] = like_for_like_findings(subject_of(results))
     assert card.badge.text == "Disparity in one part"
     assert card.title == "group: Beta worse off where kind is “A”"
-    assert "30.0% of the Beta group (120 of 400)" in card.text and "44 parts tried" in card.text
-    assert "Over every kind together, the gap is within tolerance" in card.text
+    assert "30.0% of the Beta group (120 of 400)" in card.text and "the 44 such tests" in card.text
+    assert "over all cases, the gap is within tolerance" in card.text
     text = pdf_text(report_pdf(results, Progress()))
     assert "Of 1 comparison within “kind” and “grade”, none shows a disparity" in text
-    assert "Of 44 tried, 1 showed a disparity" in text
+    assert "Of 44 tests, these found a disparity" in text
     assert not probing_of(in_many_small_strata(5)).within_strata()[0].pockets
 
 

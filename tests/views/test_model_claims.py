@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from msgspec.structs import replace
 
+from fairgui.audit.probes_plan import Amount
 from fairgui.audit.report_plan import ViewChoice
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute, Labels, Scores
@@ -20,6 +21,8 @@ from tests.helpers import (
     cases,
     confusions,
     decision_plan,
+    pdf_text,
+    report_pdf,
     run_audit,
     subject_of,
     training_plan,
@@ -167,3 +170,25 @@ def test_choosing_names_a_wider_disparity_in_predictive_value():
     assert "a wider disparity in decision (positive predictive value" in text_of(
         results, "choosing"
     )
+
+
+def test_a_gap_in_mean_scores_that_could_be_chance_says_so():
+    data = cases(3000)
+    data["coin"] = np.random.default_rng(1).choice(["Heads", "Tails"], len(data))
+    plan = replace(
+        training_plan(("logistic",), analyses=("shap",)),
+        protected=(Attribute("sex"), Attribute("coin", reference="Heads")),
+    )
+    results = run_audit(data, plan)
+    assert "could be chance" not in text_of(results, "drivers", "logistic")
+    blind = text_of(results, "drivers", "logistic", "coin: Tails against Heads", "without it")
+    assert "could be chance" in blind
+
+
+def test_amounts_that_show_nothing_are_still_reported_beside_stand_ins():
+    data = cases(900)
+    data["rate"] = np.random.default_rng(1).normal(10, 2, len(data)).round(2)
+    plan = replace(training_plan(("logistic",), analyses=()), amount=Amount("rate", "adverse"))
+    text = pdf_text(report_pdf(run_audit(data, plan), Progress()))
+    assert "Amounts audited rate" in text
+    assert text.index("“rate” was compared as it is recorded") < text.index("is a stand-in")

@@ -39,8 +39,9 @@ def test_a_disparity_gives_counts_interval_side_and_shortfall():
     plan = decision_plan(wording=Wording("were hired"))
     assert said(selections({"Beta": (12, 40), "Alpha": (48, 80)}), plan) == (
         "30.0% of the Beta group (12 of 40) were hired, against 60.0% of the Alpha group "
-        "(48 of 80). That is a ratio of 0.50 (95% interval 0.29 to 0.79). The Beta group is worse "
-        "off: at the reference's rate, 12 people would gain the favourable decision."
+        "(48 of 80). That is a ratio of 0.50 (95% interval 0.29 to 0.79), and of 1.75 in adverse "
+        "rates. The Beta group is worse off: at the reference's rate, 12 people would gain the "
+        "favourable decision."
     )
 
 

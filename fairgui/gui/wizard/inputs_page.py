@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 from fairgui.audit.plan import Plan
 from fairgui.checks.proxies import Proxies
 from fairgui.checks.screening import Screening
-from fairgui.core.errors import in_words, quoted
+from fairgui.core.errors import first_few, in_words, quoted
 from fairgui.data.kinds import KIND_NAMES
 from fairgui.data.text import words_in
 from fairgui.gui.background import Background, Task
@@ -46,7 +46,8 @@ class InputsPage(Page):
             button(text, partial(self._tick_all, on))
             for text, on in (("Tick all", True), ("Untick all", False))
         ]
-        self.setLayout(column(about, self._notice, self._tree, row(*ticks, STRETCH)))
+        # The notice changes with each tick. Above the list, it would move rows under the pointer.
+        self.setLayout(column(about, self._tree, self._notice, row(*ticks, STRETCH)))
 
     def applies(self, answers: Answers) -> bool:
         return answers.train
@@ -88,21 +89,21 @@ class InputsPage(Page):
         return [name for name in _candidates(self.answers) if "score" in words_in(name)]
 
     def _advise(self) -> None:
-        out = [name for name in self._screened if name not in self.answers.include]
-        suspects = [name for name in self._suspects if name not in self.answers.exclude]
-        left_out = f"The checks leave out {quoted(out, 8)}. Tick any to put it back."
-        doubt = f"Consider unticking {quoted(suspects, 8)}, which may give the outcome away."
-        scores = [name for name in self._scores() if name not in self._screened]
-        copying = (
-            f"Untick {quoted(scores, 4)} if another tool made it, or models will copy that tool."
-        )
-        said = {left_out: out, doubt: suspects, copying: scores}
-        advice = " ".join(text for text, names in said.items() if names)
-        # A notice that vanished would move the list under the pointer.
-        settled = "You have dealt with what the checks found." * bool(
-            self._screened or self._suspects
-        )
-        say(self._notice, advice or settled)
+        answers = self.answers
+        out = [name for name in self._screened if name not in answers.include]
+        back = [
+            f"“{name}” ({why})" for name, why in self._screened.items() if name in answers.include
+        ]
+        suspects = [name for name in self._suspects if name not in answers.exclude]
+        scores = [name for name in self._scores() if name not in (*out, *answers.exclude)]
+        said = {
+            f"The checks leave out {quoted(out, 8)}. Tick any to put it back.": out,
+            f"You have put back {in_words(first_few(back, 4))}.": back,
+            f"Consider unticking {quoted(suspects, 8)}, which may give the outcome away.": suspects,
+            f"Models will lean on {quoted(scores, 4)}. Keep another tool's score only if a real "
+            "model would be given it, as with a credit score.": scores,
+        }
+        say(self._notice, " ".join(text for text, names in said.items() if names))
 
     def _mark_proxies(self, proxies: tuple[Proxies, ...]) -> None:
         with QSignalBlocker(self._tree):

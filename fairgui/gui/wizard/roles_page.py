@@ -133,7 +133,8 @@ def _hint(answers: Answers, role: str, chosen: str) -> str:
             return f"These could fit: {quoted(likely, 5)}."
         if role == "decision" and outcomes and not answers.base.protected:
             return (
-                "No column looks like a decision. If there is none, untick this and train models."
+                "No column looks like a yes or no. Untick this, then tick Recorded amounts for a "
+                "decision such as a rate or pay, or train models."
             )
         return ""
     levels = answers.table[chosen].levels
