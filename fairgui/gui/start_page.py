@@ -16,7 +16,7 @@ JOBS = (
     (
         "decisions",
         "Audit decisions",
-        "You have a file of decisions that were already made, such as approved or refused.",
+        "You have a file of decisions that were already made, such as approvals or pay.",
     ),
     (
         "scores",

@@ -231,8 +231,11 @@ class Workspace(QWidget):
 
     def _offer_systems(self) -> None:
         if results := self.session.results:
+            origins = _ORIGINS | (
+                {"score": "above or below its median"} if results.plan.splits_the_amount else {}
+            )
             names = {
-                system.key: f"{system.name} ({_ORIGINS[system.origin]})"
+                system.key: f"{system.name} ({origins[system.origin]})"
                 for system in results.systems
             }
             # Until one has been on screen, it is the system that the report will lead with.

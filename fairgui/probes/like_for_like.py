@@ -97,7 +97,7 @@ def within_strata(
         replace(w, p_adjusted=p, disagreement_p_adjusted=d, state=_state(w, p, cases.rules))
         for w, p, d in zip(found, ps, disagreements, strict=True)
     ]
-    return _with_pockets(found, strata.parts, cases.rules) if len(strata.parts) > 1 else found
+    return _with_pockets(found, strata.parts, cases.rules)
 
 
 def _summaries(tables: Floats) -> dict[str, Any]:
@@ -112,7 +112,7 @@ def _summaries(tables: Floats) -> dict[str, Any]:
 
 
 def _with_pockets(found: list[Within], parts: Sequence[Factor], rules: Rules) -> list[Within]:
-    """Matching on more columns makes strata too small to show that one offence has all the gap."""
+    """One offence may have all the gap, though matching on more makes its strata small."""
     tried = [(whole, each) for whole in found for each in _split(whole, parts)]
     ps = adjusted([each.association.p for _, each in tried])
     pockets: dict[Within, list[Within]] = {whole: [] for whole in found}

@@ -85,7 +85,7 @@ def _by_attribute(subject: Subject, ablated: dict[tuple[str, ...], System]) -> l
         if gap and len(ablated) > 1 and (alone := ablated.get((part.name,))):
             course = _course(gap, _same_gap(alone, gap))
             said.append(f"{alone.name}, the gap in {gap.metric.name.lower()} {course}")
-    text = f"Each attribute's leading disparity, with only that one removed. {' '.join(said)}"
+    text = f"This is what becomes of each attribute's leading disparity. {' '.join(said)}"
     return [Paragraph(text)] * bool(said)
 
 

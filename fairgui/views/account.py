@@ -35,10 +35,8 @@ def row_account(results: Results) -> Grid:
     if results.outcome and (results.outcome.of_row == NEITHER).any():
         unknown = (s.audited - int(s.people[list(KNOWN)].sum()) for s in systems.values())
         rows.append(["Of those, with no usable outcome", *(f"{count:,}" for count in unknown)])
-    amount = results.plan.amount
-    note = (
-        f"“{amount.column}” is compared apart, for everyone with a number there." if amount else ""
-    )
+    amount = None if results.plan.splits_the_amount else results.plan.amount
+    note = f"The means of “{amount.column}” use every row that has one." if amount else ""
     return Grid("Row account", ["", *systems], rows, note)
 
 

@@ -113,6 +113,8 @@ def story(
         state = (
             "within the tolerance" if adjusted.state == State.WITHIN_TOLERANCE else "inconclusive"
         )
+        if adjusted.state == State.INCONCLUSIVE and adjusted.p_adjusted < alpha:
+            state = f"significant, with the {after} worse off, but may be within the tolerance"
         return Story(f"{opening}, {pair} is {state}: {size}.")
     if adjusted.state != State.WITHIN_TOLERANCE:
         text = f"{opening}, the gap against the {before} is inconclusive, and no longer a disparity"

@@ -84,7 +84,11 @@ def amounts_tally(data: Dataset) -> str:
     """Beside a stand-in's findings, silence would hide that real decisions were audited."""
     assert data.plan.amount is not None
     gaps = [gap for gap in amount_gaps(data.results, data.progress) if gap.raw.mean.defined]
-    return f"“{data.plan.amount.column}” was compared as it is recorded. {_tally(data, gaps)}"
+    text = f"“{data.plan.amount.column}” was compared as it is recorded. {_tally(data, gaps)}"
+    if not gaps or any(_is_notable(data, gap) for gap in gaps):
+        return text
+    widest = max(gaps, key=lambda gap: abs(gap.raw.mean.value))
+    return f"{text} This is the widest. {_sentence(data, widest)}"
 
 
 def _tally(data: Dataset, gaps: Sequence[AmountGap]) -> str:

@@ -106,9 +106,11 @@ def _short(draft: Draft) -> list[Section]:
     ]
     if results.history:
         basis.append("Settings were changed after results were seen. The full report lists them.")
+    blocks = [block for block in blocks if block not in surplus]
+    has_room = sum(isinstance(block, Finding) for block in blocks) <= _IN_A_SUMMARY + 1
     findings = [
-        *(block for block in blocks if block not in surplus),
-        *islice(_charts(draft, is_public=is_public), 1),
+        *blocks,
+        *islice(_charts(draft, is_public=is_public), int(has_room)),
         *auditors_words.commentary(results, "findings"),
     ]
     closing = [

@@ -11,9 +11,12 @@ from fairgui.fairness.counts import JOINER
 from fairgui.fairness.measures import GAP_RATES
 from fairgui.fairness.results import Estimate, Gap, findings_in
 from fairgui.fairness.rules import SMALL_GROUP, State
+from fairgui.mitigation.catalogue import method_of
+from fairgui.models.paired import auc_difference
 from fairgui.views.alternatives import cautions_about, favoured
 from fairgui.views.figures import (
     course,
+    decimal,
     gap_size,
     interval,
     people,
@@ -31,9 +34,9 @@ _MOST_NAMED = 6
 def in_sentences(data: Dataset, found: Comparison, system: System) -> list[Block]:
     headline = _headline(data, found)
     notices = [
+        _remaining(found, system),
         _levelled_down(headline),
         _grown(data, found),
-        _new(found, system),
         _not_compared(found),
     ]
     notices += cautions_about(data.results, system)
@@ -128,8 +131,9 @@ def _cost(data: Dataset, found: Comparison, system: System) -> str:
     over = f" That is more than the {gap_size(allowed)} points that the search allowed."
     return (
         f"Accuracy {overall('accuracy')}, a change of {_judged(found.accuracy)}."
-        f"{over * (round(-found.accuracy.value, 3) > allowed)} Over everyone, the false positive "
-        f"rate {overall('fpr')}, and the false negative rate {overall('fnr')}. "
+        f"{over * (round(-found.accuracy.value, 3) > allowed)}{_ranking(data, found, system)} "
+        f"Over everyone, the false positive rate {overall('fpr')}, and the false negative "
+        f"rate {overall('fnr')}. "
         f"{favoured(found.before, found.after)} {_who_gains(data, found, system)}"
     )
 
@@ -220,17 +224,31 @@ def _grown(data: Dataset, found: Comparison) -> str:
     )
 
 
-def _new(found: Comparison, system: System) -> str:
-    """Disparities in groups too small for a before and after, which would otherwise go unsaid."""
-    compared = {change.before.test for change in found.changes}
-    compared.update(*(part.disparate_tests for part in found.base.fairness.attributes))
-    new = (
-        f"{_named(gap)} ({points(gap.difference.value)} points, on {people(gap.rate.denominator)})"
+def _remaining(found: Comparison, system: System) -> str:
+    """A list of gaps that narrowed could pass for a list of disparities that are mended."""
+    before = {test for part in found.base.fairness.attributes for test in part.disparate_tests}
+    left = (
+        f"{_named(gap)} ({points(gap.difference.value)} points{', new' * (gap.test not in before)})"
         for gap in findings_in(system.fairness.attributes)
-        if gap.state == State.DISPARITY and gap.test not in compared
+        if gap.state == State.DISPARITY
     )
-    named = in_words(first_few(new, _MOST_NAMED))
-    return f"Unlike {found.base.name}, it shows a disparity in {named}." * bool(named)
+    named = in_words(first_few(left, _MOST_NAMED))
+    return f"By single attributes, the alternative shows a disparity in {named}." * bool(named)
+
+
+def _ranking(data: Dataset, found: Comparison, system: System) -> str:
+    """Accuracy at one cut-off can hold while the scores rank people clearly worse."""
+    old, new, outcome = found.base.sides.scores, system.sides.scores, data.results.outcome
+    if old is None or new is None or outcome is None or system.alternative is None:
+        return ""
+    if method_of(system.alternative.method).is_lottery:
+        return ""
+    rows = found.rows
+    change = Estimate(*auc_difference(new[rows], old[rows], outcome.of_row[rows] == POSITIVE))
+    write = partial(decimal, digits=3, signed=True, apart_from=(0,))
+    noise = ", which is within noise" * change.may_be_zero
+    text = f" AUC changes by {write(change.value)} (95% interval {interval(change, write)}){noise}."
+    return text * bool(change.defined and change.value)
 
 
 def _not_compared(found: Comparison) -> str:

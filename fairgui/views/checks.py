@@ -1,5 +1,6 @@
 """The data checks as sentences, each with its evidence and, where there is one, a remedy."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -30,6 +31,7 @@ NOTE = Badge("Note", "not_assessable")
 SMALL_GROUPS = "Smaller groups"
 _MOST_OF_A_KIND = 6
 _OFTEN_EMPTY = 0.4
+_NEGATIONS = {"not", "non", "no", "never"}
 _UNKNOWN = ("unknown", "not known", "not stated", "undisclosed", "declined", "prefer not to say")
 
 
@@ -47,6 +49,7 @@ def checks(data: Dataset) -> View:
         _uneven_gaps,
         _small_groups,
         _unknown_groups,
+        _overlapping_groups,
         _columns,
     )
     findings = [finding for kind in kinds for finding in kind(data, found)]
@@ -164,8 +167,8 @@ def _follow_up(data: Dataset, found: Checks) -> Iterator[Finding]:
         how_many = "All" if end.on_that_side == end.people else f"{end.on_that_side:,} of the"
         text = (
             f"{how_many} {people(end.people)} whose {end.column} is after {end.last_mixed_month} "
-            f"{said}. If recent cases were kept or settled only when that happened, base rates and "
-            "predictive values are distorted."
+            f"{said}. The file may hold recent cases only where their outcome came early. If so, "
+            "base rates and predictive values are distorted."
         )
         earlier = Filter(end.column, highest=end.last_mixed_month, reason=text)
         mended = _with_steps(data.plan, filters=(*filters, earlier))
@@ -327,6 +330,18 @@ def _unknown_groups(data: Dataset, _: Checks) -> Iterator[Finding]:
             merged = _merged(data.plan, grouping, vague, NOT_RECORDED)
             title = f"A group by {grouping.attribute} may be no group"
             yield Finding(NOTE, title, text, Action(f"Read it as “{NOT_RECORDED}”", merged))
+
+
+def _overlapping_groups(data: Dataset, _: Checks) -> Iterator[Finding]:
+    for grouping in data.results.groupings:
+        words = {group: set(re.findall(r"[^\W\d]+", group.casefold())) for group in grouping.groups}
+        said = []
+        for group, own in words.items():
+            wider = [other for other, more in words.items() if own < more and not more & _NEGATIONS]
+            said += [f"“{group}” is also in {quoted(wider, 3)}."] * bool(own and wider)
+        if said and data.table[grouping.attribute].kind != "number":
+            text = " ".join([*said[:3], "Any that are one group can be merged with Edit groups."])
+            yield Finding(NOTE, f"Some labels of {grouping.attribute} overlap", text)
 
 
 def _merged(

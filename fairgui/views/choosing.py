@@ -70,8 +70,10 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
         lead = f"No system is best on both accuracy and gap. {narrowest.name}'s gap is narrowest."
     sizes = [_size(gap.difference) for gap in gaps.values()]
     if max(low for low, _ in sizes) <= min(high for _, high in sizes):
-        lead += " In size, leaving their signs aside, the gaps' intervals all overlap."
-        lead += " Before and after has a sharper, paired test." * any(s.alternative for s in gaps)
+        lead += " Their sizes are uncertain, and the intervals of those sizes all overlap."
+        lead += " An alternative's own comparison has a sharper, paired test." * any(
+            s.alternative for s in gaps
+        )
     if alike:
         lead += f" In accuracy, {in_words(alike)} cannot be told from {yardstick.name}."
 

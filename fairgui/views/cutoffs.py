@@ -23,6 +23,7 @@ from fairgui.views.series import GroupLines
 from fairgui.views.subject import Subject
 
 _MOST_LABELLED = 8
+_FEWEST_FOR_A_RATIO = 10
 
 
 def score_axis(scale: Scale, recorded: Floats, title: str, most_ticks: int = 6) -> Axis:
@@ -83,7 +84,28 @@ class Sweep:
             f"{group_name(gap.group)}, against the {group_name(gap.reference)}, is "
             f"{' and '.join(told) or 'clearly different at none'}"
             f"{doubt * bool(told and not is_significant)}."
-        )
+        ) + self._ratio_ranges(own, other)
+
+    @property
+    def _judged(self) -> list[str]:
+        return ["favourable_rate", *["adverse_rate"] * self.subject.rules.judges_adverse_rate]
+
+    def _ratio_ranges(self, own: int, other: int) -> str:
+        """At extreme cut-offs a gap in points must vanish, even while its ratio grows."""
+        said = []
+        for key in self._judged:
+            k, n = self.counts(key)
+            solid = k[:, [own, other]].min(axis=1) >= _FEWEST_FOR_A_RATIO
+            if len(
+                ratios := share(k[solid, own], n[solid, own])
+                / share(k[solid, other], n[solid, other])
+            ):
+                ends = (self._ratio(end) for end in (ratios.min(), ratios.max()))
+                said.append(f"{' to '.join(ends)} for the {self.subject.metrics[key].name.lower()}")
+        return f" Its ratio runs from {', and from '.join(said)}." * bool(said)
+
+    def _ratio(self, value: float) -> str:
+        return figures.ratio(value, self.subject.rules.bounds(by_ratio=True))
 
     def _finding(self, place: int) -> Finding:
         sides, cutoff = self.subject.system.sides, float(self.profile.cutoffs[place])
@@ -119,7 +141,8 @@ class Sweep:
             charts.append(Chart(x, y, marks, _short(self.subject.metrics[key].name)))
         note = (
             f"The dashed line is the cut-off. A gap is drawn where {SMALL_GROUP} people are behind "
-            f"each rate.{lines.note}"
+            "each rate. At the extremes, gaps in points shrink even where ratios grow."
+            f"{lines.note}"
         )
         drawn = [at for at in lines.compared if self.part.counts.sizes[at] >= SMALL_GROUP]
         title = f"Gaps against the {group_name(self.part.reference)} at every cut-off"
@@ -138,10 +161,25 @@ class Sweep:
                 first, newline, rest = cell.partition("\n")
                 cells.append(marked(first, rate.denominator) + newline + rest)
             rows.append(cells)
+        rows.insert(2, self._ratio_cells(place, lines))
         table = [list(row) for row in zip(*rows, strict=True)]
         note = "Under each rate: its gap in points with a 95% interval, and its counts."
         header = ["Group", *(self.subject.metrics[key].name for key in self.keys)]
+        header.insert(2, "Ratio to the reference")
         return Grid("Rates and gaps at this cut-off", header, table, small_note(table, note))
+
+    def _ratio_cells(self, place: int, lines: GroupLines) -> list[Cell]:
+        said = []
+        for key in self._judged:
+            values = share(*self.subject.metrics[key].of(self.profile.sweep[place]))
+            ratios = values / (values[lines.reference or 0] or np.nan)
+            said.append(
+                [f"{self._ratio(each)} {key.removesuffix('_rate')}" for each in ratios.tolist()]
+            )
+        return [
+            "–" if at == lines.reference else "\n".join(own)
+            for at, own in enumerate(zip(*said, strict=True))
+        ]
 
 
 def _short(name: str) -> str:

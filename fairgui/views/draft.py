@@ -102,7 +102,7 @@ class Draft:
             blocks = _without_repeated_notices((build if is_in_full else in_brief)(subject))
             if blocks and not is_in_the_body:
                 in_appendix += blocks
-                moved.append(system.name)
+                moved.append(system.name + " (in part)" * (not is_in_full))
             elif blocks:
                 yield from [Heading(system.name)] if len(self.results.systems) > 1 else []
                 yield from blocks

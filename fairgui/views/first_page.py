@@ -33,19 +33,22 @@ def first_page(draft: Draft) -> Iterator[Block]:
     models = [subject for subject in subjects if subject.system.model]
     is_alone = _is_alone(draft)
     if not is_alone:
-        yield from _basis(draft, is_partial=True)
+        yield _basis(draft, is_partial=True)
     yield from _data_warning(draft)
     # Real decisions come before what stand-ins would do, and get more room.
+    if amount := draft.results.plan.amount:
+        yield from (Heading(f"Mean {amount.column}", 2), *on_amounts(draft.main_subject))
     for subject in recorded:
-        yield from [Heading(subject.system.name, 2)] * (not is_alone)
+        is_halved = subject.plan.splits_the_amount
+        name = f"{subject.system.name}{', above or below its median' * is_halved}"
+        yield from [Heading(name, 2)] * bool(amount or not is_alone)
         yield from _described(draft, subject, _ON_THE_FIRST_PAGE // min(len(subjects), 2))
-    if (amount := draft.results.plan.amount) and not recorded:
-        yield from (Heading(amount.column, 2), *on_amounts(draft.main_subject, 2))
     if models:
         yield from _models(draft, models, 1 if recorded else _ON_THE_FIRST_PAGE - len(models) // 2)
     if is_alone:
         yield states_grid(subjects[0])
     yield from mitigation_findings(draft)
+    yield from _chosen_later(draft)
 
 
 def _is_alone(draft: Draft) -> bool:
@@ -57,12 +60,10 @@ def _described(draft: Draft, subject: Subject, room: int) -> Iterator[Block]:
     yield from (Lead(findings.tally(found)), Paragraph(scope(subject)))
     yield from map(Notice, cautions(subject))
     looks = list(second_looks(subject, 3 if subject.system.is_recorded else 1))
-    if subject.system.is_recorded and subject is draft.subjects[0]:
-        looks = [*on_amounts(subject, 2), *looks]
     cards = sum(not isinstance(each, Paragraph) for each in looks)
-    shown = most_telling(subject, found, max(room - cards, min(room, 2)))
+    shown = most_telling(subject, found, max(room - cards, min(room, 2), 2 * room // 3))
     if _is_alone(draft):
-        yield from _basis(draft, is_partial=len(shown) < len(found))
+        yield _basis(draft, is_partial=len(shown) < len(found))
     yield from (*weighed_findings(subject, shown), *looks)
 
 
@@ -74,18 +75,20 @@ def _data_warning(draft: Draft) -> Iterator[Notice]:
         yield Notice(f"A warning about the data: {first.title}. {first.text}{more}")
 
 
-def _basis(draft: Draft, *, is_partial: bool) -> Iterator[Paragraph]:
+def _basis(draft: Draft, *, is_partial: bool) -> Paragraph:
     some = (
         "Only a few comparisons are described here: disparities first, and large ones on different "
         "attributes and rates. "
     )
     text = f"{some * is_partial}The tolerance is {findings.tolerance(draft.results.plan)}."
-    table = draft.results.table
-    if set_aside := sum(table.set_aside.values()):
+    if set_aside := sum(draft.results.table.set_aside.values()):
         text += f" Filters and other steps set aside {counted(set_aside, 'row')} first."
     reasons = (each.reason for each in draft.results.plan.preparation.filters if each.reason)
-    text = " ".join([text, *reasons])
-    yield Paragraph(text)
+    return Paragraph(" ".join([text, *reasons]))
+
+
+def _chosen_later(draft: Draft) -> Iterator[Paragraph]:
+    table = draft.results.table
     if latest := {each.what: each.cells(table)[-1] for each in draft.results.history}:
         listed = first_few((f"{mid_sentence(what)} ({now})" for what, now in latest.items()), 3)
         yield Paragraph(f"Chosen after results had been seen: {in_words(listed)}.")

@@ -4,10 +4,10 @@ import numpy as np
 
 from fairgui.core.errors import in_words
 from fairgui.document.axes import percent_axis, row_axis, rows_height
-from fairgui.document.blocks import Figure, Grid, Lead, View
+from fairgui.document.blocks import Figure, Grid, Lead, Paragraph, View
 from fairgui.document.charts import Chart, Mark, Rect, Text
-from fairgui.views.figures import percent
-from fairgui.views.findings import STAND_IN, marked, small_note
+from fairgui.views.figures import people, percent
+from fairgui.views.findings import STAND_IN, group_name, marked, small_note
 from fairgui.views.gap_charts import largest
 from fairgui.views.subject import CannotApply, Subject, finished
 from fairgui.views.terms import repeats_notice
@@ -70,6 +70,18 @@ def flips(subject: Subject, attribute: str) -> View:
     design = subject.model.trained.design
     linked = dict.fromkeys(f.input.name for f in design.repeats if f.repeats == attribute)
     along = f", and with it {in_words(linked)}," if linked else ""
+    reference = subject.system.fairness.breakdowns[attribute].reference
+    others = [group for group in shown if group != reference]
+    to_reference = []
+    if others and len(found.labels) > 2 and reference in found.labels:
+        group, at = max(others, key=sizes.__getitem__), found.labels.index(reference)
+        gain, lose = (int(moved[at, members[group]].sum()) for moved in (gains, loses))
+        text = (
+            f"That counts a change to any value. If their {attribute} were the reference's, "
+            f"“{reference}”, {gain:,} of the {people(sizes[group])} in the {group_name(group)} "
+            f"would gain the favourable decision, and {lose:,} would lose it."
+        )
+        to_reference = [Paragraph(text)]
     return View(
         f"Flip test: {attribute}",
         [
@@ -78,6 +90,7 @@ def flips(subject: Subject, attribute: str) -> View:
                 f"{changed:,} of "
                 f"{len(found.rows):,} people ({percent(changed / len(found.rows))})."
             ),
+            *to_reference,
             *repeats_notice(subject.model, about=attribute),
             Figure(f"Decisions that turn on {attribute}", charts, rows_height(y), note=note),
         ],

@@ -130,6 +130,12 @@ def _lead(plan: Plan, found: Frontier, affordable: list[Point], avoiding: list[P
     unaided += ", unless the recorded scores use it." if is_opaque else "."
     is_mixed = len({point.alternative.base for point in found.points}) > 1
     each = ", each against the system that it starts from" * is_mixed
+    if affordable:
+        ends = (
+            gap_size(each.aimed_gap(plan))
+            for each in (affordable[0], found.start_of(affordable[0]))
+        )
+        unaided += f" The narrowest gap left is {' points, from '.join(ends)}."
     chosen = f" Chosen: {'; '.join(name_of(plan, each) for each in plan.mitigation.chosen)}."
     return (
         f"Of {counted(tried, 'alternative')} tried{'' if found.is_complete else ' so far'}, "

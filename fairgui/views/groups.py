@@ -91,7 +91,7 @@ def _strong_parity(subject: Subject, attribute: str) -> list[Block]:
     text = (
         "Strong demographic parity compares the scores themselves, whatever the cut-off. It is 1 "
         "if a group scores like everyone else, and 0 if all its scores are above or below theirs. "
-        f"Here it {found}."
+        f"Here it {found}. No tolerance applies to it."
     )
     return [Paragraph(text)]
 

@@ -30,7 +30,10 @@ from fairgui.views.subject import CannotApply, Subject
 
 _DISPARITY = Badge("Disparity, like for like", "disparity")
 _OTHER = Badge("Like for like", "accent")
-_SINGLY = "Only single attributes are compared like for like, and not their intersections."
+_SINGLY = (
+    "Only single attributes are compared like for like, and not their intersections. The nearest "
+    "thing is to compare within one of the two attributes as well."
+)
 
 
 def label_of(gap: Gap) -> str:

@@ -57,7 +57,7 @@ def proxies(data: Dataset, attribute: str) -> View:
                 f"Together, the {counted(len(found.by_value), 'column')} that a model could learn "
                 f"from tell the {group_name(group)} from everyone else with an AUC of "
                 f"{decimal(found.together.auc, 2)}. The best of them alone is {best}, at "
-                f"{decimal(strongest.auc, 2)}{for_whom}."
+                f"{decimal(strongest.auc, 2)}{for_whom}. A strong proxy reaches {STRONG}."
             ),
             Figure(
                 f"What predicts {attribute}", [Chart(x, y, marks)], rows_height(y, 15), legend, note

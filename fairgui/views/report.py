@@ -27,6 +27,7 @@ from fairgui.views.groups import meanings
 from fairgui.views.intersections import is_crowded
 from fairgui.views.overview import side_by_side
 from fairgui.views.report_mitigation import mitigation
+from fairgui.views.report_terms import terms_used
 from fairgui.views.subject import Subject
 from fairgui.views.summary import all_findings
 
@@ -162,7 +163,11 @@ def _added_views(draft: Draft) -> Iterator[Block]:
             blocks = [*shown.view.blocks, *shown.view.details]
             if not all(map(draft.has, blocks)):
                 yield Heading(shown.named(draft.results).title)
-                yield from (b for b in blocks if not (isinstance(b, Figure) and draft.has(b)))
+                for block in blocks:
+                    if isinstance(block, Figure) and draft.has(block):
+                        yield Paragraph(f"The chart “{block.title}” is elsewhere in this report.")
+                    else:
+                        yield block
         else:
             name = described(choice, draft.results)
             yield Notice(f"An added view ({name}) does not apply to these results.")
@@ -201,6 +206,8 @@ def _papers(draft: Draft) -> Iterator[Block]:
 def _appendix(draft: Draft) -> Iterator[Block]:
     for title, blocks in draft.appendix.items():
         yield from (Heading(title), *blocks) if blocks else ()
+    yield Heading("Terms")
+    yield terms_used(block for section in draft.sections.values() for block in section)
 
 
 @dataclass(frozen=True)

@@ -139,8 +139,8 @@ def methods(plan: Plan, *, has_scores: bool) -> Iterator[tuple[str, str]]:
             "Strata",
             "Mantel and Haenszel's ratio (Greenland and Robins' interval) and test, with no "
             "continuity correction, and Breslow and Day's test. An empty cell is a stratum too. "
-            "With several columns, each large stratum is also tested, and so are those that share "
-            "a value.",
+            "Each large stratum is also tested, and so are those that share a column's "
+            "value.",
         )
     if probes.controls:
         yield (

@@ -42,6 +42,6 @@ def _first_few(source: Iterable[Said], most: int) -> list[Said]:
     except UserError as error:
         return [Notice(f"A further analysis could not run. {error}")]
     rest = [each for each in said if isinstance(each, Finding)][most:]
-    titles = "; and ".join(first_few((each.title for each in rest), 3))
+    titles = "; and ".join(first_few((each.title for each in rest), 6))
     more = [Paragraph(f"This analysis also has findings on {titles}.")] * bool(rest)
     return [*(each for each in said if each not in rest), *more]

@@ -52,12 +52,13 @@ def strata_story(subject: Subject, within: Within) -> Story:
         f"“{name}” with anyone in the reference."
     )
     text += few_people(within) * is_tested(within)
-    pockets = pocket_findings(subject, within)
-    if within.disagreement_p_adjusted < subject.rules.alpha and not pockets:
+    pockets, named = pocket_findings(subject, within), []
+    if within.disagreement_p_adjusted < subject.rules.alpha:
         p = figures.p_value(within.disagreement_p_adjusted, subject.rules.alpha)
-        differs = f"The gap differs with “{name}” (adjusted p {p})."
-        return Story(text, told.is_news, (differs, *_standing_out(subject, within)))
-    return Story(text, told.is_news, pockets=pockets)
+        text += f" The gap differs with “{name}” (adjusted p {p})."
+        if not pockets:
+            named = _standing_out(subject, within) or ["No single value stands out."]
+    return Story(text, told.is_news, tuple(named), pockets)
 
 
 def _standing_out(subject: Subject, within: Within) -> list[str]:

@@ -306,3 +306,11 @@ def test_a_proxy_for_another_group_than_the_headlines_says_so():
     labels = [label for _, label in figure.charts[0].y.ticks]
     assert "tell the Red group" in lead.text and {"height", "weight\nfor Green"} <= set(labels)
     assert not figure.legend
+
+
+def test_labels_that_overlap_get_a_note_but_a_negation_does_not():
+    data = honest()
+    data["team"] = np.resize(["HISPANIC", "White [Hispanic]", "Black", "Not Black"], ROWS)
+    found = findings(checked(data, replace(PLAN, protected=(Attribute("team"),))))
+    text = found["Some labels of team overlap"].text
+    assert text.startswith("“HISPANIC” is also in “White [Hispanic]”. Any that")

@@ -107,7 +107,7 @@ def test_a_short_row_is_asked_about_and_keeps_its_place():
         (CLEAN.replace("4,Hombre", "4,Hombre, Jr"), "Row 6 .* 5 cells"),
         (CLEAN.replace("4,Hombre", "4\n4,Hombre"), "Row 6 .* 1 cell"),
         (CLEAN.replace("0.45,No", '0.45,"No'), "quotation mark in row 6"),
-        (gzip.compress(CLEAN.encode())[:-20], "damaged or cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-20], "damaged or cut short"),
         (bytes(range(256)) * 4, "not a"),
     ],
 )

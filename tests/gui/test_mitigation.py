@@ -43,6 +43,9 @@ def test_a_point_on_the_frontier_becomes_a_system(user, tmp_path):
 
     user.step("Mitigate")
     user.tab("Alternatives")
+    before = user.session.plan
+    user.answering("Cancel", lambda: user.pick("Attribute", "Sex"))
+    assert user.session.plan == before
     user.view()
     bar = user.visible(ViewPane)[0].findChild(QScrollArea).verticalScrollBar()
     bar.setValue(150)
@@ -52,6 +55,10 @@ def test_a_point_on_the_frontier_becomes_a_system(user, tmp_path):
     user.wait(lambda: user.session.results and not user.session.results.alternatives)
     user.view()
     assert bar.value() == 150
+
+    click_point(user, "100% towards even false positive rates")
+    user.answering("Give them up", lambda: user.pick("Attribute", "Sex"))
+    assert user.session.plan.target == ("Sex",) and not user.session.plan.mitigation.chosen
 
 
 def test_the_search_can_be_cancelled_and_taken_up_again(user):
@@ -131,20 +138,3 @@ def test_a_search_starts_from_the_main_model_and_leaves_protected_attributes_out
     user.click("Search for alternatives")
     assert left_out() == {(), ("Ethnicity",)}
     assert "is told each person's Sex" in user.view()
-
-
-def test_aiming_at_another_attribute_asks_before_it_gives_up_a_choice(user):
-    user.click("Parole")
-    user.wait_for_models()
-    user.step("Mitigate")
-    user.pick("Start from", "Risk score")
-    user.click("Search for alternatives")
-    user.wait_for("alternatives tried, ")
-    user.view()
-    click_point(user, "100% towards even false positive rates")
-    user.wait(lambda: user.session.results and user.session.results.alternatives)
-    before = user.session.plan
-    user.answering("Cancel", lambda: user.pick("Attribute", "Sex"))
-    assert user.session.plan == before
-    user.answering("Give them up", lambda: user.pick("Attribute", "Sex"))
-    assert user.session.plan.target == ("Sex",) and not user.session.plan.mitigation.chosen

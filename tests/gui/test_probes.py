@@ -3,6 +3,7 @@
 import datetime
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -133,3 +134,30 @@ def test_picking_scores_drops_the_open_question_about_decisions_and_sets_a_toler
     user.click("Run the audit")
     user.view()
     assert user.session.plan.rules.lowest_ratio == 0.9 and not user.session.results.history
+
+
+def test_an_amount_alone_drops_a_suggested_outcome_and_warns_of_one_that_runs_against_it(
+    user, tmp_path
+):
+    rng = np.random.default_rng(0)
+    rate = rng.normal(12, 3, 600).round(1)
+    repaid = np.where(rate + rng.normal(0, 3, 600) < 13, "yes", "no")
+    data = pd.DataFrame({"sex": rng.choice(["F", "M"], 600), "rate": rate, "repaid": repaid})
+    data.to_csv(tmp_path / "loans.csv", index=False)
+    user.open_file("Audit decisions", tmp_path / "loans.csv")
+    user.click("Next")
+    assert user.find("True outcomes").isChecked()
+    user.pick("Column of amounts", "sex")
+    user.pick("Column of amounts", "rate")
+    assert not user.find("True outcomes").isChecked()
+    user.click("True outcomes", "Next", "Bad for them, like an interest rate or a sentence")
+    assert "does a higher “rate” predict?" in user.text() and "come out reversed" in user.text()
+    user.click("Outcome no: Positive")
+    assert "come out reversed" not in user.text()
+    user.click("Next", "Next", "Run the audit")
+    user.view()
+    assert user.session.plan.attributes == ("sex",)
+    user.export(tmp_path / "report.pdf")
+    text = pdf_text((tmp_path / "report.pdf").read_bytes())
+    assert text.index("Mean rate is") < text.index("rate, above or below its median")
+    assert "Tolerance The widest gap that you treat as unimportant" in text

@@ -58,7 +58,7 @@ def test_berkeley():
     summary = text_of(results, "summary")
     assert "No overall gap against the Women group remains within “department”" in summary
     assert "The gap differs with “department” (adjusted p 0.002)" in summary
-    assert "Where department is “A”, it favours the Women group: 82.4% (89 of 108)" in summary
+    assert "Men worse off where department is “A”. 82.4% of the Women group (89 of 108)" in summary
     [row] = csv.DictReader(io.StringIO(csv_files(results)["strata.csv"].decode("utf-8-sig")))
     assert list(row)[4:] == ["pooled_ratio", "adjusted_ratio", "low", "high", "p"]
     assert float(row["adjusted_ratio"]) == found.ratio.value
@@ -263,4 +263,11 @@ def test_the_report_has_every_like_for_like_finding_and_its_first_page_names_the
     ]
     assert "This analysis also has findings on" in findings
     assert all(f"{group} against Men" in findings for group in "VWXYZ")
-    assert all(f"it favours the “{group}” group" in text for group in "VWXYZ")
+    assert all(f"82.4% of the “{group}” group (89 of 108)" in text for group in "VWXYZ")
+
+
+def test_where_a_disparity_remains_the_stratum_that_carries_it_is_named():
+    results = by_department({"Men": [(400, 500), (250, 500)], "Women": [(150, 500), (245, 500)]})
+    text = text_of(results, "like")
+    assert "Where department is “A”, it favours the Men group: 80.0% (400 of 500)" in text
+    assert "worse off where" not in text

@@ -57,6 +57,13 @@ def test_compas_aucs_and_base_rates(public_data):
         "against the Caucasian group, is clearly lower at all of them." in text
         and "805 of 1,795" in text
     )
+    data = pd.read_csv(public_data("compas_7214.csv.gz"))
+    flagged = pd.DataFrame(
+        {c: (data.decile_score >= c).groupby(data.race).mean() for c in range(2, 11)}
+    )
+    ratios = flagged.loc["African-American"] / flagged.loc["Caucasian"]
+    assert f"from {ratios.min():.2f} to {ratios.max():.2f} for the adverse rate" in text
+    assert f"{ratios[5]:.2f} adverse" in text
 
 
 @pytest.mark.parametrize("size", [20, 200])

@@ -172,7 +172,9 @@ class Answers:
         """None drops the role. What was said about the last column does not carry over."""
         if column == self.roles.get(role):
             return
-        self.roles.pop(role, None)
+        freed = self.roles.pop(role, "")
+        if freed in self.suggested.get("protected", []) and freed not in self.roles.values():
+            self.protected.setdefault(freed, Attribute(freed))
         if column is not None:
             self.roles[role] = column
         self.protected.pop(column or "", None)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from msgspec.structs import replace
 from PySide6.QtWidgets import (
     QButtonGroup,
@@ -14,8 +15,10 @@ from PySide6.QtWidgets import (
 
 from fairgui.audit.results import Origin
 from fairgui.core.errors import UserError
+from fairgui.data.options import MEDIAN, Scores
 from fairgui.data.scores import sides_by_cutoff
 from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE, Sides, sides_by_label
+from fairgui.fairness.intervals import rates
 from fairgui.fairness.metrics import PositiveIs
 from fairgui.gui.widgets import (
     STRETCH,
@@ -47,6 +50,10 @@ _EFFECTS: dict[str, dict[PositiveIs, str]] = {
         "adverse": "Bad for them, like an interest rate or a sentence",
     },
 }
+_REVERSED = (
+    "Check the positive outcome: it is rarer after a positive decision, so the error rates may "
+    "come out reversed."
+)
 _PHRASES = {
     "positive_decision": ("Positive decision", "were rated high risk"),
     "negative_decision": ("Negative decision", "were rated low risk"),
@@ -93,6 +100,8 @@ class MeaningPage(Page):
             asked = (
                 "does a positive decision predict" if is_recorded else "should the models predict"
             )
+            if answers.is_only_an_amount:
+                asked = f"does a higher “{roles['amount']}” predict"
             about = (
                 "Mark the one that is being predicted as positive, whether it is good, like "
                 "repaying, or bad, like reoffending."
@@ -247,9 +256,22 @@ def echoes(answers: Answers) -> list[str]:
         lines.append(f"A higher “{plan.amount.column}” is {effect} for the person.")
     if answers.is_only_an_amount:
         lines.append("The views of decisions will compare who is above its median.")
+        halves = Scores(answers.roles["amount"], MEDIAN)
+        recorded["score"] = sides_by_cutoff(table[halves.column], halves)
     if outcome:
         lines.append(echo(outcome, outcome_phrases(plan, outcome)[0]))
         if answers.train:
             check_trainable(outcome.of_row, plan.training.scheme(plan.seed))
             lines[-1] += f" A model predicting this is {'good' if is_good else 'bad'} for a person."
+        lines += [_REVERSED] * any(_runs_against(sides, outcome) for sides in recorded.values())
     return lines
+
+
+def _runs_against(decision: Sides, outcome: Sides) -> bool:
+    """Whether the positive outcome is clearly rarer after a positive decision."""
+    known = [outcome.of_row[decision.of_row == side] for side in (POSITIVE, NEGATIVE)]
+    after, otherwise = rates(
+        np.array([(each == POSITIVE).sum() for each in known]),
+        np.array([(each != NEITHER).sum() for each in known]),
+    )
+    return after.high < otherwise.low

@@ -104,8 +104,8 @@ class RolesPage(Page):
         self.changed.emit()
 
     def _picked(self, role: str) -> None:
-        # A role whose column is taken goes, and so does the open one of decisions and scores.
-        rival = {"decision": "score", "score": "decision"}.get(role)
+        # A role whose column is taken goes, and so does an open one that this stands in for.
+        rival = {"decision": "score", "score": "decision", "amount": "decision"}.get(role)
         for other, name in list(self.answers.roles.items()):
             is_taken = name and other != role and name == self._pickers[role].value
             if is_taken or (other == rival and not name):
@@ -121,7 +121,13 @@ class RolesPage(Page):
 
     def _edited(self, role: str) -> None:
         chosen = self._pickers[role].value or self.answers.suggestion(role)
-        self.answers.set_role(role, chosen if self._ticks[role].isChecked() else None)
+        answers = self.answers
+        answers.set_role(role, chosen if self._ticks[role].isChecked() else None)
+        # Pay or a rate seldom predicts an outcome, so one that was only suggested goes.
+        is_suggested = answers.roles.get("outcome") == answers.suggestion("outcome")
+        is_first = role != "outcome" and not answers.base.protected
+        if answers.is_only_an_amount and is_suggested and is_first:
+            answers.set_role("outcome", None)
         self.enter(self.answers)
         self.changed.emit()
 
@@ -133,8 +139,8 @@ def _hint(answers: Answers, role: str, chosen: str) -> str:
             return f"These could fit: {quoted(likely, 5)}."
         if role == "decision" and outcomes and not answers.base.protected:
             return (
-                "No column looks like a yes or no. Untick this, then tick Recorded amounts for a "
-                "decision such as a rate or pay, or train models."
+                "No column looks like a yes or no. For a rate or pay, choose it under Recorded "
+                "amounts. Or untick this, and train models."
             )
         return ""
     levels = answers.table[chosen].levels

@@ -50,7 +50,7 @@ class SummaryPage(Page):
         pairs += [("Second file", table.joined.name)] if table.joined else []
         pairs += [("Set aside", f"{why}: {rows:,}.") for why, rows in table.set_aside.items()]
         pairs += [(f"{role.title()}s", f"Column “{name}”.") for role, name in answers.roles.items()]
-        if plan.score:
+        if plan.score and not plan.splits_the_amount:
             positive, _ = score_sides(sides_by_cutoff(table[plan.score.column], plan.score))
             pairs.append(("Cut-off", f"A score is positive if it is {positive}."))
         pairs.append(("Meaning", "\n".join(echoes(answers))))
