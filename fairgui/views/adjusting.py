@@ -99,7 +99,11 @@ def story(
         was_disparity != is_disparity
         and adjusted.ratio.low <= raw.ratio.value <= adjusted.ratio.high
     ):
-        return Story(f"{opening}, {pair} is not clearly different from the overall one: {size}.")
+        alike = f"{pair} is not clearly different from the overall one"
+        if is_disparity:
+            text = f"{opening}, there is a disparity against the {after}: {size}."
+            return Story(f"{text} In size, {alike}.")
+        return Story(f"{opening}, {alike}: {size}.")
     if is_disparity:
         if subject.rules.decides_beyond(*raw.table) and not has_turned:
             return Story(f"{opening}, the gap against the {after} is significant: {size}.")

@@ -1,5 +1,7 @@
 """What an alternative changes, in sentences, with all that qualifies it."""
 
+import math
+from collections.abc import Sequence
 from functools import partial
 
 from fairgui.audit.comparing import Change, Comparison, gains_and_losses
@@ -24,7 +26,7 @@ from fairgui.views.figures import (
     points,
     ratio,
 )
-from fairgui.views.findings import group_name
+from fairgui.views.findings import group_name, size_of
 from fairgui.views.phrases import outcome_phrases
 from fairgui.views.subject import Dataset
 
@@ -108,13 +110,15 @@ def _opening(
     part = system.fairness.breakdowns.get(headline.before.attribute)
     left = (gap for gap in (part.findings if part else ()) if gap.state == State.DISPARITY)
     still = [
-        f" The alternative shows a disparity there, by the {gap.metric.name.lower()}."
+        f" The alternative shows a disparity there: {size_of(gap, data.plan.rules)} in "
+        f"{gap.metric.name.lower()}."
         for gap in left
         if gap.test == headline.before.test
     ]
     return [
         Lead(
             f"The gap in {_named(headline.before)} goes from {_from_to(headline)} points{noise}."
+            f"{_widening_ratio(data, headline)}"
             f"{''.join(still)}"
         ),
         Paragraph(text),
@@ -138,18 +142,43 @@ def _cost(data: Dataset, found: Comparison, system: System) -> str:
     )
 
 
-def _ratios(data: Dataset, change: Change) -> str:
-    """A gap can narrow in points while a ratio, which the tolerance is about, grows."""
+def _ratio_ends(data: Dataset, change: Change) -> dict[str, Sequence[float]]:
+    """Before and after, for each ratio that the tolerance applies to."""
     if not change.before.metric.is_decision_rate:
-        return ""
-    rules = data.plan.rules
-    ratios = {"favourable": [gap.ratio.value for gap in change.ends]}
-    if rules.judges_adverse_rate:
+        return {}
+    ratios: dict[str, Sequence[float]] = {"favourable": [gap.ratio.value for gap in change.ends]}
+    if data.plan.rules.judges_adverse_rate:
         ratios["adverse"] = [gap.complement_ratio for gap in change.ends]
-    write = partial(ratio, bounds=rules.bounds(by_ratio=True))
-    said = (f"of {name} rates {course(*map(write, ends))}" for name, ends in ratios.items())
-    both = " The tolerance applies to both." * rules.judges_adverse_rate
-    return f"The ratio {', and that '.join(said)}.{both} "
+    return ratios
+
+
+def _ratio_course(data: Dataset, ends: Sequence[float]) -> str:
+    return course(*(ratio(end, data.plan.rules.bounds(by_ratio=True)) for end in ends))
+
+
+def _distance(value: float) -> float:
+    return abs(math.log(value)) if value > 0 else math.inf if value == 0 else 0
+
+
+def _farthest(named: tuple[str, Sequence[float]]) -> float:
+    return _distance(named[1][-1])
+
+
+def _ratios(data: Dataset, change: Change) -> str:
+    ratios = _ratio_ends(data, change)
+    said = (f"of {name} rates {_ratio_course(data, ends)}" for name, ends in ratios.items())
+    both = " The tolerance applies to both." * (len(ratios) > 1)
+    return f"The ratio {', and that '.join(said)}.{both} " * bool(ratios)
+
+
+def _widening_ratio(data: Dataset, change: Change) -> str:
+    """Giving fewer people a decision narrows its gap in points, even while its ratio grows."""
+    wider = [
+        f" But the ratio of {name} rates moves away from 1: it {_ratio_course(data, (was, now))}."
+        for name, (was, now) in _ratio_ends(data, change).items()
+        if _distance(now) > _distance(was) + 0.01 and change.size.value < 0
+    ]
+    return "".join(wider)
 
 
 def _who_gains(data: Dataset, found: Comparison, system: System) -> str:
@@ -191,34 +220,38 @@ def _levelled_down(change: Change | None) -> str:
     )
 
 
-def _listed(changes: list[Change]) -> str:
-    named = (f"{_named(change.before)} (from {_from_to(change)})" for change in changes)
-    return in_words(first_few(named, _MOST_NAMED))
+def _listed(data: Dataset, changes: list[Change]) -> str:
+    def named(change: Change) -> str:
+        name, ends = max(_ratio_ends(data, change).items(), key=_farthest, default=("", ()))
+        also = f", while the {name} ratio {_ratio_course(data, ends)}" if name else ""
+        return f"{_named(change.before)} (from {_from_to(change)}{also})"
+
+    return in_words(first_few(map(named, changes), _MOST_NAMED))
 
 
 def _narrowed_elsewhere(data: Dataset, found: Comparison) -> str:
     others = (c for c in found.changes if c.before.attribute != JOINER.join(data.plan.target))
     narrowed = [change for change in others if change.size.high < 0 and not change.is_reversed]
-    listed = _listed(sorted(narrowed, key=lambda change: change.size.value))
+    listed = _listed(data, sorted(narrowed, key=lambda change: change.size.value))
     text = f"On other attributes, gaps that narrowed by more than chance, in points: {listed}."
     return text * bool(narrowed)
 
 
 def _grown(data: Dataset, found: Comparison) -> str:
+    tolerated = data.plan.rules.largest_difference
     doubtful = [
         change
         for change in found.changes
-        if change.size.low <= 0 < change.size.value - data.plan.rules.largest_difference
-        and not (change.after.difference.may_be_zero or change.is_reversed)
+        if change.size.low <= 0 < change.size.value - tolerated and not change.is_reversed
     ]
     grown = sorted((c for c in found.changes if c.size.low > 0), key=lambda c: -c.size.value)
     kinds = {
         "grew by more than chance": [change for change in grown if not change.is_reversed],
         "now favour the other side": [change for change in found.changes if change.is_reversed],
-        "grew, though that could be chance": doubtful,
+        f"grew by over {gap_size(tolerated)}, though that could be chance": doubtful,
     }
     return " ".join(
-        f"Gaps that {kind}, in points: {_listed(changes)}."
+        f"Gaps that {kind}, in points: {_listed(data, changes)}."
         for kind, changes in kinds.items()
         if changes
     )

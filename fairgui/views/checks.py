@@ -165,12 +165,13 @@ def _follow_up(data: Dataset, found: Checks) -> Iterator[Finding]:
     if end := found.one_sided_end:
         said = outcome_phrases(data.plan, data.results.outcome)[end.side != POSITIVE]
         how_many = "All" if end.on_that_side == end.people else f"{end.on_that_side:,} of the"
-        text = (
+        seen = (
             f"{how_many} {people(end.people)} whose {end.column} is after {end.last_mixed_month} "
-            f"{said}. The file may hold recent cases only where their outcome came early. If so, "
-            "base rates and predictive values are distorted."
+            f"{said}. The file may hold recent cases only where their outcome came early."
         )
-        earlier = Filter(end.column, highest=end.last_mixed_month, reason=text)
+        text = f"{seen} If so, base rates and predictive values are distorted."
+        reason = f"{seen} They were set aside, so that they cannot distort the rates."
+        earlier = Filter(end.column, highest=end.last_mixed_month, reason=reason)
         mended = _with_steps(data.plan, filters=(*filters, earlier))
         title = "The latest cases have one outcome"
         yield Finding(LOOK, title, text, Action("Set the later rows aside", mended))
@@ -340,7 +341,7 @@ def _overlapping_groups(data: Dataset, _: Checks) -> Iterator[Finding]:
             wider = [other for other, more in words.items() if own < more and not more & _NEGATIONS]
             said += [f"“{group}” is also in {quoted(wider, 3)}."] * bool(own and wider)
         if said and data.table[grouping.attribute].kind != "number":
-            text = " ".join([*said[:3], "Any that are one group can be merged with Edit groups."])
+            text = " ".join([*said[:3], "They are compared as separate groups."])
             yield Finding(NOTE, f"Some labels of {grouping.attribute} overlap", text)
 
 

@@ -70,7 +70,7 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
         lead = f"No system is best on both accuracy and gap. {narrowest.name}'s gap is narrowest."
     sizes = [_size(gap.difference) for gap in gaps.values()]
     if max(low for low, _ in sizes) <= min(high for _, high in sizes):
-        lead += " Their sizes are uncertain, and the intervals of those sizes all overlap."
+        lead += " The gaps may be the same size: their intervals all overlap."
         lead += " An alternative's own comparison has a sharper, paired test." * any(
             s.alternative for s in gaps
         )

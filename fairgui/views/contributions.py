@@ -8,7 +8,7 @@ import numpy as np
 from fairgui.core.arrays import Floats
 from fairgui.core.errors import in_words
 from fairgui.document.axes import number_axis, row_axis, rows_height, zero_line
-from fairgui.document.blocks import Block, Figure, Grid, Lead, Notice, View
+from fairgui.document.blocks import Block, Figure, Grid, Lead, Notice, Paragraph, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Rect, Text
 from fairgui.explain.shap_values import Shap, shap_values
 from fairgui.fairness.rules import SMALL_GROUP
@@ -79,6 +79,7 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
             f"{group_name(reference)} on average, and {shap.inputs[leading]} does most to make it "
             f"so. It accounts for {part}.{chance * difference.may_be_zero}"
         ),
+        *([] if removed or difference.may_be_zero else _own_part(shap, parts, attribute)),
         *([] if removed else repeats_notice(subject.model)),
     ]
     if min(sizes) < SMALL_GROUP:
@@ -103,6 +104,17 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
             STAND_IN,
         ],
     )
+
+
+def _own_part(shap: Shap, parts: Floats, attribute: str) -> list[Paragraph]:
+    if attribute not in shap.inputs:
+        return []
+    share = parts[shap.inputs.index(attribute)] / parts.sum()
+    text = (
+        f"The model's use of {attribute} itself accounts for about {share:.0%} of the gap. "
+        "Removing it may change decisions far less than that, as other inputs take its place."
+    )
+    return [Paragraph(text)] * bool(0.1 <= share <= 1)
 
 
 def _sides(subject: Subject, shap: Shap, attribute: str, *groups: str) -> list[Floats]:

@@ -14,7 +14,7 @@ from fairgui.document.charts import Axis, Chart, Line, Mark
 from fairgui.fairness.intervals import differences, rates, share
 from fairgui.fairness.measures import MAIN_RATES
 from fairgui.fairness.results import Breakdown
-from fairgui.fairness.rules import SMALL_GROUP
+from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.probes.scores import ScoreProfile
 from fairgui.views import figures
 from fairgui.views.findings import group_name, marked, small_note
@@ -86,6 +86,25 @@ class Sweep:
             f"{doubt * bool(told and not is_significant)}."
         ) + self._ratio_ranges(own, other)
 
+    def error_disparities(self) -> str:
+        """Whether the leading disparity in each other rate keeps its side at every cut-off."""
+        names, said = self.part.counts.groups, {}
+        for gap in self.part.findings:
+            key = gap.metric.key
+            if gap.state != State.DISPARITY or gap.metric.is_decision_rate or key in said:
+                continue
+            sides = [names.index(gap.group), names.index(str(gap.reference))]
+            k, n = (each[:, sides] for each in self.counts(key))
+            own, other = share(k, n)[n.min(axis=1) >= SMALL_GROUP].T
+            same = int(((own - other) * gap.difference.value > 0).sum())
+            if len(own):
+                said[key] = (
+                    f"The gap in {gap.metric.name.lower()} of the {group_name(gap.group)}, which "
+                    f"is a disparity as audited, has the same sign at {same} of "
+                    f"{figures.counted(len(own), 'cut-off')} with enough people."
+                )
+        return " ".join(said.values())
+
     @property
     def _judged(self) -> list[str]:
         return ["favourable_rate", *["adverse_rate"] * self.subject.rules.judges_adverse_rate]
@@ -111,7 +130,8 @@ class Sweep:
         sides, cutoff = self.subject.system.sides, float(self.profile.cutoffs[place])
         people = self.profile.sweep[place].sum(axis=0)
         positive, everyone = int(people[1::2].sum()), int(people.sum())
-        title = f"A score of {sides.scale.sides(cutoff)[0]} is positive"
+        what = self.subject.system.name if self.subject.plan.splits_the_amount else "A score"
+        title = f"{what} of {sides.scale.sides(cutoff)[0]} is positive"
         text = f"That is {positive:,} of {everyone:,} ({figures.percent(positive / everyone)})."
         if cutoff == sides.cutoff:
             return Finding(Badge("As audited", "accent"), title, text)

@@ -56,9 +56,8 @@ def _roles(results: Results) -> list[tuple[str, str]]:
                 rule = f"{score_sides(system.sides)[0]} is positive"
                 if order := system.sides.scale.labels:
                     rule += f", in the order {quoted(order, 30)}"
-            pairs.append(
-                (f"Recorded {system.origin}s", f"Column “{system.name}”, where {rule}. {said}")
-            )
+            role = "As a yes or no" if plan.splits_the_amount else f"Recorded {system.origin}s"
+            pairs.append((role, f"Column “{system.name}”, where {rule}. {said}"))
     if plan.outcome and results.outcome:
         said = echo(results.outcome, outcome_phrases(plan, results.outcome)[0])
         rule = f"{quoted(results.outcome.positive_labels)} is positive"

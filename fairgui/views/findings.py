@@ -251,10 +251,13 @@ def _why_inconclusive(subject: Subject, gap: Gap) -> str:
             f"The gap is {evidence}. Its estimate is within the tolerance, but its interval is "
             "not, so the true gap could be inside or outside the tolerance."
         )
+    if gap.evidence.p >= rules.alpha and not gap.difference.may_be_zero:
+        text += " The exact test is more cautious than the interval."
     if gap.worse_off:
         text += f" In this data the {_worse_off(subject, gap)}."
         text += " That could be chance." * (not significant)
-    needed, aim = people_to_settle(gap, rules), "tell if it is within the tolerance"
+    settled = "a disparity" if gap.beyond_tolerance else "within the tolerance"
+    needed, aim = people_to_settle(gap, rules), f"expect a gap of this size to count as {settled}"
     if needed is None and not significant:
         needed, aim = people_for_significance(gap, rules), "make a gap of this size significant"
     if needed and needed > min(gap.rate.denominator, gap.reference_rate.denominator):

@@ -91,7 +91,9 @@ def _chosen_later(draft: Draft) -> Iterator[Paragraph]:
     table = draft.results.table
     if latest := {each.what: each.cells(table)[-1] for each in draft.results.history}:
         listed = first_few((f"{mid_sentence(what)} ({now})" for what, now in latest.items()), 3)
-        yield Paragraph(f"Chosen after results had been seen: {in_words(listed)}.")
+        yield Paragraph(
+            f"Settings that were chosen after results had been seen: {in_words(listed)}."
+        )
 
 
 def _models(draft: Draft, models: list[Subject], room: int) -> Iterator[Block]:

@@ -225,10 +225,13 @@ def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Fi
 
 
 def _grid(plan: Plan, tried: list[Point], affordable: list[Point]) -> Grid:
+    is_mixed = len({point.alternative.base for point in tried}) > 1
+
     def remarks(point: Point) -> str:
         method = method_of(point.alternative.method)
         said = [
-            *[f"against {base_name(plan, point.alternative.base)}"] * bool(method.own_model),
+            *[f"against {base_name(plan, point.alternative.base)}"]
+            * (bool(method.own_model) and is_mixed),
             *["collapsed to one decision"] * has_collapsed(point.fairness),
             *["randomised"] * method.is_lottery,
         ]

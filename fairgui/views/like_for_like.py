@@ -45,10 +45,7 @@ def _turn(subject: Subject, gap: Gap, adjusted: Within | Controlled) -> str:
     alpha, part = subject.rules.alpha, subject.system.fairness.breakdowns[gap.attribute]
     if adjusted.state == State.DISPARITY and gap.test not in part.disparate_tests:
         short_of = "within the tolerance" if gap.evidence.p_adjusted < alpha else "not significant"
-        return (
-            f" Even so, it counts as a disparity against the {group_name(adjusted.worse_off)}, "
-            f"while the overall gap is {short_of}."
-        )
+        return f" The overall gap is no disparity, since it is {short_of}."
     is_lost = gap.evidence.p_adjusted < alpha <= adjusted.p_adjusted
     text = (
         " It is significant overall, but like for like it is not, after allowing for the number of "
@@ -169,12 +166,18 @@ def like_for_like_tally(subject: Subject) -> Iterator[Paragraph]:
         said.append(tally(controlled, f" that control for {quoted(probes.controls)}"))
     adjusted: list[tuple[Gap, Within | Controlled]] = [(each.pooled, each) for each in within]
     adjusted += [(each.raw, each) for each in controlled]
-    disparities = dict.fromkeys(
-        f"the {group_name(each.worse_off)} (by {label_of(gap)})"
-        for gap, each in adjusted
-        if each.state == State.DISPARITY
-    )
-    said += [f"Worse off: {in_words(first_few(disparities, 4))}."] * bool(disparities)
+    standing: dict[str, dict[str, None]] = {}
+    for gap, each in adjusted:
+        if each.p_adjusted < subject.rules.alpha and each.state != State.WITHIN_TOLERANCE:
+            kind = "Worse off" + ", but perhaps within the tolerance" * (
+                each.state != State.DISPARITY
+            )
+            standing.setdefault(kind, {})[
+                f"the {group_name(each.worse_off)} (by {label_of(gap)})"
+            ] = None
+    said += [
+        f"{kind}: {in_words(first_few(standing[kind], 4))}." for kind in sorted(standing, key=len)
+    ]
     if said:
         untested = ["other rates"] * subject.system.fairness.has_outcomes
         untested += ["intersections"] * bool(subject.plan.intersections)

@@ -33,9 +33,7 @@ def states_by_system(subjects: Sequence[Subject]) -> Grid:
 
 
 def _one_comparison(subject: Subject) -> str:
-    note = (
-        "A group's favourable and adverse rates are one comparison, which takes the graver state."
-    )
+    note = "A group's favourable and adverse rates count once, in the more serious of their states."
     return note * subject.rules.judges_adverse_rate
 
 

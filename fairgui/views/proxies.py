@@ -34,7 +34,8 @@ def proxies(data: Dataset, attribute: str) -> View:
     x = number_axis([0.5, 1.05], "AUC: 0.5 is guessing, and 1 is certain", margin=0, most_ticks=7)
     note = (
         f"Each bar is for the group that its column tells best: the {group_name(group)}, unless "
-        f"another is named. The dashed line marks a strong proxy. From {found.rows:,} rows. "
+        f"another is named. The dashed line marks a strong proxy. From {found.rows:,} rows, "
+        "each predicted from the other rows with a like value. "
         "Columns that are left out of the models are not looked at, and may be stronger proxies."
     )
     rows = [
@@ -49,6 +50,7 @@ def proxies(data: Dataset, attribute: str) -> View:
     header = ["Column", "Group told best", "AUC from its values", "AUC from whether it is empty"]
     legend = [Key("From whether the column is empty, alone", "ink", "ring")]
     legend *= any(name in found.by_emptiness for name, _ in shown)
+    verdict = "It reaches" if strongest.auc >= STRONG else "None alone reaches"
     for_whom = f" for the {group_name(strongest.group)}" * (strongest.group != group)
     return View(
         f"Proxies for {attribute}",
@@ -57,7 +59,8 @@ def proxies(data: Dataset, attribute: str) -> View:
                 f"Together, the {counted(len(found.by_value), 'column')} that a model could learn "
                 f"from tell the {group_name(group)} from everyone else with an AUC of "
                 f"{decimal(found.together.auc, 2)}. The best of them alone is {best}, at "
-                f"{decimal(strongest.auc, 2)}{for_whom}. A strong proxy reaches {STRONG}."
+                f"{decimal(strongest.auc, 2)}{for_whom}. "
+                f"{verdict} {STRONG}, the mark of a strong proxy."
             ),
             Figure(
                 f"What predicts {attribute}", [Chart(x, y, marks)], rows_height(y, 15), legend, note

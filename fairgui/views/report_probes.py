@@ -33,7 +33,9 @@ def scores(draft: Draft) -> Iterator[Block]:
     """For the recorded scores and the main model. Any other can be added as a view."""
 
     def views(subject: Subject) -> list[View]:
-        if not draft.is_in_the_body(subject.system):
+        # An amount has a section of its own.
+        is_amount = subject.system.is_recorded and subject.plan.splits_the_amount
+        if is_amount or not draft.is_in_the_body(subject.system):
             return []
         return [draft.view("scores", subject, name) for name in subject.plan.attributes]
 

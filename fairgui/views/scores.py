@@ -48,7 +48,12 @@ def scores(subject: Subject, attribute: str, cutoff: str) -> View:
     lead = sweep.robustness() or "There is no other recorded group to compare with."
     return View(
         f"Scores by {attribute}",
-        [Lead(lead), *sweep.at(sides.scale.sign * float(cutoff)), *blocks],
+        [
+            Lead(lead),
+            *map(Paragraph, filter(None, [sweep.error_disparities()])),
+            *sweep.at(sides.scale.sign * float(cutoff)),
+            *blocks,
+        ],
         details,
         [
             "A gap that keeps its sign at every cut-off does not come from the choice of cut-off. "

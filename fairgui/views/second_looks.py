@@ -11,11 +11,13 @@ from fairgui.views.since import since_findings
 from fairgui.views.subgroups import subgroup_findings
 from fairgui.views.subject import Dataset, Subject
 
+_EXTRA_DISPARITIES = 2
+
 Said = Finding | Notice | Paragraph
 
 
 def second_looks(subject: Subject, most: int = 3) -> Iterator[Said]:
-    """At most so many of each kind."""
+    """So many of each kind, and a few more if they are disparities."""
     for source in (_like_for_like, since_findings, trend_findings, subgroup_findings):
         yield from _first_few(source(subject), most)
 
@@ -41,7 +43,16 @@ def _first_few(source: Iterable[Said], most: int) -> list[Said]:
         said = list(source)
     except UserError as error:
         return [Notice(f"A further analysis could not run. {error}")]
-    rest = [each for each in said if isinstance(each, Finding)][most:]
-    titles = "; and ".join(first_few((each.title for each in rest), 6))
-    more = [Paragraph(f"This analysis also has findings on {titles}.")] * bool(rest)
-    return [*(each for each in said if each not in rest), *more]
+    cards = [each for each in said if isinstance(each, Finding)]
+    grave = [card for card in cards[most:] if card.badge.colour == "disparity"]
+    unshown = {
+        "also has disparities for": grave[_EXTRA_DISPARITIES:],
+        "also has remarks on": [card for card in cards[most:] if card not in grave],
+    }
+    named = [
+        f"This analysis {has} {'; and '.join(first_few((card.title for card in rest), 6))}."
+        for has, rest in unshown.items()
+        if rest
+    ]
+    shown = (each for each in said if not any(each in rest for rest in unshown.values()))
+    return [*shown, *[Paragraph(" ".join(named))] * bool(named)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
+from fairgui.data.groups import NOT_RECORDED
 from fairgui.document.blocks import Block, Lead, Notice, Paragraph, View
 from fairgui.fairness.results import Gap, findings_in
 from fairgui.fairness.rules import SMALL_GROUP, State
@@ -29,22 +30,29 @@ def all_findings(subject: Subject) -> list[Gap]:
 
 
 def most_telling(subject: Subject, found: Sequence[Gap], room: int) -> list[Gap]:
-    """Within a state, the worst for each attribute and rate comes first, then for each group.
+    """Disparities come first: the worst for each attribute and rate, then for each group.
 
-    Otherwise one gap would fill the page, once for each intersection that it shows through.
+    Otherwise one gap would fill the page, once for each intersection that it shows through. Then
+    comes a word on each attribute that has had none, and then what is nearest to significant.
     """
     parts, told = subject.system.fairness.breakdowns, set[Hashable]()
-    states = list(State)
+    states, alpha = list(State), subject.rules.alpha
 
-    def place(gap: Gap) -> tuple[int, bool, bool, bool, bool]:
-        is_single = not parts[gap.attribute].is_intersection
+    def place(gap: Gap) -> tuple[int, ...]:
+        is_single, is_grave = not parts[gap.attribute].is_intersection, gap.state == State.DISPARITY
         topics = {(gap.state, gap.metric.test), *[(gap.state, gap.attribute)] * is_single}
         is_solid = is_single and gap.rate.denominator >= SMALL_GROUP
-        is_minor = not (is_solid or gap.state == State.DISPARITY)
+        is_minor = not (is_solid or gap.evidence.p_adjusted < alpha)
         group = {(gap.state, gap.attribute, gap.group)} if is_single else set()
         repeats = topics <= told, group <= told
-        told.update(() if is_minor else topics | group)
-        return states.index(gap.state), gap.is_secondary, is_minor, repeats[0], all(repeats)
+        opens = is_solid and gap.group != NOT_RECORDED and gap.attribute not in told
+        told.update(() if is_minor else topics | group | {*[gap.attribute] * opens})
+        lesser = (not opens, states.index(gap.state), not gap.evidence.p < alpha)
+        return (
+            *(not is_grave, gap.is_secondary, is_minor),
+            *(lesser * (not is_grave)),
+            *(repeats[0], all(repeats)),
+        )
 
     places = list(map(place, found))
     return [found[at] for at in sorted(sorted(range(len(found)), key=places.__getitem__)[:room])]

@@ -84,7 +84,8 @@ def test_recent_cases_that_were_kept_for_one_outcome_only_can_be_set_aside(kept)
     mended = checked(data[~is_recent | (data.outcome == kept)], finding.remedy.value)
     assert mended.table.row_count == (~is_recent).sum()
     [(title, note)] = findings(mended).items()
-    assert title == "Rows were set aside by opened" and note.text.endswith(finding.text)
+    assert title == "Rows were set aside by opened" and f"All {recent} people whose" in note.text
+    assert "They were set aside" in note.text and "are distorted" not in note.text
 
 
 def test_a_last_month_with_a_few_exceptions_is_set_aside_too_and_the_findings_say_so():
@@ -313,4 +314,4 @@ def test_labels_that_overlap_get_a_note_but_a_negation_does_not():
     data["team"] = np.resize(["HISPANIC", "White [Hispanic]", "Black", "Not Black"], ROWS)
     found = findings(checked(data, replace(PLAN, protected=(Attribute("team"),))))
     text = found["Some labels of team overlap"].text
-    assert text.startswith("“HISPANIC” is also in “White [Hispanic]”. Any that")
+    assert text.startswith("“HISPANIC” is also in “White [Hispanic]”. They are")

@@ -218,7 +218,7 @@ def test_before_and_after_gives_the_ratios_the_state_and_the_outcomes_of_those_w
     before, after = rates.loc["Female"] / rates.loc["Male"]
     text = text_of(results, "change")
     assert f"that of adverse rates goes from {before:.2f} to {after:.2f}" in text
-    assert "The alternative shows a disparity there, by the" in text
+    assert "The alternative shows a disparity there: a ratio" in text
     assert f"{len(gain)} people gain it (of whom {(gain.outcome == 'yes').sum()} " in text
 
 
@@ -489,4 +489,23 @@ def test_aiming_a_search_elsewhere_is_on_the_record_and_the_first_page_says_so(d
     second = run_audit(data, plan).following(first)
     assert [(each.before, each.after) for each in second.history] == [("sex", "region")]
     text = pdf_text(report_pdf(second, Progress()))
-    assert "Chosen after results had been seen" in text and "inputs include sex and region" in text
+    assert (
+        "were chosen after results had been seen" in text
+        and "inputs include sex and region" in text
+    )
+
+
+def test_a_gap_that_narrows_in_points_while_its_ratio_grows_says_so():
+    shares = {"A": [60, 36, 4], "B": [30, 50, 20]}
+    rows = [
+        (group, risk)
+        for group, own in shares.items()
+        for risk, n in enumerate(own)
+        for _ in range(30 * n)
+    ]
+    data = pd.DataFrame(rows, columns=["group", "risk"])
+    data["outcome"] = np.where(np.arange(len(data)) % 4 <= data.risk, "yes", "no")
+    chosen = Alternative("risk", "thresholds", "common", 2)
+    lead = text_of(run_audit(data, on_scores(chosen, cutoff=1)), "change").splitlines()[1]
+    assert "But the ratio of adverse rates moves away from 1" in lead
+    assert "ratio of favourable rates moves" not in lead

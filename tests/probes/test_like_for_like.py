@@ -138,7 +138,7 @@ def test_cook_countys_findings_say_where_the_state_or_significance_turns(public_
     states = {label_of(each.pooled): each.state for each in probing_of(results).within_strata()}
     told = {each.title: each.text for each in like_for_like_findings(subject_of(results))}
     assert states["age: 65 or more against 25 to 44"] == State.DISPARITY
-    assert "as a disparity against the “25 to 44”" in told["age: 65 or more against 25 to 44"]
+    assert "there is a disparity against the “25 to 44”" in told["age: 65 or more against 25 to 44"]
     first, text = next(iter(told.items()))
     assert first == "race: White against Black" and "but like for like it is not" in text
     pocket = told["race: White worse off where offense_category is “Narcotics”"]
@@ -261,7 +261,7 @@ def test_the_report_has_every_like_for_like_finding_and_its_first_page_names_the
     findings = text[
         text.index("1 Findings", text.index("Appendix")) : text.rindex("Scope and data")
     ]
-    assert "This analysis also has findings on" in findings
+    assert "This analysis also has remarks on" in findings
     assert all(f"{group} against Men" in findings for group in "VWXYZ")
     assert all(f"82.4% of the “{group}” group (89 of 108)" in text for group in "VWXYZ")
 

@@ -64,6 +64,8 @@ def test_compas_aucs_and_base_rates(public_data):
     ratios = flagged.loc["African-American"] / flagged.loc["Caucasian"]
     assert f"from {ratios.min():.2f} to {ratios.max():.2f} for the adverse rate" in text
     assert f"{ratios[5]:.2f} adverse" in text
+    assert "false positive rate of the African-American group, which is a disparity" in text
+    assert "has the same sign at 9 of 9 cut-offs" in text
 
 
 @pytest.mark.parametrize("size", [20, 200])

@@ -192,3 +192,13 @@ def test_amounts_that_show_nothing_are_still_reported_beside_stand_ins():
     text = pdf_text(report_pdf(run_audit(data, plan), Progress()))
     assert "Amounts audited rate" in text
     assert text.index("“rate” was compared as it is recorded") < text.index("is a stand-in")
+
+
+def test_each_attribute_gets_a_sentence_before_small_inconclusive_intersections_do():
+    rng = np.random.default_rng(0)
+    names = {"sex": ["F", "M"], "town": list("ABCD"), "team": list("VWXYZ")}
+    data = pd.DataFrame({name: rng.choice(values, 9000) for name, values in names.items()})
+    data["decision"] = rng.choice(["yes", "no"], len(data))
+    subject = subject_of(run_audit(data, decision_plan(protected=tuple(map(Attribute, names)))))
+    told = most_telling(subject, all_findings(subject), 3)
+    assert {gap.attribute for gap in told} == set(names)

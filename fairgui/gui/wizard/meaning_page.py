@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QLineEdit,
     QRadioButton,
+    QWidget,
 )
 
 from fairgui.audit.results import Origin
@@ -78,7 +79,8 @@ class MeaningPage(Page):
         super().enter(answers)
         empty(self._questions)
         self._radios.clear()
-        roles, parts = answers.roles, []
+        roles = answers.roles
+        parts: list[QWidget] = []
         is_recorded = "decision" in roles or "score" in roles
         if "decision" in roles:
             question = f"Which decision in “{roles['decision']}” is the positive one?"
@@ -113,7 +115,9 @@ class MeaningPage(Page):
             parts.append(
                 self._effect("For the person, being predicted to have the positive outcome is…")
             )
-        for part in (*parts, self._wording(is_recorded)):
+        if is_recorded or "outcome" in roles:
+            parts.append(self._wording(is_recorded))
+        for part in parts:
             self._questions.addWidget(part)
         self._update_echo()
 
