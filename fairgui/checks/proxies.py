@@ -1,7 +1,8 @@
 """How well other columns predict each protected attribute.
 
 Strength is the AUC for telling one group from the rest, on rows that the prediction was not made
-from. It is given for the group that is easiest to tell.
+from. A number also counts as it stands, if that tells more. Strength is given for the group that
+is easiest to tell.
 """
 
 from collections.abc import Sequence
@@ -79,7 +80,8 @@ def proxies(grouping: Grouping, columns: Sequence[Column], progress: Progress) -
         progress.report(f"Looking for proxies of {grouping.attribute}", position / len(columns))
         levels = column.levels_at(rows)
         guesses[column.name] = _guesses(_bins(column, levels), member)
-        by_value[column.name] = strongest(_aucs(guesses[column.name], member))
+        aucs = _aucs(guesses[column.name], member)
+        by_value[column.name] = strongest(np.maximum(aucs, _aucs_by_size(column, levels, member)))
         if (is_empty := column.levels.missing[levels]).any():
             among = is_empty @ member.astype(float)
             gap = among / member.sum(axis=0) - (is_empty.sum() - among) / (~member).sum(axis=0)
@@ -134,6 +136,14 @@ def _combined(guesses: Floats, member: Bools) -> Floats:
             weights = np.linalg.solve(x.T @ x + 0.5 * np.eye(x.shape[1]), x.T @ (y - y.mean()))
             combined[asked, group] = guesses[asked, group] @ weights
     return combined
+
+
+def _aucs_by_size(column: Column, levels: Ints, member: Bools) -> Floats | float:
+    """Learning a rate for each age is noisy, and so understates a plain trend with age."""
+    if column.kind not in ("number", "date") or column.levels.missing[levels].any():
+        return 0.5
+    values = np.broadcast_to(column.quantities[levels, None], member.shape)
+    return np.maximum(_aucs(values, member), _aucs(-values, member))
 
 
 def _aucs(guesses: Floats, member: Bools) -> list[float]:

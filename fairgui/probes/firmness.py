@@ -17,6 +17,9 @@ from fairgui.fairness.significance import POWER, fisher_p, holm
 
 Table = tuple[int, int, int, int]
 
+# A disparity that so few changed decisions would undo is fragile.
+FRAGILE = 2
+
 
 @dataclass(frozen=True)
 class Undoing:
@@ -111,12 +114,19 @@ def with_unrecorded(gap: Gap, part: Breakdown) -> list[Table]:
 def smallest_detectable(gap: Gap, level: float) -> float:
     """The smallest true difference with an 80% chance of being significant at these sizes.
 
-    It lies on the observed side of the reference's rate, and is NaN where none would do.
+    It lies on the observed side of the reference's rate, or else on the other. NaN if on neither.
     """
+    is_higher = gap.difference.value > 0 if gap.difference.value else gap.metric.higher_is_worse
+    observed = _detectable_towards(float(is_higher), gap, level)
+    return (
+        _detectable_towards(float(not is_higher), gap, level) if math.isnan(observed) else observed
+    )
+
+
+def _detectable_towards(end: float, gap: Gap, level: float) -> float:
     _, n, _, n0 = gap.table
     rate0, normal = gap.reference_rate.value, NormalDist()
-    is_higher = gap.difference.value > 0 if gap.difference.value else gap.metric.higher_is_worse
-    rates = np.linspace(rate0, float(is_higher), 20_001)
+    rates = np.linspace(rate0, end, 20_001)
     pooled, spread = (n * rates + n0 * rate0) / (n + n0), 1 / n + 1 / n0
     needed = (
         normal.inv_cdf(1 - level / 2) * np.sqrt(pooled * (1 - pooled) * spread)

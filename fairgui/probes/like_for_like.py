@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +17,7 @@ from fairgui.fairness.significance import fisher_p
 from fairgui.probes import stratified
 from fairgui.probes.cases import Cases, adjusted
 from fairgui.probes.factors import Factor
+from fairgui.probes.firmness import FRAGILE
 from fairgui.probes.stratified import ChiSquared
 
 MOST_VALUES = 50
@@ -47,6 +48,10 @@ class Within:
     # For a pocket: those columns and values, and how many tests its p is adjusted for.
     where: tuple[tuple[str, str], ...] = ()
     tried: int = 0
+    # For a pocket: the ratio in the other strata.
+    elsewhere: Estimate = field(default_factory=Estimate)
+    # For a disparity: so many changed decisions would end its significance, if that is very few.
+    undone_by: int = 0
 
     @property
     def worse_off(self) -> str | None:
@@ -89,15 +94,36 @@ def within_strata(
                     conditional_disparity=stratified.conditional_disparity(good, bad, group),
                 )
             )
-    ps = adjusted(
-        [w.association.p if stratified.is_testable(*w.tables) else math.nan for w in found]
-    )
+    raw = [w.association.p if stratified.is_testable(*w.tables) else math.nan for w in found]
+    ps = adjusted(raw)
     disagreements = adjusted([each.disagreement.p for each in found])
     found = [
         replace(w, p_adjusted=p, disagreement_p_adjusted=d, state=_state(w, p, cases.rules))
         for w, p, d in zip(found, ps, disagreements, strict=True)
     ]
+    found = [
+        replace(w, undone_by=_undone_by(at, raw, w, cases.rules))
+        if w.state == State.DISPARITY
+        else w
+        for at, w in enumerate(found)
+    ]
     return _with_pockets(found, strata.parts, cases.rules)
+
+
+def _undone_by(place: int, family: Sequence[float], within: Within, rules: Rules) -> int:
+    """Each change is the one that takes most from the test's excess. 0 if a few are not enough."""
+    tables = within.tables.copy()
+    k, n, k0, n0 = tables
+    step = 1 if within.worse_off == within.pooled.group else -1
+    for changes in range(1, FRAGILE + 1):
+        possible = np.array([k < n, k0 > 0] if step > 0 else [k > 0, k0 < n0])
+        effects = possible * np.array([n0, n]) / (n + n0)
+        side, stratum = divmod(int(effects.argmax()), len(n))
+        tables[2 * side, stratum] += -step if side else step
+        ps = [*family[:place], stratified.association(*tables).p, *family[place + 1 :]]
+        if not adjusted(ps)[place] < rules.alpha:
+            return changes
+    return 0
 
 
 def _summaries(tables: Floats) -> dict[str, Any]:
@@ -138,7 +164,8 @@ def _split(whole: Within, parts: Sequence[Factor]) -> Iterator[Within]:
     for members, where in slices.items():
         piece = _among(whole, np.array(members))
         if len(members) < len(whole.strata) and stratified.is_testable(*piece.tables):
-            yield replace(piece, where=tuple(where.items()))
+            elsewhere = stratified.common_ratio(*np.delete(whole.tables, members, axis=1))
+            yield replace(piece, where=tuple(where.items()), elsewhere=elsewhere, undone_by=0)
 
 
 def _largest(people: Floats | Ints) -> list[int]:

@@ -50,6 +50,15 @@ def favoured(before: Fairness, after: Fairness) -> str:
     return f"The share with the favourable decision {course(was, now)}."
 
 
+def errors_overall(before: Fairness, after: Fairness) -> str:
+    """A small change in accuracy can hide a large trade of one error for the other."""
+    fpr, fnr = (
+        course(*(percent(each.overall[key].value) for each in (before, after)))
+        for key in ("fpr", "fnr")
+    )
+    return f"Over everyone, the false positive rate {fpr}, and the false negative rate {fnr}."
+
+
 def avoids_the_attribute(results: Results, alternative: Alternative) -> bool:
     """Whether it decides about a person without being told the attribute that is aimed at."""
     told = attributes_told(results, alternative)

@@ -37,8 +37,8 @@ def amounts(data: Dataset, attribute: str) -> View:
     spreads = {gaps[0].reference: gaps[0].of_reference} | {gap.group: gap.own for gap in gaps}
     write, with_one = number_writer(spreads.values()), sum(s.people for s in spreads.values())
     gravest = min(tested, key=lambda gap: _gravity(data, gap))
-    which = "The one that matters most, by its size and the number of people"
-    opening = f"{_tally(data, tested)} {which}, is this. " if len(tested) > 1 else ""
+    which = "The largest in total, over all its group's people"
+    opening = f"{_tally(data, tested)} {which}, is as follows. " if len(tested) > 1 else ""
     blocks: list[Block] = [
         Lead(opening + _sentence(data, gravest)),
         *[
@@ -88,7 +88,7 @@ def amounts_tally(data: Dataset) -> str:
     if not gaps or any(_is_notable(data, gap) for gap in gaps):
         return text
     widest = max(gaps, key=lambda gap: abs(gap.raw.mean.value))
-    return f"{text} This is the widest. {_sentence(data, widest)}"
+    return f"{text} The widest is as follows. {_sentence(data, widest)}"
 
 
 def _tally(data: Dataset, gaps: Sequence[AmountGap]) -> str:

@@ -15,7 +15,7 @@ from fairgui.fairness.results import Estimate, Gap, findings_in
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.mitigation.catalogue import method_of
 from fairgui.models.paired import auc_difference
-from fairgui.views.alternatives import cautions_about, favoured
+from fairgui.views.alternatives import cautions_about, errors_overall, favoured
 from fairgui.views.figures import (
     course,
     decimal,
@@ -126,19 +126,13 @@ def _opening(
 
 
 def _cost(data: Dataset, found: Comparison, system: System) -> str:
-    """A small change in accuracy can hide a large trade of one error for the other."""
-
-    def overall(key: str) -> str:
-        return course(*(percent(each.overall[key].value) for each in (found.before, found.after)))
-
-    allowed = data.plan.mitigation.give_up
+    ends, allowed = (found.before, found.after), data.plan.mitigation.give_up
+    accuracy = course(*(percent(each.overall["accuracy"].value) for each in ends))
     over = f" That is more than the {gap_size(allowed)} points that the search allowed."
     return (
-        f"Accuracy {overall('accuracy')}, a change of {_judged(found.accuracy)}."
+        f"Accuracy {accuracy}, a change of {_judged(found.accuracy)}."
         f"{over * (round(-found.accuracy.value, 3) > allowed)}{_ranking(data, found, system)} "
-        f"Over everyone, the false positive rate {overall('fpr')}, and the false negative "
-        f"rate {overall('fnr')}. "
-        f"{favoured(found.before, found.after)} {_who_gains(data, found, system)}"
+        f"{errors_overall(*ends)} {favoured(*ends)} {_who_gains(data, found, system)}"
     )
 
 

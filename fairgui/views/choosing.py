@@ -69,11 +69,10 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
         narrowest = min(gaps, key=lambda system: abs(gaps[system].difference.value))
         lead = f"No system is best on both accuracy and gap. {narrowest.name}'s gap is narrowest."
     sizes = [_size(gap.difference) for gap in gaps.values()]
-    if max(low for low, _ in sizes) <= min(high for _, high in sizes):
+    # An alternative has a paired test against its base, which can tell apart gaps that overlap.
+    has_paired = any(system.alternative for system in gaps)
+    if not has_paired and max(low for low, _ in sizes) <= min(high for _, high in sizes):
         lead += " The gaps may be the same size: their intervals all overlap."
-        lead += " An alternative's own comparison has a sharper, paired test." * any(
-            s.alternative for s in gaps
-        )
     if alike:
         lead += f" In accuracy, {in_words(alike)} cannot be told from {yardstick.name}."
 

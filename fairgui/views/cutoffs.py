@@ -165,7 +165,7 @@ class Sweep:
             f"{lines.note}"
         )
         drawn = [at for at in lines.compared if self.part.counts.sizes[at] >= SMALL_GROUP]
-        title = f"Gaps against the {group_name(self.part.reference)} at every cut-off"
+        title = f"Gaps from the {group_name(self.part.reference)} at every cut-off"
         return Figure(title, charts, 88, lines.legend(drawn), note, widest=420)
 
     def _grid(self, place: int) -> Grid:

@@ -147,7 +147,9 @@ def headline(subject: Subject, findings: Sequence[Gap], scope: str = "") -> str:
     else:
         tested = (each for each in findings if each.difference.defined)
         gap = max(tested, key=lambda each: (each.metric.is_decision_rate, each.rate.denominator))
-        text += f" The one with most people is {STATE_NAMES[gap.state].lower()}."
+        text += (
+            f" The comparison with most people, which follows, is {STATE_NAMES[gap.state].lower()}."
+        )
     return f"{text} {comparison(subject, gap)}"
 
 

@@ -15,7 +15,6 @@ from fairgui.views.findings import group_name
 from fairgui.views.subject import CannotApply, Subject
 
 _MOST_LISTED, _MOST_WATCHED = 200, 3
-_FRAGILE = 2
 
 
 class _Firmness:
@@ -188,7 +187,7 @@ def weighed_findings(subject: Subject, gaps: Sequence[Gap]) -> Iterator[Finding]
 
 def _fragility(firm: _Firmness, gap: Gap) -> list[str]:
     found = firm.undoing(gap)
-    said = [_undone(found)] if found and found.decisions <= _FRAGILE else []
+    said = [_undone(found)] if found and found.decisions <= probe.FRAGILE else []
     if firm.could_change(gap):
         said.append(
             f"If everyone “{NOT_RECORDED}” belonged to one of the two groups, the gap could be "

@@ -60,8 +60,7 @@ def _described(draft: Draft, subject: Subject, room: int) -> Iterator[Block]:
     yield from (Lead(findings.tally(found)), Paragraph(scope(subject)))
     yield from map(Notice, cautions(subject))
     looks = list(second_looks(subject, 3 if subject.system.is_recorded else 1))
-    cards = sum(not isinstance(each, Paragraph) for each in looks)
-    shown = most_telling(subject, found, max(room - cards, min(room, 2), 2 * room // 3))
+    shown = most_telling(subject, found, room)
     if _is_alone(draft):
         yield _basis(draft, is_partial=len(shown) < len(found))
     yield from (*weighed_findings(subject, shown), *looks)

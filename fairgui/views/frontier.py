@@ -19,6 +19,7 @@ from fairgui.mitigation.trial import Alternative
 from fairgui.views.alternatives import (
     COLLAPSED,
     avoids_the_attribute,
+    errors_overall,
     favoured,
     gap_name,
     refusal_notices,
@@ -135,7 +136,7 @@ def _lead(plan: Plan, found: Frontier, affordable: list[Point], avoiding: list[P
             gap_size(each.aimed_gap(plan))
             for each in (affordable[0], found.start_of(affordable[0]))
         )
-        unaided += f" The narrowest gap left is {' points, from '.join(ends)}."
+        unaided += f" At that cost, the narrowest gap left is {' points, from '.join(ends)}."
     chosen = f" Chosen: {'; '.join(name_of(plan, each) for each in plan.mitigation.chosen)}."
     return (
         f"Of {counted(tried, 'alternative')} tried{'' if found.is_complete else ' so far'}, "
@@ -161,6 +162,7 @@ def _finding(results: Results, point: Point) -> Finding:
         f"{gap_size(start.aimed_gap(plan))} for {name_of(plan, start.alternative)}{where}. "
         "Accuracy is "
         f"{percent(point.accuracy)}, against {percent(start.accuracy)}.",
+        errors_overall(start.fairness, point.fairness),
         favoured(start.fairness, point.fairness),
         *[COLLAPSED] * has_collapsed(point.fairness),
         *warnings_about(results, alternative),

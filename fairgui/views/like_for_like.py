@@ -48,8 +48,8 @@ def _turn(subject: Subject, gap: Gap, adjusted: Within | Controlled) -> str:
         return f" The overall gap is no disparity, since it is {short_of}."
     is_lost = gap.evidence.p_adjusted < alpha <= adjusted.p_adjusted
     text = (
-        " It is significant overall, but like for like it is not, after allowing for the number of "
-        f"comparisons (adjusted p {p_value(adjusted.p_adjusted, alpha)})."
+        " It is significant overall, but like for like it is not "
+        f"(adjusted p {p_value(adjusted.p_adjusted, alpha)})."
     )
     return text * is_lost
 

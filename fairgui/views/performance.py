@@ -116,6 +116,8 @@ def _confusion_figure(systems: Sequence[System]) -> Figure:
         column_axis(["Positive", "Negative"], "Decision"),
         row_axis(["Positive", "Negative"], "Outcome"),
     )
+    alternatives = (system for system in systems if system.alternative)
+    short = {system: f"Alternative {at}" for at, system in enumerate(alternatives, start=1)}
     charts = []
     for system in systems:
         total = max(int(system.people[list(KNOWN)].sum()), 1)
@@ -127,9 +129,10 @@ def _confusion_figure(systems: Sequence[System]) -> Figure:
                 Rect(column - 0.49, column + 0.49, row - 0.48, row + 0.48, colour),
                 Text(column, row, f"{system.people[kind]:,}\n{percent(share)}", ink_on(colour)),
             ]
-        charts.append(Chart(x, y, marks, system.name))
+        charts.append(Chart(x, y, marks, short.get(system, system.name)))
+    note = " ".join(f"{name} is {system.name}." for system, name in short.items())
     title = "Confusion matrices" if len(charts) > 1 else "Confusion matrix"
-    return Figure(title, charts, 72, widest=150)
+    return Figure(title, charts, 72, note=note, widest=150)
 
 
 def _tuning_grid(results: Results) -> Grid:

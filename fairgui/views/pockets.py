@@ -33,6 +33,10 @@ def _finding(subject: Subject, whole: Within, pocket: Within) -> Finding:
         over_all = f"a disparity against the {group_name(whole.worse_off)}"
     others = [name for name in subject.plan.probes.strata if name not in dict(pocket.where)]
     matched = f"Compared within {quoted(others)}" if len(pocket.strata) > 1 else "There"
+    elsewhere = (
+        f" In all other cases, the ratio of favourable rates is "
+        f"{figures.ratio(pocket.elsewhere.value, subject.rules.bounds(by_ratio=True))}."
+    )
     return Finding(
         IN_ONE_PART,
         f"{gap.attribute}: {pocket.worse_off} worse off where {where_words(pocket.where)}",
@@ -41,8 +45,8 @@ def _finding(subject: Subject, whole: Within, pocket: Within) -> Finding:
         f"{figures.percent(other.value)} of the {group_name(gap.reference)} "
         f"({figures.fraction(other)}){_WITH_A_MATCH * (len(pocket.strata) > 1)}. {matched}, "
         f"{ratio_words(subject, gap, pocket)}. Allowing for the {pocket.tried:,} such tests that "
-        f"were made, p is {p}.{few_people(pocket)} Like for like over all cases, the gap is "
-        f"{over_all}.",
+        f"were made, p is {p}.{few_people(pocket)}{elsewhere * pocket.elsewhere.defined} "
+        f"Like for like over all cases, the gap is {over_all}.",
     )
 
 

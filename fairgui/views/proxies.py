@@ -35,7 +35,7 @@ def proxies(data: Dataset, attribute: str) -> View:
     note = (
         f"Each bar is for the group that its column tells best: the {group_name(group)}, unless "
         f"another is named. The dashed line marks a strong proxy. From {found.rows:,} rows, "
-        "each predicted from the other rows with a like value. "
+        "each predicted from other rows with a like value, or by a number's size. "
         "Columns that are left out of the models are not looked at, and may be stronger proxies."
     )
     rows = [

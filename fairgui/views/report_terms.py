@@ -15,6 +15,8 @@ def terms_used(blocks: Iterable[Block]) -> Facts:
 def _texts(block: Block) -> Iterator[str]:
     if isinstance(block, Lead | Paragraph | Notice | Finding):
         yield block.text
+    if isinstance(block, Finding):
+        yield block.title
     if isinstance(block, Figure | Grid):
         yield from (block.title, block.note)
     if isinstance(block, Grid):

@@ -193,7 +193,8 @@ def _base_rates(subject: Subject, part: Breakdown) -> Iterator[Block]:
     if group := max(zip(n[differing].tolist(), differing, strict=True), default=None):
         own, usual = (part.rates["base_rate"][at] for at in (group[1], lines.reference))
         text = (
-            f"Base rates differ: {figures.percent(own.value)} of the "
+            f"Base rates differ{'' if subject.system.is_recorded else ' on the test rows'}: "
+            f"{figures.percent(own.value)} of the "
             f"{group_name(lines.names[group[1]])} {subject.phrases.positive_outcome}, against "
             f"{figures.percent(usual.value)} of the {group_name(part.reference)}. With the same "
             "error rates, positive decisions would be right more often in the group with the "

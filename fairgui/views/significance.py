@@ -1,6 +1,7 @@
 """Every test for one attribute or intersection, with resampled figures beside exact ones."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from fairgui.document.axes import plain, row_axis, rows_height, zero_line
@@ -80,21 +81,26 @@ def tests_grid(title: str, gaps: Sequence[Gap], rules: Rules) -> Grid:
 
 
 def shortfall_grid(breakdown: Breakdown, rules: Rules) -> Grid:
-    rows = [
-        [
-            findings.compared(gap),
-            *(figures.decimal(n, 1) for n in favourable_shortfalls(gap, rules)),
-        ]
-        for gap in breakdown.gaps_in("favourable_rate")
-        if gap.difference.defined
-    ]
+    def row(gap: Gap) -> list[Cell]:
+        if gap.worse_off == gap.reference:
+            gap = replace(
+                gap,
+                group=str(gap.reference),
+                reference=gap.group,
+                rate=gap.reference_rate,
+                reference_rate=gap.rate,
+            )
+        needed = favourable_shortfalls(gap, rules)
+        return [findings.compared(gap), *(figures.decimal(n, 1) for n in needed)]
+
+    rows = [row(gap) for gap in breakdown.gaps_in("favourable_rate") if gap.difference.defined]
     levels = [
-        "the reference's rate",
+        "the other's rate",
         "the two groups' pooled rate",
         f"a ratio of {plain(rules.lowest_ratio)}",
     ]
     return Grid(
-        f"Further favourable decisions that each group would need, by {breakdown.name}",
+        f"Further favourable decisions that the worse-off side would need, by {breakdown.name}",
         ["Group", *(f"To reach {level}" for level in levels)],
         rows,
     )

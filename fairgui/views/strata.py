@@ -52,6 +52,10 @@ def strata_story(subject: Subject, within: Within) -> Story:
         f"“{name}” with anyone in the reference."
     )
     text += few_people(within) * is_tested(within)
+    text += bool(within.undone_by) * (
+        f" It is fragile: changing {figures.counted(within.undone_by, 'decision')} would end its "
+        "significance."
+    )
     pockets, named = pocket_findings(subject, within), []
     if within.disagreement_p_adjusted < subject.rules.alpha:
         p = figures.p_value(within.disagreement_p_adjusted, subject.rules.alpha)
@@ -101,7 +105,7 @@ def strata_figure(subject: Subject, within: Within) -> Figure:
     note = small_note([[label for _, label in y.ticks]], "Lines are 95% intervals.")
     if len(shown) < len(within.strata):
         note += f" The chart shows the {len(shown)} commonest of {len(within.strata):,} values."
-    title = f"Favourable rate of {pooled.group} less that of {pooled.reference}, by {strata.name}"
+    title = f"Gap in favourable rate by {strata.name}: {pooled.group} against {pooled.reference}"
     return Figure(title, [Chart(x, y, marks)], rows_height(y), note=note, widest=420)
 
 

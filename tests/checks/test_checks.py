@@ -315,3 +315,12 @@ def test_labels_that_overlap_get_a_note_but_a_negation_does_not():
     found = findings(checked(data, replace(PLAN, protected=(Attribute("team"),))))
     text = found["Some labels of team overlap"].text
     assert text.startswith("“HISPANIC” is also in “White [Hispanic]”. They are")
+
+
+def test_a_number_is_at_least_as_strong_a_proxy_as_its_plain_auc():
+    data = honest()
+    data["years"] = np.random.default_rng(5).normal(40 - 3 * (data.sex == "Male"), 10).round()
+    found = checked(data).checks(Progress()).proxies[0]
+    assert found.by_value["years"].auc == pytest.approx(
+        roc_auc_score(data.sex != "Male", data.years)
+    )

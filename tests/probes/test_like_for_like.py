@@ -247,6 +247,7 @@ def test_a_gap_in_one_kind_of_case_is_found_though_each_stratum_is_too_small_to_
     assert card.badge.text == "Disparity in one part"
     assert card.title == "group: Beta worse off where kind is “A”"
     assert "30.0% of the Beta group (120 of 400)" in card.text and "the 44 such tests" in card.text
+    assert "In all other cases, the ratio of favourable rates is 1.00." in card.text
     assert "over all cases, the gap is within tolerance" in card.text
     text = pdf_text(report_pdf(results, Progress()))
     assert "Of 1 comparison within “kind” and “grade”, none shows a disparity" in text
@@ -271,3 +272,17 @@ def test_where_a_disparity_remains_the_stratum_that_carries_it_is_named():
     text = text_of(results, "like")
     assert "Where department is “A”, it favours the Men group: 80.0% (400 of 500)" in text
     assert "worse off where" not in text
+
+
+def test_a_disparity_within_strata_that_one_decision_would_undo_is_fragile():
+    def p(first):
+        tables = [[[first, 50 - first], [100, 100]], [[20, 30], [100, 100]]]
+        return StratifiedTable(tables).test_null_odds().pvalue
+
+    def text(first):
+        counts = {"Men": [(100, 200), (100, 200)], "Women": [(first, 50), (20, 50)]}
+        return text_of(by_department(counts), "like")
+
+    assert p(19) < 0.05 < p(20) and p(12) < 0.05
+    assert "It is fragile: changing 1 decision would" in text(19)
+    assert "fragile" not in text(10)

@@ -216,3 +216,8 @@ def test_merging_other_groups_does_not_draw_the_halves_again():
         return probing.subgroups("adverse_rate", against_everyone=False).subgroups[0].tested
 
     assert tested(()) == tested((("C", "Other"), ("D", "Other")))
+
+
+def test_a_gap_that_cannot_be_detected_on_its_own_side_is_given_on_the_other():
+    results = run_audit(selections({"B": (29, 30), "A": (190, 200)}), decision_plan())
+    assert -0.3 < firmness.smallest_detectable(gap_of(results, "B"), 0.05) < -0.1

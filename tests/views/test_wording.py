@@ -171,3 +171,8 @@ def test_groups_opens_on_the_attribute_with_the_gravest_finding():
     data["sex"] = ["F", "M"] * 1500
     plan = decision_plan(protected=(Attribute("sex"), Attribute("group")))
     assert "Rates by group" in text_of(run_audit(data, plan), "groups")
+
+
+def test_a_reference_that_is_worse_off_is_the_one_with_a_shortfall():
+    results = run_audit(selections({"Beta": (24, 40), "Alpha": (24, 80)}), decision_plan())
+    assert "Alpha; against Beta\t24.0\t8.0\t14.4" in text_of(results, "significance")

@@ -259,7 +259,7 @@ def echoes(answers: Answers) -> list[str]:
         effect = "good" if plan.amount.higher_is == "favourable" else "bad"
         lines.append(f"A higher “{plan.amount.column}” is {effect} for the person.")
     if answers.is_only_an_amount:
-        lines.append("The views of decisions will compare who is above its median.")
+        lines.append("FairGUI will compare each group's mean, and its share above the median.")
         halves = Scores(answers.roles["amount"], MEDIAN)
         recorded["score"] = sides_by_cutoff(table[halves.column], halves)
     if outcome:
