@@ -21,6 +21,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a file or a slow audit go to one worker, so that fixtures are made once."""
+    for item in items:
+        # Some tests take a fixture's name as a parameter.
+        asked = getattr(item, "callspec", None)
+        names = {*item.fixturenames, *map(str, asked.params.values() if asked else ())}
+        is_slow = names & {"searched", "searched_audit", "trained", "trained_audit"}
+        item.add_marker(pytest.mark.xdist_group("slow_audits" if is_slow else item.path.stem))
+
+
 @pytest.fixture(scope="session")
 def public_data():
     """The path of a public data set, which the project does not hold."""

@@ -174,12 +174,13 @@ def probing_of(results, key=None):
     return subject_of(results, key).probing
 
 
-def training_plan(models=("logistic", "forest", "xgboost"), **training):
+def training_plan(models=("logistic", "forest", "xgboost"), folds=2, **training):
+    """Two folds, since tuning is most of the time and few tests are about it."""
     return Plan(
         positive_is="adverse",
         outcome=OUTCOME,
         protected=(Attribute("sex"), Attribute("age")),
-        training=Training(models=models, **training),
+        training=Training(models=models, folds=folds, **training),
     )
 
 

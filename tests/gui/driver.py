@@ -38,10 +38,12 @@ class Driver:
         while True:
             QApplication.processEvents()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            asked = time.monotonic()
             if found := condition():
                 return found
             assert time.monotonic() < deadline, f"Timed out. The window says:\n{self.text()}"
-            time.sleep(0.005)
+            # Reading the whole window is slow, and would starve the job that is being waited for.
+            time.sleep(0.005 + min(time.monotonic() - asked, 0.02))
 
     def visible(self, kind):
         return [widget for widget in self.window.findChildren(kind) if widget.isVisible()]

@@ -20,7 +20,7 @@ from fairgui.models.encoding import RARER_VALUES
 from fairgui.models.training import resampled_folds
 from tests.helpers import cases, run_audit, table_of, training_plan
 
-QUICK = training_plan(("logistic",), analyses=())
+QUICK = training_plan(("logistic",), analyses=(), folds=5)
 
 
 def fitted(data, plan=QUICK):
