@@ -8,7 +8,8 @@ from fairgui.document.blocks import Badge, Block, Cell, Figure, Grid, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.trial import Groups
-from fairgui.views.change_in_words import aimed_at, in_sentences, on_target, signed
+from fairgui.views.change_in_words import aimed_at, in_sentences, on_target
+from fairgui.views.change_phrases import signed
 from fairgui.views.figures import (
     decimal,
     points,
