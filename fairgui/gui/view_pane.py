@@ -68,10 +68,11 @@ class ViewPane(QWidget):
         ]
         if len(self._pickers) == 1:
             self._pickers[0].setMaximumWidth(560)
-        named = zip(kind.pickers, self._pickers, strict=True)
-        self._picker_row = holder(
-            row(*(w for name, picker in named for w in (label(name, "muted", wrap=False), picker)))
-        )
+        parts: list[QWidget] = []
+        for name, picker in zip(kind.pickers, self._pickers, strict=True):
+            parts += [label(name, "muted", wrap=False), picker]
+            parts += [picker.readout] if isinstance(picker, Slider) else []
+        self._picker_row = holder(row(*parts))
         self._add = button("Add to report", self._toggle_in_report)
         self._actions = holder(
             row(button("Copy", self._copy), button("Save view…", self._save), self._add)

@@ -118,6 +118,11 @@ class Slider(QSlider):
         self.setAccessibleName(name)
         self.setMinimumWidth(300)
         self._stops: list[str] = []
+        self._options: Mapping[str, str] = {}
+        # For the owner to place beside the slider.
+        self.readout = label(wrap=False)
+        self.readout.setMinimumWidth(50)
+        self.valueChanged.connect(self._read_out)
         self.valueChanged.connect(lambda _: on_pick())
 
     @property
@@ -125,11 +130,15 @@ class Slider(QSlider):
         return self._stops[self.value()]
 
     def offer(self, options: Mapping[str, str], chosen: str) -> None:
-        self._stops = sorted(options, key=float)
+        self._stops, self._options = sorted(options, key=float), options
         with QSignalBlocker(self):
             self.setMaximum(len(options) - 1)
             self.setPageStep(max(len(options) // 10, 1))
             self.setValue(self._stops.index(chosen))
+        self._read_out()
+
+    def _read_out(self) -> None:
+        self.readout.setText(self._options[self.picked] if self._stops else "")
 
 
 class StepList(QListWidget):
