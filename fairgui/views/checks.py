@@ -77,6 +77,16 @@ def to_look_at(view: View) -> list[Finding]:
     return [block for block in view.blocks if isinstance(block, Finding) and block.badge == LOOK]
 
 
+def about_the_rows(data: Dataset) -> list[Finding]:
+    """What bears on who is audited, and so is best settled before any result has been seen."""
+    return [
+        finding
+        for finding in to_look_at(checks(data))
+        if (mended := finding.remedy and finding.remedy.value) is None
+        or (isinstance(mended, Plan) and mended.preparation != data.plan.preparation)
+    ]
+
+
 def _lead(findings: Sequence[Finding]) -> str:
     badges = Counter(finding.badge for finding in findings)
     text = "The checks found nothing that needs attention"

@@ -11,7 +11,7 @@ from fairgui.gui.chart import FigureWidget
 from fairgui.gui.data_warning import DataWarning
 from fairgui.gui.tables import GridView
 from tests.data.test_formats import write_xlsx
-from tests.helpers import cases, pdf_text, selections
+from tests.helpers import applications, cases, pdf_text, selections
 
 GOOD = "Good for them, like a loan or a job"
 
@@ -145,6 +145,22 @@ def test_the_data_step_its_remedies_and_column_kinds(user, tmp_path):
     text = export_and_repeat(user, tmp_path / "out", tmp_path / "cases.csv")
     assert "The Female group is under-represented" in text
     assert "“999” in “age”" in text
+
+
+def test_a_check_on_who_is_audited_is_settled_before_any_result(user, tmp_path):
+    data = applications().drop(columns=["score", "pay"]).rename(columns={"outcome": "repaid"})
+    is_early = data.day < "2023-09-01"
+    data[is_early | (data.repaid == "yes")].to_csv(tmp_path / "loans.csv", index=False)
+    user.open_file("Audit decisions", tmp_path / "loans.csv")
+    user.click("Next", "Next", GOOD, "Next", "Next")
+    user.click("The latest cases have one outcome: Set the later rows aside")
+    user.wait_for(f"{(~is_early & (data.repaid == 'yes')).sum()}.")
+    user.click("Run the audit")
+    user.view()
+    assert user.session.results.table.row_count == is_early.sum()
+    user.export(tmp_path / "report.pdf")
+    text = pdf_text((tmp_path / "report.pdf").read_bytes())
+    assert "Rows were set aside by day" in text and "The latest cases have one outcome" not in text
 
 
 def test_the_table_scrolls_to_the_last_of_a_million_rows(user, tmp_path):

@@ -1,14 +1,18 @@
-"""The whole plan in plain words, before anything is worked out."""
+"""The whole plan in plain words, before any result is seen."""
 
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
 
-from fairgui.core.errors import in_words, quoted
+from fairgui.audit.plan import Plan
+from fairgui.audit.runner import Audit
+from fairgui.core.errors import UserError, in_words, quoted
+from fairgui.core.jobs import Progress
 from fairgui.data.groups import NOT_RECORDED, group_by
 from fairgui.data.scores import sides_by_cutoff
-from fairgui.document.blocks import Facts
+from fairgui.document.blocks import Facts, Finding
 from fairgui.fairness.rules import Rules
 from fairgui.gui.background import Background, Task
 from fairgui.gui.blocks import block_widget
@@ -18,10 +22,12 @@ from fairgui.gui.wizard.answers import Answers
 from fairgui.gui.wizard.meaning_page import echoes
 from fairgui.gui.wizard.page import Page
 from fairgui.models.catalogue import model_kind
+from fairgui.views.checks import about_the_rows
 from fairgui.views.data import left_out_in_words
 from fairgui.views.figures import people
 from fairgui.views.findings import tolerance
 from fairgui.views.phrases import score_sides
+from fairgui.views.subject import Dataset
 
 
 class SummaryPage(Page):
@@ -30,10 +36,10 @@ class SummaryPage(Page):
 
     def __init__(self, background: Background) -> None:
         super().__init__()
-        self.screening = Task(background)
-        self._content = column()
+        self.screening, self.checking = Task(background), Task(background)
+        self._warnings, self._content = column(), column()
         rules = row(button("Tolerance and tests…", self._edit_rules), STRETCH)
-        self.setLayout(column(scrolling(column(self._content, rules, STRETCH))))
+        self.setLayout(column(scrolling(column(self._warnings, self._content, rules, STRETCH))))
 
     def _edit_rules(self) -> None:
         def edited(rules: Rules) -> None:
@@ -44,8 +50,10 @@ class SummaryPage(Page):
 
     def enter(self, answers: Answers) -> None:
         super().enter(answers)
-        self.screening.cancel()
+        self._clear()
         plan, table = answers.plan(), answers.table
+        # Whatever stops the checks stops the audit too, which then says why.
+        self.checking.start(partial(_checked, answers.audit, plan), self._warn, lambda _: None)
         pairs = [("File", f"{table.name}, with {people(table.row_count)} in all.")]
         pairs += [("Second file", table.joined.name)] if table.joined else []
         pairs += [("Set aside", f"{why}: {rows:,}.") for why, rows in table.set_aside.items()]
@@ -82,12 +90,38 @@ class SummaryPage(Page):
             )
         self._show([*pairs, *closing])
 
+    def prepared(self, problem: UserError | None) -> None:
+        # If a remedy has reopened a question, the wizard's footer asks it.
+        if problem is None:
+            with suppress(UserError):
+                self.enter(self.answers)
+
+    def _clear(self) -> None:
+        self.screening.cancel()
+        self.checking.cancel()
+        empty(self._warnings)
+        empty(self._content)
+
+    def _warn(self, findings: list[Finding]) -> None:
+        for finding in findings:
+            self._warnings.addWidget(block_widget(finding, self._mend))
+
+    def _mend(self, plan: object) -> None:
+        assert isinstance(plan, Plan)
+        self._clear()
+        self.answers.preparation = plan.preparation
+        self.preparation_changed.emit()
+
     def _show(self, pairs: list[tuple[str, str]]) -> None:
         empty(self._content)
         self._content.addWidget(block_widget(Facts(pairs)))
 
     def check(self, answers: Answers) -> None:
         answers.plan()
+
+
+def _checked(audit: Audit, plan: Plan, progress: Progress) -> list[Finding]:
+    return about_the_rows(Dataset(audit.results(plan, progress), progress))
 
 
 def _inputs(left_out: dict[str, str], suspects: tuple[str, ...]) -> list[tuple[str, str]]:

@@ -63,6 +63,7 @@ class Wizard(QWidget):
             inputs.reading,
             inputs.finding_proxies,
             summary.screening,
+            summary.checking,
         )
         self._pages: list[Page] = [
             self.file_page,
