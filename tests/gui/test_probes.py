@@ -96,7 +96,8 @@ def test_the_slider_moves_the_rates_without_rebuilding_the_charts(user, tmp_path
     scores = applications().score
     assert f"That is {(scores >= 45).sum():,} of 4,000" in user.view()
     charts = user.visible(FigureWidget)
-    assert (slider := user.find("Cut-off")).readout.text() == "“B”"
+    slider = user.find("Cut-off")
+    assert slider.readout.text() == "“B”"
     QTest.keyClick(slider, Qt.Key.Key_Left)
     assert slider.readout.isVisible() and slider.readout.text() == "“A”"
     user.wait_for(f"That is {(scores >= 55).sum():,} of 4,000")

@@ -114,7 +114,9 @@ class SummaryPage(Page):
 
     def _show(self, pairs: list[tuple[str, str]]) -> None:
         empty(self._content)
-        self._content.addWidget(block_widget(Facts(pairs)))
+        self._content.addWidget(facts := block_widget(Facts(pairs)))
+        # At once, since the glossary links are taken from what is visible.
+        facts.show()
 
     def check(self, answers: Answers) -> None:
         answers.plan()
