@@ -75,11 +75,12 @@ class Draft:
             self._built[choice] = show(self.results, choice, self.progress)
         return self._built[choice]
 
-    def has(self, block: Block) -> bool:
-        """Whether the sections that have been built so far hold it already."""
-        has_appendix = "appendix" not in self.results.plan.report.left_out
-        parts = [*self.sections.values(), *(self.appendix.values() if has_appendix else ())]
-        return any(block in part for part in parts)
+    def section_with(self, block: Block) -> str | None:
+        """The key of a section that has been built so far, and holds it already."""
+        parts = list(self.sections.items())
+        if "appendix" not in self.results.plan.report.left_out:
+            parts += [("appendix", blocks) for blocks in self.appendix.values()]
+        return next((key for key, blocks in parts if block in blocks), None)
 
     def add_tables(self, title: str, blocks: Iterable[Block]) -> None:
         if tables := [block for block in blocks if isinstance(block, Grid) and block.rows]:

@@ -157,15 +157,16 @@ def _explanations(draft: Draft) -> Iterator[Block]:
 
 
 def _added_views(draft: Draft) -> Iterator[Block]:
+    titles = {kind.key: kind.title for kind in SECTIONS}
     for choice in filter(may_be_reported, draft.results.plan.report.added_views):
         shown = show(draft.results, choice, draft.progress)
         if shown.view.applies and shown.has(choice.picks):
             blocks = [*shown.view.blocks, *shown.view.details]
-            if not all(map(draft.has, blocks)):
+            if not all(map(draft.section_with, blocks)):
                 yield Heading(shown.named(draft.results).title)
                 for block in blocks:
-                    if isinstance(block, Figure) and draft.has(block):
-                        yield Paragraph(f"The chart “{block.title}” is elsewhere in this report.")
+                    if isinstance(block, Figure) and (key := draft.section_with(block)):
+                        yield Paragraph(f"The chart “{block.title}” is under “{titles[key]}”.")
                     else:
                         yield block
         else:

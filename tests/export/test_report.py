@@ -96,6 +96,16 @@ def test_an_added_view_is_not_printed_twice(trained):
     assert added("distribution") and not added("choosing")
 
 
+def test_an_added_view_names_the_section_that_has_its_chart():
+    options = ReportOptions(added_views=(ViewChoice("groups", "decision"),), left_out=("appendix",))
+    results = run_audit(selections({"G": (10, 50), "R": (30, 60)}), decision_plan(report=options))
+    sections = {section.title: section.blocks for section in report_of(results).sections}
+    chart = next(block for block in sections["Group results"] if isinstance(block, Figure))
+    assert chart not in sections["Further views"]
+    pointer = Paragraph(f"The chart “{chart.title}” is under “Group results”.")
+    assert pointer in sections["Further views"]
+
+
 def test_contents_longer_than_a_page_give_the_right_page_numbers(trained):
     plan = replace(trained.plan, report=ReportOptions(every_model=True))
     content = report_pdf(dataclasses.replace(trained, plan=plan), Progress())
