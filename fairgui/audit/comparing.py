@@ -108,6 +108,24 @@ def compare(results: Results, alternative: System) -> Comparison:
     return Comparison(base, rows, before, after, accuracy, changes)
 
 
+def by_cutoff_alone(results: Results, found: Comparison, alternative: System) -> Fairness | None:
+    """The base, at the cut-off that comes nearest to the alternative's number of positives.
+
+    None where that cut-off gives the base's own decisions, or the alternative's.
+    """
+    scores, outcome = found.base.sides.scores, results.outcome
+    if scores is None or outcome is None:
+        return None
+    old, new = (each.sides.of_row[found.rows] for each in (found.base, alternative))
+    scores = scores[found.rows]
+    cutoffs, people = np.unique(scores, return_counts=True)
+    positives = people[::-1].cumsum()[::-1]
+    moved = (scores >= cutoffs[np.abs(positives - new.sum()).argmin()]).astype(new.dtype)
+    if np.array_equal(moved, old) or np.array_equal(moved, new):
+        return None
+    return fairness_on(results.plan, results.pinned, outcome, found.rows, moved, with_target=True)
+
+
 def gains_and_losses(plan: Plan, before: Ints, after: Ints) -> tuple[int, int]:
     """How many people gain the favourable decision, and how many lose it."""
     good = POSITIVE if plan.positive_is == "favourable" else NEGATIVE

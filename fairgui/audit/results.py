@@ -160,10 +160,15 @@ class Results:
         return [(s, s.model) for s in self.systems if s.model and not s.alternative]
 
     @property
+    def best_validated(self) -> list[System]:
+        """The models, best first."""
+        ranked = sorted(self.models, key=lambda pair: -pair[1].trained.cross_validated_auc)
+        return [system for system, _ in ranked]
+
+    @property
     def main_model(self) -> System | None:
         """The auditor's choice, or the one with a chosen alternative, or the best validated."""
-        ranked = sorted(self.models, key=lambda pair: -pair[1].trained.cross_validated_auc)
-        models = {system.key: system for system, _ in ranked}
+        models = {system.key: system for system in self.best_validated}
         worked_on = (each.base for each in self.plan.mitigation.chosen)
         wanted = (self.plan.report.main_model, *worked_on, *models)
         return next((models[key] for key in wanted if key in models), None)

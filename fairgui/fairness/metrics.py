@@ -51,7 +51,7 @@ class Metric:
 
 @cache
 def metrics(positive_is: PositiveIs) -> dict[str, Metric]:
-    """Every metric by key. Within a test, the one to lead with comes first."""
+    """Every metric by key. Of an error rate and its complement, the one to lead with is first."""
     adverse = positive_is == "adverse"
     good, bad = (NEGATIVES, POSITIVES) if adverse else (POSITIVES, NEGATIVES)
     everyone = POSITIVES + NEGATIVES

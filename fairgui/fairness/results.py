@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from fairgui.fairness.counts import GroupCounts
-from fairgui.fairness.metrics import Metric
+from fairgui.fairness.metrics import NEGATIVES, Metric
 from fairgui.fairness.rules import State
 
 _RANK = {state: position for position, state in enumerate(State)}
@@ -123,11 +123,17 @@ class Breakdown:
 
     @cached_property
     def findings(self) -> list[Gap]:
-        """One gap for each test, worst first: of a metric and its complement, the graver."""
+        """One gap for each test, worst first: of a metric and its complement, the graver.
+
+        Failing that it is the positive decision's, since people count who was flagged or hired.
+        """
+
+        def precedence(gap: Gap) -> tuple[int, bool, bool]:
+            return _RANK[gap.state], not gap.beyond_tolerance, gap.metric.numerator == NEGATIVES
+
         leading: dict[tuple[str | None, ...], Gap] = {}
         for gap in self.gaps:
-            rivals = leading.get(gap.test, gap), gap
-            leading[gap.test] = min(rivals, key=lambda g: (_RANK[g.state], not g.beyond_tolerance))
+            leading[gap.test] = min(leading.get(gap.test, gap), gap, key=precedence)
         return worst_first(list(leading.values()))
 
     @cached_property

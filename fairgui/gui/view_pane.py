@@ -74,6 +74,10 @@ class ViewPane(QWidget):
             parts += [picker.readout] if isinstance(picker, Slider) else []
         self._picker_row = holder(row(*parts))
         self._add = button("Add to report", self._toggle_in_report)
+        self._add.setToolTip(
+            "The report already has a section for each analysis. Add a view to be sure of having "
+            "it with these choices."
+        )
         self._actions = holder(
             row(button("Copy", self._copy), button("Save view…", self._save), self._add)
         )

@@ -29,7 +29,7 @@ from fairgui.project.fitted import Fitted, captured
 from fairgui.project.opening import Project
 from fairgui.project.saving import in_full, predictions
 from fairgui.views.assembly import report
-from fairgui.views.figures import counted
+from fairgui.views.figures import counted, written_date
 from fairgui.views.papers import versions
 
 TOLERANCE = 1e-6
@@ -48,6 +48,8 @@ class Verification:
     compared: int
     differences: list[str]
     remarks: list[str]
+    # What was run again, and when.
+    basis: str
 
     @property
     def text(self) -> str:
@@ -64,7 +66,7 @@ class Verification:
                 *self.differences[:_MOST_LISTED],
                 *[f"And {more:,} more."] * (more > 0),
             ]
-        return "\n".join([*result, *self.remarks])
+        return "\n".join([*result, *self.remarks, self.basis])
 
 
 def verify(project: Project, progress: Progress, offered: Sequence[Path] = ()) -> Verification:
@@ -82,7 +84,7 @@ def verify(project: Project, progress: Progress, offered: Sequence[Path] = ()) -
         *_count_pairs(manifest.counts, as_earlier(results)),
         *_prediction_pairs(project.predictions(), predictions(results)),
     ]
-    remarks = []
+    remarks, today = [], datetime.date.today()
     if not manifest.is_complete:
         remarks.append(
             f"It was saved before the end of {_unfinished(saved_fits, new_fits)}. All that it "
@@ -90,7 +92,6 @@ def verify(project: Project, progress: Progress, offered: Sequence[Path] = ()) -
         )
     elif manifest.versions.get("FairGUI") == __version__:
         as_saved, full = project.documents()
-        today = datetime.date.today()
         pairs += _text_pairs(full, report(in_full(results), progress, today))
         pairs += (
             _text_pairs(as_saved, report(results, progress, today)) if as_saved is not full else []
@@ -104,6 +105,8 @@ def verify(project: Project, progress: Progress, offered: Sequence[Path] = ()) -
         sum(np.size(old) for _, old, _ in pairs if not isinstance(old, str | None)),
         [_told(*pair) for pair in pairs if not _match(*pair[1:])],
         remarks,
+        f"The whole audit was run again on {written_date(today)}, from “{results.table.name}” "
+        f"(SHA-256 {results.table.sha256}).",
     )
 
 

@@ -11,7 +11,7 @@ from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.probes.controlled import Controlled
 from fairgui.probes.like_for_like import Within, are_within
 from fairgui.views import figures
-from fairgui.views.findings import group_name
+from fairgui.views.findings import against_whom, group_name, who_is_worse_off
 from fairgui.views.subject import Subject
 
 
@@ -26,11 +26,13 @@ class Story:
     is_disparity: bool = False
 
 
-def ratio_words(subject: Subject, raw: Gap, adjusted: Within | Controlled) -> str:
+def ratio_words(subject: Subject, adjusted: Within | Controlled, raw: Gap | None = None) -> str:
+    """Beside the `raw` gap, where that is about the same people."""
+
     def write(value: float) -> str:
         return figures.ratio(value, subject.rules.bounds(by_ratio=True))
 
-    name, ratio, overall = "favourable", adjusted.ratio, raw.ratio.value
+    name, ratio = "favourable", adjusted.ratio
     lowest, highest = subject.rules.bounds(by_ratio=True)
     # Where the favourable ratio would not give the state, it is the adverse one that does.
     deciding = {State.DISPARITY: [ratio.value], State.INCONCLUSIVE: ratio.figures}.get(
@@ -38,9 +40,13 @@ def ratio_words(subject: Subject, raw: Gap, adjusted: Within | Controlled) -> st
     )
     is_other = deciding and not any(each < lowest or each > highest for each in deciding)
     if is_other and subject.rules.judges_adverse_rate and adjusted.adverse_ratio.defined:
-        name, ratio, overall = "adverse", adjusted.adverse_ratio, raw.complement_ratio
-    now = write(ratio.value) + interval_words(adjusted, ratio, write)
-    return f"the ratio of {name} rates is {now}, against {write(overall)} overall"
+        name, ratio = "adverse", adjusted.adverse_ratio
+    text = f"the ratio of {name} rates is {write(ratio.value)}"
+    text += interval_words(adjusted, ratio, write)
+    if raw is None:
+        return text
+    overall = raw.complement_ratio if name == "adverse" else raw.ratio.value
+    return f"{text}, against {write(overall)} overall"
 
 
 def is_tested(adjusted: Within | Controlled) -> bool:
@@ -50,7 +56,7 @@ def is_tested(adjusted: Within | Controlled) -> bool:
 
 def few_people(adjusted: Within) -> str:
     fewest = int(adjusted.tables[1::2].sum(axis=1).min())
-    return f" One side of that has only {figures.people(fewest)}." * (fewest < SMALL_GROUP)
+    return f" One of the groups has only {figures.people(fewest)} here." * (fewest < SMALL_GROUP)
 
 
 def cell(adjusted: Within | Controlled, estimate: Estimate, write: Callable[[float], str]) -> str:
@@ -78,11 +84,12 @@ def story(
     """`where` is such as "within “Branch”", and `size` gives the adjusted gap."""
     part, alpha = subject.system.fairness.breakdowns[raw.attribute], subject.rules.alpha
     was_disparity = raw.test in part.disparate_tests
-    before, after = group_name(raw.worse_off), group_name(adjusted.worse_off)
+    before, after = (against_whom(raw.group, each.worse_off) for each in (raw, adjusted))
+    was, now = (who_is_worse_off(raw.group, each.worse_off) for each in (raw, adjusted))
     opening, has_turned = figures.as_opening(where), adjusted.worse_off != raw.worse_off
     if has_turned and raw.evidence.p_adjusted < alpha and adjusted.p_adjusted < alpha:
-        text = f"Pooling reverses the gap. Overall the {before} is worse off, but {where} it is"
-        return Story(f"{text} the {after}: {size}.", True)
+        text = f"Pooling reverses the gap. Overall the {was}, but {where} the {now}"
+        return Story(f"{text}: {size}.", True)
     if isinstance(adjusted, Within) and not adjusted.association.freedom:
         text = "everyone who can be compared got the same decision, so there is no gap to test"
         return Story(f"{opening}, {text}. That column may be part of the decision itself.")
@@ -94,36 +101,33 @@ def story(
     pair = f"the gap between the {group_name(raw.group)} and the {group_name(raw.reference)}"
     is_disparity = adjusted.state == State.DISPARITY
     if was_disparity and is_disparity:
-        return Story(f"The disparity against the {after} remains {where}: {size}.")
+        return Story(f"The disparity {after} remains {where}: {size}.")
     if (
         was_disparity != is_disparity
         and adjusted.ratio.low <= raw.ratio.value <= adjusted.ratio.high
     ):
-        alike = f"{pair} is not clearly different from the overall one"
         if is_disparity:
-            text = f"{opening}, there is a disparity against the {after}: {size}."
-            return Story(f"{text} In size, {alike}.")
-        return Story(f"{opening}, {alike}: {size}.")
+            text = f"{opening}, there is a disparity {after}: {size}."
+            return Story(f"{text} The change from the overall ratio could be chance.")
+        return Story(f"{opening}, {pair} is not clearly different from the overall one: {size}.")
     if is_disparity:
         if subject.rules.decides_beyond(*raw.table) and not has_turned:
-            return Story(f"{opening}, the gap against the {after} is significant: {size}.")
-        return Story(
-            f"Pooling hides a disparity. {opening}, the {after} is worse off: {size}.", True
-        )
+            return Story(f"{opening}, the gap {after} is significant: {size}.")
+        return Story(f"Pooling hides a disparity. {opening}, the {now}: {size}.", True)
     if was_disparity and is_beyond and not has_turned:
-        text = f"{opening}, the gap against the {after} is still beyond the tolerance"
+        text = f"{opening}, the gap {after} is still beyond the tolerance"
         return Story(f"{text}, but is no longer significant: {size}.")
     if not was_disparity:
         state = (
             "within the tolerance" if adjusted.state == State.WITHIN_TOLERANCE else "inconclusive"
         )
         if adjusted.state == State.INCONCLUSIVE and adjusted.p_adjusted < alpha:
-            state = f"significant, with the {after} worse off, but may be within the tolerance"
+            state = f"significant, {after}, but may be within the tolerance"
         return Story(f"{opening}, {pair} is {state}: {size}.")
     if adjusted.state != State.WITHIN_TOLERANCE:
-        text = f"{opening}, the gap against the {before} is inconclusive, and no longer a disparity"
+        text = f"{opening}, the gap {before} is inconclusive, and no longer a disparity"
     elif has_turned:
-        text = f"No overall gap against the {before} remains {where}"
+        text = f"No overall gap {before} remains {where}"
     else:
-        text = f"{opening}, the gap against the {before} shrinks to within the tolerance"
+        text = f"{opening}, the gap {before} shrinks to within the tolerance"
     return Story(f"{text}: {size}.", True)

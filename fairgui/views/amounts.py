@@ -12,7 +12,7 @@ from fairgui.document.charts import Chart, Key, Mark
 from fairgui.probes.amounts import FEWEST_FOR_A_MEDIAN, FEWEST_PEOPLE, Contrast, Spread
 from fairgui.views import figures
 from fairgui.views.controlled import proxy_cautions
-from fairgui.views.findings import group_name, marked, small_note
+from fairgui.views.findings import group_name, marked, small_note, who_is_worse_off
 from fairgui.views.gap_charts import dot_with_interval, largest
 from fairgui.views.subject import CannotApply, Dataset
 
@@ -36,11 +36,8 @@ def amounts(data: Dataset, attribute: str) -> View:
         raise CannotApply(f"Fewer than two groups have {FEWEST_PEOPLE} people with an amount.")
     spreads = {gaps[0].reference: gaps[0].of_reference} | {gap.group: gap.own for gap in gaps}
     write, with_one = number_writer(spreads.values()), sum(s.people for s in spreads.values())
-    gravest = min(tested, key=lambda gap: _gravity(data, gap))
-    which = "The largest in total, over all its group's people"
-    opening = f"{_tally(data, tested)} {which}, is as follows. " if len(tested) > 1 else ""
     blocks: list[Block] = [
-        Lead(opening + _sentence(data, gravest)),
+        Lead(_lead(data, tested) if len(tested) > 1 else _sentence(data, tested[0])),
         *[
             Paragraph(
                 f"{with_one:,} of {figures.people(data.table.row_count)} have a number in "
@@ -84,11 +81,16 @@ def amounts_tally(data: Dataset) -> str:
     """Beside a stand-in's findings, silence would hide that real decisions were audited."""
     assert data.plan.amount is not None
     gaps = [gap for gap in amount_gaps(data.results, data.progress) if gap.raw.mean.defined]
-    text = f"“{data.plan.amount.column}” was compared as it is recorded. {_tally(data, gaps)}"
-    if not gaps or any(_is_notable(data, gap) for gap in gaps):
-        return text
-    widest = max(gaps, key=lambda gap: abs(gap.raw.mean.value))
-    return f"{text} The widest is as follows. {_sentence(data, widest)}"
+    has_cards = any(_is_notable(data, gap) for gap in gaps)
+    text = _lead(data, gaps) if gaps and not has_cards else _tally(data, gaps)
+    return f"The groups' means of “{data.plan.amount.column}” were compared. {text}"
+
+
+def _lead(data: Dataset, gaps: Sequence[AmountGap]) -> str:
+    gap, which = min(gaps, key=lambda gap: _gravity(data, gap)), "that matters most"
+    if not _is_notable(data, gap):
+        gap, which = max(gaps, key=lambda gap: abs(gap.raw.mean.value)), "that is widest"
+    return f"{_tally(data, gaps)} Here is the one {which}. {_sentence(data, gap)}"
 
 
 def _tally(data: Dataset, gaps: Sequence[AmountGap]) -> str:
@@ -127,7 +129,8 @@ def _sentence(data: Dataset, gap: AmountGap) -> str:
         if not p < data.plan.rules.alpha:
             return f"{text}, which is not significant"
         is_ahead = (contrast.mean.value > 0) == (amount.higher_is == "favourable")
-        return f"{text}, with the {group_name(gap.reference if is_ahead else gap.group)} worse off"
+        worse_off = gap.reference if is_ahead else gap.group
+        return f"{text}, so the {who_is_worse_off(gap.group, worse_off)}"
 
     text = (
         f"Mean {amount.column} is {write(gap.own.mean.value)} in the {group_name(gap.group)} and "

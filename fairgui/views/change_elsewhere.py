@@ -1,32 +1,24 @@
 """What an alternative's headline leaves out: who pays for it, and the other gaps."""
 
-from collections.abc import Sequence
-
 from fairgui.audit.comparing import Change, Comparison
 from fairgui.audit.results import System
 from fairgui.core.errors import first_few, in_words
 from fairgui.fairness.counts import JOINER
-from fairgui.fairness.results import findings_in
+from fairgui.fairness.results import Gap, findings_in
 from fairgui.fairness.rules import State
 from fairgui.views.change_phrases import (
-    distance_from_one,
+    farthest_ratio,
     from_to,
     gap_name,
     ratio_course,
-    ratio_ends,
 )
 from fairgui.views.figures import (
     gap_size,
-    points,
 )
-from fairgui.views.findings import group_name
+from fairgui.views.findings import group_name, judged_cell
 from fairgui.views.subject import Dataset
 
 _MOST_NAMED = 6
-
-
-def _farthest(named: tuple[str, Sequence[float]]) -> float:
-    return distance_from_one(named[1][-1])
 
 
 def levelled_down(change: Change | None) -> str:
@@ -50,9 +42,9 @@ def levelled_down(change: Change | None) -> str:
 
 def _listed(data: Dataset, changes: list[Change]) -> str:
     def named(change: Change) -> str:
-        name, ends = max(ratio_ends(data, change).items(), key=_farthest, default=("", ()))
+        name, ends = farthest_ratio(data, change.ends)
         also = f", while the {name} ratio {ratio_course(data, ends)}" if name else ""
-        return f"{gap_name(change.before)} (from {from_to(change)}{also})"
+        return f"{gap_name(change.before)} (from {from_to(change)} points{also})"
 
     return in_words(first_few(map(named, changes), _MOST_NAMED))
 
@@ -61,7 +53,7 @@ def narrowed_elsewhere(data: Dataset, found: Comparison) -> str:
     others = (c for c in found.changes if c.before.attribute != JOINER.join(data.plan.target))
     narrowed = [change for change in others if change.size.high < 0 and not change.is_reversed]
     listed = _listed(data, sorted(narrowed, key=lambda change: change.size.value))
-    text = f"On other attributes, gaps that narrowed by more than chance, in points: {listed}."
+    text = f"On other attributes, these gaps narrowed by more than chance: {listed}."
     return text * bool(narrowed)
 
 
@@ -76,26 +68,41 @@ def grown_gaps(data: Dataset, found: Comparison) -> str:
     kinds = {
         "grew by more than chance": [change for change in grown if not change.is_reversed],
         "now favour the other side": [change for change in found.changes if change.is_reversed],
-        f"grew by over {gap_size(tolerated)}, though that could be chance": doubtful,
+        f"grew by over {gap_size(tolerated)} points, though that could be chance": doubtful,
     }
     return " ".join(
-        f"Gaps that {kind}, in points: {_listed(data, changes)}."
+        f"These gaps {kind}: {_listed(data, changes)}."
         for kind, changes in kinds.items()
         if changes
     )
 
 
-def remaining(found: Comparison, system: System) -> str:
+def remaining(data: Dataset, found: Comparison, system: System) -> str:
     """A list of gaps that narrowed could pass for a list of disparities that are mended."""
     before = {test for part in found.base.fairness.attributes for test in part.disparate_tests}
-    left = (
-        f"{gap_name(gap)} ({points(gap.difference.value)} points"
-        f"{', new' * (gap.test not in before)})"
-        for gap in findings_in(system.fairness.attributes)
-        if gap.state == State.DISPARITY
+    now = findings_in(system.fairness.attributes)
+
+    def named(gap: Gap) -> str:
+        size = judged_cell(gap, data.plan.rules).partition("\n")[0]
+        size = f"a ratio of {size}" if gap.metric.is_decision_rate else f"{size} points"
+        return f"{gap_name(gap)} ({size}{', new' * (gap.test not in before)})"
+
+    kinds = {
+        "Leaving intersections aside, the alternative shows a disparity in": [
+            gap for gap in now if gap.state == State.DISPARITY
+        ],
+        "These disparities are now inconclusive, but their estimates are still beyond the "
+        "tolerance:": [
+            gap
+            for gap in now
+            if gap.test in before and gap.state == State.INCONCLUSIVE and gap.beyond_tolerance
+        ],
+    }
+    return " ".join(
+        f"{opening} {in_words(first_few(map(named, gaps), _MOST_NAMED))}."
+        for opening, gaps in kinds.items()
+        if gaps
     )
-    named = in_words(first_few(left, _MOST_NAMED))
-    return f"By single attributes, the alternative shows a disparity in {named}." * bool(named)
 
 
 def not_compared(found: Comparison) -> str:

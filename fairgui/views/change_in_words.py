@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from fairgui.audit.comparing import Change, Comparison, gains_and_losses
+from fairgui.audit.comparing import Change, Comparison, by_cutoff_alone, gains_and_losses
 from fairgui.audit.results import System
 from fairgui.data.sides import POSITIVE
 from fairgui.document.blocks import Block, Lead, Notice, Paragraph
@@ -21,12 +21,14 @@ from fairgui.views.change_elsewhere import (
     remaining,
 )
 from fairgui.views.change_phrases import (
-    distance_from_one,
+    farthest_ratio,
     from_to,
     gap_name,
     judged,
     ratio_course,
     ratio_ends,
+    same_gap,
+    widens,
 )
 from fairgui.views.figures import (
     course,
@@ -34,16 +36,22 @@ from fairgui.views.figures import (
     gap_size,
     people,
     percent,
+    points,
+    ratio,
 )
 from fairgui.views.findings import size_of
 from fairgui.views.phrases import outcome_phrases
 from fairgui.views.subject import Dataset
 
+# A smaller change in the share with the favourable decision hardly moves a gap.
+_ANOTHER_SHARE = 0.02
+
 
 def in_sentences(data: Dataset, found: Comparison, system: System) -> list[Block]:
     headline = _headline(data, found)
+    remarks = [_cutoff_alone(data, found, headline, system), narrowed_elsewhere(data, found)]
     notices = [
-        remaining(found, system),
+        remaining(data, found, system),
         levelled_down(headline),
         grown_gaps(data, found),
         not_compared(found),
@@ -52,7 +60,7 @@ def in_sentences(data: Dataset, found: Comparison, system: System) -> list[Block
     return [
         *_opening(data, found, headline, system),
         Paragraph(_cost(data, found, system)),
-        *map(Paragraph, filter(None, [narrowed_elsewhere(data, found)])),
+        *map(Paragraph, filter(None, remarks)),
         *map(Notice, filter(None, notices)),
     ]
 
@@ -127,20 +135,42 @@ def _cost(data: Dataset, found: Comparison, system: System) -> str:
 
 
 def _ratios(data: Dataset, change: Change) -> str:
-    ratios = ratio_ends(data, change)
+    ratios = ratio_ends(data, change.ends)
     said = (f"of {name} rates {ratio_course(data, ends)}" for name, ends in ratios.items())
-    both = " The tolerance applies to both." * (len(ratios) > 1)
-    return f"The ratio {', and that '.join(said)}.{both} " * bool(ratios)
+    return f"The ratio {', and that '.join(said)}. " * bool(ratios)
 
 
 def _widening_ratio(data: Dataset, change: Change) -> str:
-    """Giving fewer people a decision narrows its gap in points, even while its ratio grows."""
     wider = [
-        f" But the ratio of {name} rates moves away from 1: it {ratio_course(data, (was, now))}."
-        for name, (was, now) in ratio_ends(data, change).items()
-        if distance_from_one(now) > distance_from_one(was) + 0.01 and change.size.value < 0
+        f" But the ratio of {name} rates moves away from 1: it {ratio_course(data, ends)}."
+        for name, ends in ratio_ends(data, change.ends).items()
+        if widens(ends) and change.size.value < 0
     ]
     return "".join(wider)
+
+
+def _cutoff_alone(data: Dataset, found: Comparison, change: Change | None, system: System) -> str:
+    """A method gets the credit for what giving a decision to fewer people would do anyway."""
+    was, now = (each.overall["favourable_rate"].value for each in (found.before, found.after))
+    if not change or abs(now - was) < _ANOTHER_SHARE:
+        return ""
+    moved = by_cutoff_alone(data.results, found, system)
+    if not moved or not (gap := same_gap(change.before, moved)) or not gap.difference.defined:
+        return ""
+    name, ends = farthest_ratio(data, (gap, change.after))
+    write = partial(ratio, bounds=data.plan.rules.bounds(by_ratio=True))
+    ratios = (
+        f" The ratio of {name} rates would be {write(ends[0])}, against {write(ends[1])}."
+        if name
+        else ""
+    )
+    return (
+        f"For comparison, {found.base.name} could just move its cut-off, until "
+        f"{percent(moved.overall['favourable_rate'].value)} have the favourable decision. The gap "
+        f"in {gap_name(gap)} would then be {points(gap.difference.value)} points, against this "
+        f"alternative's {points(change.after.difference.value)}.{ratios} Accuracy would be "
+        f"{percent(moved.overall['accuracy'].value)}."
+    )
 
 
 def _who_gains(data: Dataset, found: Comparison, system: System) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from fairgui.audit.comparing import Change
-from fairgui.fairness.results import Estimate, Gap
+from fairgui.fairness.results import Estimate, Fairness, Gap
 from fairgui.views.figures import (
     course,
     interval,
@@ -31,14 +31,32 @@ def judged(change: Estimate, write: Callable[[float], str] = signed, unit: str =
     return f"{write(change.value)}{unit} (95% interval {interval(change, write)}){noise}"
 
 
-def ratio_ends(data: Dataset, change: Change) -> dict[str, Sequence[float]]:
+def ratio_ends(data: Dataset, ends: Sequence[Gap]) -> dict[str, Sequence[float]]:
     """Before and after, for each ratio that the tolerance applies to."""
-    if not change.before.metric.is_decision_rate:
+    if not ends[0].metric.is_decision_rate:
         return {}
-    ratios: dict[str, Sequence[float]] = {"favourable": [gap.ratio.value for gap in change.ends]}
+    ratios: dict[str, Sequence[float]] = {"favourable": [gap.ratio.value for gap in ends]}
     if data.plan.rules.judges_adverse_rate:
-        ratios["adverse"] = [gap.complement_ratio for gap in change.ends]
+        ratios["adverse"] = [gap.complement_ratio for gap in ends]
     return ratios
+
+
+def farthest_ratio(data: Dataset, ends: Sequence[Gap]) -> tuple[str, Sequence[float]]:
+    """Of `ratio_ends`, the one that ends up farthest from 1. It has no name if there is none."""
+    named = ratio_ends(data, ends).items()
+    return max(named, key=lambda each: distance_from_one(each[1][-1]), default=("", ()))
+
+
+def widens(ratios: Sequence[float]) -> bool:
+    """Giving fewer people a decision narrows its gap in points, even while its ratio grows."""
+    was, now = map(distance_from_one, ratios)
+    return now > was + 0.01
+
+
+def same_gap(gap: Gap, fairness: Fairness) -> Gap | None:
+    """That comparison, as it comes out for other decisions about the same people."""
+    others = fairness.breakdowns[gap.attribute].gaps_in(gap.metric.key)
+    return next((each for each in others if each.test == gap.test), None)
 
 
 def ratio_course(data: Dataset, ends: Sequence[float]) -> str:

@@ -25,6 +25,7 @@ FULL, WITHOUT_IT, WITHOUT_ALL = "full", "without it", "without all"
 
 _LARGEST = 9
 _FEWEST_EXPLAINED = 10
+_WORTH_NAMING = 0.2
 
 
 def comparisons(subject: Subject) -> dict[str, tuple[str, str, str]]:
@@ -65,9 +66,11 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
     if not parts.any():
         raise CannotApply("The model's scores do not differ between these groups.")
     total = float(parts.sum())
-    leading = int(np.argmax(parts * np.sign(total)))
+    leading, *others = np.argsort(-parts * np.sign(total), kind="stable").tolist()
     share = parts[leading] / total if total else math.inf
     part = f"about {share:.0%} of the gap" if share <= 1 else "more than the whole gap"
+    if others and share <= 1 and (second := parts[others[0]] / total) >= _WORTH_NAMING:
+        part += f", and {shap.inputs[others[0]]} for about {second:.0%}"
     opening = f"Without {in_words(removed)}, the" if removed else "The"
     if len(shap.rows) < subject.system.audited:
         opening = f"In a sample of {len(shap.rows):,} rows, {mid_sentence(opening)}"
@@ -112,7 +115,8 @@ def _own_part(shap: Shap, parts: Floats, attribute: str) -> list[Paragraph]:
     share = parts[shap.inputs.index(attribute)] / parts.sum()
     text = (
         f"The model's use of {attribute} itself accounts for about {share:.0%} of the gap. "
-        "Removing it may change decisions far less than that, as other inputs take its place."
+        "That is not what removing it would change, since other inputs take its place: Ablation "
+        "measures that."
     )
     return [Paragraph(text)] * bool(0.1 <= share <= 1)
 

@@ -30,7 +30,7 @@ def controlled_story(subject: Subject, found: Controlled) -> Story:
     after += interval_words(found, found.difference, figures.points)
     size = (
         f"the difference in favourable rates goes from {figures.points(raw.difference.value)} to "
-        f"{after}, and {ratio_words(subject, raw, found)}"
+        f"{after}, and {ratio_words(subject, found, raw)}"
     )
     return story(subject, raw, found, f"after controlling for {controls}", size)
 

@@ -42,9 +42,9 @@ class Draft:
             return ""
         if model.key == plan.report.main_model:
             return f"{model.name} was the auditor's choice to show here."
-        if any(each.base == model.key for each in plan.mitigation.chosen):
-            return f"{model.name} is shown here, since the auditor chose an alternative to it."
-        return f"{model.name} did best in cross-validation, and so is shown here."
+        if model is self.results.best_validated[0]:
+            return f"{model.name} did best in cross-validation, and so is shown here."
+        return f"{model.name} is shown here, since the auditor chose an alternative to it."
 
     @cached_property
     def publication(self) -> Publication:

@@ -8,8 +8,10 @@ from functools import partial
 
 from fairgui.audit.plan import Plan
 from fairgui.core.errors import in_words
+from fairgui.data.groups import NOT_RECORDED
 from fairgui.document.axes import plain
 from fairgui.document.blocks import Badge, Cell, Finding, Grid
+from fairgui.fairness.counts import JOINER
 from fairgui.fairness.measures import people_for_significance, people_to_settle
 from fairgui.fairness.metrics import is_one_sided
 from fairgui.fairness.results import Gap
@@ -61,6 +63,28 @@ def group_name(group: str | None) -> str:
     return f"{group} group" if is_plain else f"“{group}” group"
 
 
+def is_unrecorded(group: str) -> bool:
+    return NOT_RECORDED in group.split(JOINER)
+
+
+def is_about_records(group: str, worse_off: str | None) -> bool:
+    """That people with no record did better shows nothing against the reference in particular."""
+    return is_unrecorded(group) and worse_off != group
+
+
+def who_is_worse_off(group: str, worse_off: str | None) -> str:
+    """Such as "Female group is worse off", where `group` was compared with a reference."""
+    if is_about_records(group, worse_off):
+        return f"{group_name(group)} is better off"
+    return f"{group_name(worse_off)} is worse off"
+
+
+def against_whom(group: str, worse_off: str | None) -> str:
+    if is_about_records(group, worse_off):
+        return f"in favour of the {group_name(group)}"
+    return f"against the {group_name(worse_off)}"
+
+
 def tolerance(plan: Plan) -> str:
     rules = plan.rules
     rates = f"the favourable {'and the adverse ' * rules.judges_adverse_rate}rate"
@@ -105,7 +129,8 @@ def sentence(subject: Subject, gap: Gap) -> str:
     rules = subject.rules
     parts = [comparison(subject, gap), f"That is {size_of(gap, rules)}{_other_ratio(gap, rules)}."]
     if gap.state == State.DISPARITY:
-        parts.append(extent(subject, gap))
+        p = figures.p_value(gap.evidence.p_adjusted, rules.alpha)
+        parts += [f"It is significant (adjusted p {p}).", extent(subject, gap)]
     elif gap.state == State.WITHIN_TOLERANCE:
         parts.append("The whole interval is within the tolerance.")
     else:
@@ -213,8 +238,8 @@ def compared(gap: Gap) -> str:
 
 
 def _worse_off(subject: Subject, gap: Gap) -> str:
-    text = f"{group_name(gap.worse_off)} is worse off"
-    if gap.metric.test != "ppv":
+    text = who_is_worse_off(gap.group, gap.worse_off)
+    if gap.metric.test != "ppv" or is_about_records(gap.group, gap.worse_off):
         return text
     if subject.phrases.positive_is_good:
         return (
@@ -225,13 +250,22 @@ def _worse_off(subject: Subject, gap: Gap) -> str:
 
 
 def extent(subject: Subject, gap: Gap) -> str:
-    amount = people(gap.shortfall) if gap.shortfall >= 0.5 else "less than one person"
+    def some(count: float) -> str:
+        return people(count) if count >= 0.5 else "less than one person"
+
+    amount = some(gap.shortfall)
     opening, group = f"The {_worse_off(subject, gap)}", group_name(gap.group)
     if gap.metric.test == "ppv":
         return f"{opening}. The gap amounts to {amount} in the {group}."
     if gap.worse_off == gap.group:
         return f"{opening}: at the reference's rate, {amount} would gain the favourable decision."
-    return f"{opening}. At its rate, {amount} in the {group} would lose the favourable decision."
+    if is_about_records(gap.group, gap.worse_off):
+        return f"{opening}, by {amount}. Check how records came to be missing."
+    own = some(abs(gap.difference.value) * gap.reference_rate.denominator)
+    return (
+        f"{opening}: at the {group}'s rate, {own} would gain the favourable decision. The other "
+        f"way round, {amount} would lose it."
+    )
 
 
 def _why_inconclusive(subject: Subject, gap: Gap) -> str:
@@ -248,13 +282,18 @@ def _why_inconclusive(subject: Subject, gap: Gap) -> str:
         )
     elif gap.beyond_tolerance:
         text = f"The estimate is beyond the tolerance, but {evidence}."
+    elif significant:
+        text = (
+            f"The rates do differ: the gap is {evidence}. Whether by more than the tolerance is "
+            "unsettled, since the estimate is within it but the interval is not."
+        )
     else:
         text = (
             f"The gap is {evidence}. Its estimate is within the tolerance, but its interval is "
             "not, so the true gap could be inside or outside the tolerance."
         )
     if gap.evidence.p >= rules.alpha and not gap.difference.may_be_zero:
-        text += " The exact test is more cautious than the interval."
+        text += " The interval alone suggests a gap, but the test is stricter, and decides."
     if gap.worse_off:
         text += f" In this data the {_worse_off(subject, gap)}."
         text += " That could be chance." * (not significant)

@@ -70,9 +70,8 @@ def firmness(subject: Subject) -> View:
     if disparities:
         worst = disparities[0]
         lead = (
-            f"The disparity that touches most people, in the {worst.metric.name.lower()} of the "
-            f"{group_name(worst.group)}, amounts to {figures.people(worst.shortfall)}"
-            f"{' in its favour' * (worst.worse_off == worst.reference)}. "
+            f"The leading disparity is in the {worst.metric.name.lower()} of the "
+            f"{group_name(worst.group)}, against the {group_name(worst.reference)}. "
             f"{_undone(firm.undoing(worst))}"
         )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fairgui.core.errors import first_few, in_words, quoted
 from fairgui.document.blocks import (
     Block,
+    Finding,
     Heading,
     Lead,
     Notice,
@@ -15,12 +16,14 @@ from fairgui.fairness.rules import State
 from fairgui.views import findings
 from fairgui.views.cautions import cautions
 from fairgui.views.checks import to_look_at
+from fairgui.views.contributions import comparisons
 from fairgui.views.draft import Draft
-from fairgui.views.figures import counted, mid_sentence
+from fairgui.views.figures import mid_sentence
 from fairgui.views.firmness import weighed_findings
 from fairgui.views.overview import states_by_system, states_grid
+from fairgui.views.phrases import rows_set_aside
 from fairgui.views.report_mitigation import mitigation_findings
-from fairgui.views.second_looks import on_amounts, second_looks
+from fairgui.views.second_looks import more_disparities, on_amounts, second_looks
 from fairgui.views.subject import Subject
 from fairgui.views.summary import all_findings, most_telling, scope
 
@@ -57,13 +60,28 @@ def _is_alone(draft: Draft) -> bool:
 
 def _described(draft: Draft, subject: Subject, room: int) -> Iterator[Block]:
     found = all_findings(subject)
-    yield from (Lead(findings.tally(found)), Paragraph(scope(subject)))
-    yield from map(Notice, cautions(subject))
     looks = list(second_looks(subject, 3 if subject.system.is_recorded else 1))
+    yield from (Lead(findings.tally(found) + more_disparities(looks)), Paragraph(scope(subject)))
+    yield from map(Notice, cautions(subject))
     shown = most_telling(subject, found, room)
     if _is_alone(draft):
         yield _basis(draft, is_partial=len(shown) < len(found))
-    yield from (*weighed_findings(subject, shown), *looks)
+    yield from weighed_findings(subject, shown)
+    yield from _drivers(draft, subject, shown)
+    if subject.plan.report.layout == "full" and any(isinstance(each, Finding) for each in looks):
+        yield Heading("Further analyses" + f": {subject.system.name}" * (not _is_alone(draft)), 2)
+    yield from looks
+
+
+def _drivers(draft: Draft, subject: Subject, shown: list[Gap]) -> list[Paragraph]:
+    """What lies behind a model's first disparity."""
+    if not subject.system.model or "explanations" in subject.plan.report.left_out:
+        return []
+    labels = {named: label for label, named in comparisons(subject).items()}
+    grave = ((g.attribute, g.group, str(g.reference)) for g in shown if g.state == State.DISPARITY)
+    label = next((labels[named] for named in grave if named in labels), None)
+    blocks = draft.view("drivers", subject, label).blocks if label else ()
+    return [Paragraph(block.text) for block in blocks if isinstance(block, Lead)]
 
 
 def _data_warning(draft: Draft) -> Iterator[Notice]:
@@ -80,10 +98,8 @@ def _basis(draft: Draft, *, is_partial: bool) -> Paragraph:
         "attributes and rates. "
     )
     text = f"{some * is_partial}The tolerance is {findings.tolerance(draft.results.plan)}."
-    if set_aside := sum(draft.results.table.set_aside.values()):
-        text += f" Filters and other steps set aside {counted(set_aside, 'row')} first."
     reasons = (each.reason for each in draft.results.plan.preparation.filters if each.reason)
-    return Paragraph(" ".join([text, *reasons]))
+    return Paragraph(" ".join([text, rows_set_aside(draft.results.table), *reasons]).strip())
 
 
 def _chosen_later(draft: Draft) -> Iterator[Paragraph]:
@@ -119,6 +135,21 @@ def _models(draft: Draft, models: list[Subject], room: int) -> Iterator[Block]:
     if found[worst] and not found[main]:
         yield Paragraph(f"{worst.system.name} shows the most disparities. Its largest:")
         yield from weighed_findings(worst, found[worst][:1])
+    elif said_of_others := list(_only_in_others(main, found)):
+        yield Paragraph(f"{' '.join(said_of_others)} {main.system.name} does not.")
+
+
+def _only_in_others(main: Subject, found: dict[Subject, list[Gap]]) -> Iterator[str]:
+    """The main model's findings could pass for those of every model."""
+    known = {(gap.attribute, gap.metric.test) for gap in found[main]}
+    for subject, gaps in found.items():
+        named = {
+            (gap.attribute, gap.metric.test): f"{gap.metric.name.lower()} by {gap.attribute}"
+            for gap in gaps
+            if gap.attribute in main.plan.attributes
+        }
+        if new := [name for topic, name in named.items() if topic not in known]:
+            yield f"{subject.system.name} shows a disparity in {in_words(first_few(new, 4))}."
 
 
 def _disparities(subject: Subject) -> list[Gap]:

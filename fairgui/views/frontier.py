@@ -2,34 +2,25 @@
 
 import math
 
-from msgspec.structs import replace
-
 from fairgui.audit.frontier import Frontier, Point, base_name, has_collapsed, key_of, name_of
 from fairgui.audit.plan import Plan
-from fairgui.audit.results import Results
-from fairgui.core.errors import in_words
 from fairgui.document.axes import number_axis, percent_axis
-from fairgui.document.blocks import Action, Badge, Block, Figure, Finding, Grid, Lead, View
+from fairgui.document.blocks import Block, Figure, Grid, Lead, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points, Shape
 from fairgui.document.palette import series
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.catalogue import LEAVE_OUT, METHODS, UNCHANGED, method_of
-from fairgui.mitigation.trial import Alternative
 from fairgui.views.alternatives import (
-    COLLAPSED,
     avoids_the_attribute,
-    errors_overall,
-    favoured,
     gap_name,
     refusal_notices,
     rows_note,
     searched,
-    warnings_about,
 )
 from fairgui.views.choosing import undominated
-from fairgui.views.figures import counted, decimal, gap_size, percent
-from fairgui.views.findings import group_name
+from fairgui.views.figures import decimal, gap_size, percent
+from fairgui.views.frontier_words import card, has_wider_ratio, search_lead, toggled
 from fairgui.views.gap_charts import points_axis
 from fairgui.views.subject import CannotApply, Dataset
 from fairgui.views.theta import STRONG_PARITY
@@ -43,7 +34,6 @@ _KEYS = {
     method.key: Key(method.name, series(at), _SHAPES[at % len(_SHAPES)])
     for at, method in enumerate(METHODS)
 }
-CHOSEN = Badge("Chosen", "accent")
 _SUGGESTED = 3
 _FAR = 0.02
 _AVOIDING = "avoiding"
@@ -81,9 +71,9 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     # A card keeps its place when it is chosen, so that a second click cannot hit another.
     chosen = [point for point in found.points if point.alternative in plan.mitigation.chosen]
     described = dict.fromkeys((*(p for p in reversed(chosen) if p not in suggested), *suggested))
-    cards = [_finding(data.results, point) for point in described]
+    cards = [card(data, point) for point in described]
     blocks: list[Block] = [
-        Lead(_lead(plan, found, affordable, avoiding)),
+        Lead(search_lead(data, affordable, avoiding)),
         # One comes before the chart, so that a small screen shows something to click.
         *cards[:1],
         _figure(plan, found, shown, measure),
@@ -93,7 +83,7 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     return View(
         "Alternatives",
         blocks,
-        [_grid(plan, shown, affordable)],
+        [_grid(data, shown, affordable)],
         [
             "Each point is one method at one setting. Up and to the left is better, and the dashed "
             "line joins those that nothing beats on both counts.",
@@ -116,64 +106,6 @@ def _suggested(affordable: list[Point]) -> list[Point]:
     by_method = {point.alternative.method: point for point in reversed(affordable)}
     best = (p for each in (by_base, by_method) for p in affordable if p in each.values())
     return list(dict.fromkeys(best))[: max(_SUGGESTED, len(by_base))]
-
-
-def _lead(plan: Plan, found: Frontier, affordable: list[Point], avoiding: list[Point]) -> str:
-    tried = sum(point.alternative.method != UNCHANGED for point in found.points)
-    narrow = (
-        f"{len(affordable):,} narrow"
-        if len(affordable) > 1
-        else f"{len(affordable) or 'none'} narrows"
-    )
-    some = "All" if len(avoiding) == len(affordable) > 1 else len(avoiding) or "None"
-    unaided = f" {some} of them can decide without {in_words(plan.target, 'or')}"
-    is_opaque = any(point.alternative.base not in plan.training.models for point in avoiding)
-    unaided += ", unless the recorded scores use it." if is_opaque else "."
-    is_mixed = len({point.alternative.base for point in found.points}) > 1
-    each = ", each against the system that it starts from" * is_mixed
-    if affordable:
-        ends = (
-            gap_size(each.aimed_gap(plan))
-            for each in (affordable[0], found.start_of(affordable[0]))
-        )
-        unaided += f" At that cost, the narrowest gap left is {' points, from '.join(ends)}."
-    chosen = f" Chosen: {'; '.join(name_of(plan, each) for each in plan.mitigation.chosen)}."
-    return (
-        f"Of {counted(tried, 'alternative')} tried{'' if found.is_complete else ' so far'}, "
-        f"{narrow} the {gap_name(plan)} for at most {gap_size(plan.mitigation.give_up)} points of "
-        f"accuracy{each}.{unaided * bool(affordable)}{chosen * bool(plan.mitigation.chosen)}"
-    )
-
-
-def _toggled(plan: Plan, alternative: Alternative) -> Plan:
-    chosen = plan.mitigation.chosen
-    others = tuple(each for each in chosen if each != alternative)
-    chosen = others if alternative in chosen else (*others, alternative)
-    return replace(plan, mitigation=replace(plan.mitigation, chosen=chosen, target=plan.target))
-
-
-def _finding(results: Results, point: Point) -> Finding:
-    plan, start, alternative = results.plan, results.frontier.start_of(point), point.alternative
-    is_chosen = alternative in plan.mitigation.chosen
-    gap = start.widest(plan)
-    where = f" (in the {gap.metric.name.lower()} of the {group_name(gap.group)})" if gap else ""
-    sentences = [
-        f"On validation rows the gap is {gap_size(point.aimed_gap(plan))} points, against "
-        f"{gap_size(start.aimed_gap(plan))} for {name_of(plan, start.alternative)}{where}. "
-        "Accuracy is "
-        f"{percent(point.accuracy)}, against {percent(start.accuracy)}.",
-        errors_overall(start.fairness, point.fairness),
-        favoured(start.fairness, point.fairness),
-        *[COLLAPSED] * has_collapsed(point.fairness),
-        *warnings_about(results, alternative),
-        *["Before and after shows how it does on the test rows."] * is_chosen,
-    ]
-    return Finding(
-        CHOSEN if is_chosen else Badge("Alternative", "not_assessable"),
-        name_of(plan, alternative),
-        " ".join(sentences),
-        Action("Remove" if is_chosen else "Use", _toggled(plan, alternative)),
-    )
 
 
 def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Figure:
@@ -201,7 +133,7 @@ def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Fi
         alternative, key = point.alternative, _KEYS[point.alternative.method]
         if alternative in plan.mitigation.chosen:
             marks.append(Points([gap], [height], "ink", 6.5, "ring"))
-        click = None if alternative.method == UNCHANGED else _toggled(plan, alternative)
+        click = None if alternative.method == UNCHANGED else toggled(plan, alternative)
         marks.append(
             Points(
                 [gap],
@@ -219,15 +151,15 @@ def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Fi
     note = rows_note(plan)
     if hidden := len(tried) - len(shown):
         note += (
-            f" Not drawn: {hidden:,} that lose far more accuracy, or give nearly everyone one "
-            "decision."
+            " Not drawn, for losing far more accuracy or giving nearly everyone one decision: "
+            f"{hidden:,}."
         )
     title = f"{'AUC' if measure == 'auc' else 'Accuracy'} against the gap"
     return Figure(title, [Chart(x, y, marks)], 150, [*legend, Key("Chosen", "ink", "ring")], note)
 
 
-def _grid(plan: Plan, tried: list[Point], affordable: list[Point]) -> Grid:
-    is_mixed = len({point.alternative.base for point in tried}) > 1
+def _grid(data: Dataset, tried: list[Point], affordable: list[Point]) -> Grid:
+    plan, is_mixed = data.plan, len({point.alternative.base for point in tried}) > 1
 
     def remarks(point: Point) -> str:
         method = method_of(point.alternative.method)
@@ -236,6 +168,7 @@ def _grid(plan: Plan, tried: list[Point], affordable: list[Point]) -> Grid:
             * (bool(method.own_model) and is_mixed),
             *["collapsed to one decision"] * has_collapsed(point.fairness),
             *["randomised"] * method.is_lottery,
+            *["the ratio of decision rates gets worse"] * has_wider_ratio(data, point),
         ]
         return f"\n{', '.join(said)}" if said else ""
 

@@ -16,8 +16,8 @@ from fairgui.views.controlled import (
     proxy_cautions,
     separation_notices,
 )
-from fairgui.views.figures import p_value
-from fairgui.views.findings import comparison, group_name, tally
+from fairgui.views.figures import counted, p_value
+from fairgui.views.findings import comparison, group_name, is_about_records, tally
 from fairgui.views.pockets import pockets_grids
 from fairgui.views.strata import (
     each_stratum_grid,
@@ -29,7 +29,7 @@ from fairgui.views.strata import (
 from fairgui.views.subject import CannotApply, Subject
 
 _DISPARITY = Badge("Disparity, like for like", "disparity")
-_OTHER = Badge("Like for like", "accent")
+_OTHER = Badge("Like for like", "not_assessable")
 _SINGLY = (
     "Only single attributes are compared like for like, and not their intersections. The nearest "
     "thing is to compare within one of the two attributes as well."
@@ -169,15 +169,18 @@ def like_for_like_tally(subject: Subject) -> Iterator[Paragraph]:
     standing: dict[str, dict[str, None]] = {}
     for gap, each in adjusted:
         if each.p_adjusted < subject.rules.alpha and each.state != State.WITHIN_TOLERANCE:
-            kind = "Worse off" + ", but perhaps within the tolerance" * (
-                each.state != State.DISPARITY
-            )
-            standing.setdefault(kind, {})[
-                f"the {group_name(each.worse_off)} (by {label_of(gap)})"
-            ] = None
+            kind, group = "Worse off", each.worse_off
+            if is_about_records(gap.group, group):
+                kind, group = "Better off", gap.group
+            kind += ", but perhaps within the tolerance" * (each.state != State.DISPARITY)
+            standing.setdefault(kind, {})[f"the {group_name(group)} (by {label_of(gap)})"] = None
     said += [
         f"{kind}: {in_words(first_few(standing[kind], 4))}." for kind in sorted(standing, key=len)
     ]
+    if parts := sum(len(each.pockets) for each in within):
+        said.append(
+            f"Testing each kind of case alone finds a disparity in {counted(parts, 'part')}."
+        )
     if said:
         untested = ["other rates"] * subject.system.fairness.has_outcomes
         untested += ["intersections"] * bool(subject.plan.intersections)

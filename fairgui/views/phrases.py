@@ -6,7 +6,8 @@ from fairgui.audit.plan import Plan
 from fairgui.audit.results import Origin
 from fairgui.core.errors import in_words
 from fairgui.data.sides import NEITHER, POSITIVE, Sides
-from fairgui.views.figures import mid_sentence, people, percent
+from fairgui.data.table import Table
+from fairgui.views.figures import counted, mid_sentence, people, percent
 
 
 @dataclass(frozen=True)
@@ -110,3 +111,8 @@ def set_aside(sides: Sides) -> str:
         if count
     ]
     return f"Set aside: {in_words(reasons)}." if reasons else ""
+
+
+def rows_set_aside(table: Table) -> str:
+    rows = sum(table.set_aside.values())
+    return f"Filters and other steps set aside {counted(rows, 'row')} first." * bool(rows)

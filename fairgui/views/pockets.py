@@ -14,7 +14,7 @@ from fairgui.views.findings import group_name
 from fairgui.views.subject import Subject
 
 IN_ONE_PART = Badge("Disparity in one part", "disparity")
-_WITH_A_MATCH = ", counting those with a like case in the other group"
+_WITH_A_MATCH = ", leaving out people with nobody alike in the other group"
 _MOST_CARDS, _MOST_ROWS = 3, 60
 
 
@@ -30,21 +30,23 @@ def _finding(subject: Subject, whole: Within, pocket: Within) -> Finding:
     p = figures.p_value(pocket.p_adjusted, subject.rules.alpha)
     over_all = findings.STATE_NAMES[whole.state].lower()
     if whole.state == State.DISPARITY:
-        over_all = f"a disparity against the {group_name(whole.worse_off)}"
+        over_all = f"a disparity {findings.against_whom(gap.group, whole.worse_off)}"
     others = [name for name in subject.plan.probes.strata if name not in dict(pocket.where)]
-    matched = f"Compared within {quoted(others)}" if len(pocket.strata) > 1 else "There"
+    matched = f"Matched on {quoted(others)} as well" if len(pocket.strata) > 1 else "There"
+    is_about_records = findings.is_about_records(gap.group, pocket.worse_off)
+    side = f"{gap.group} better off" if is_about_records else f"{pocket.worse_off} worse off"
     elsewhere = (
         f" In all other cases, the ratio of favourable rates is "
         f"{figures.ratio(pocket.elsewhere.value, subject.rules.bounds(by_ratio=True))}."
     )
     return Finding(
         IN_ONE_PART,
-        f"{gap.attribute}: {pocket.worse_off} worse off where {where_words(pocket.where)}",
+        f"{gap.attribute}: {side} where {where_words(pocket.where)}",
         f"{figures.percent(own.value)} of the {group_name(gap.group)} ({figures.fraction(own)}) "
         f"{subject.phrases.of_metric('favourable_rate')[1]}, against "
         f"{figures.percent(other.value)} of the {group_name(gap.reference)} "
         f"({figures.fraction(other)}){_WITH_A_MATCH * (len(pocket.strata) > 1)}. {matched}, "
-        f"{ratio_words(subject, gap, pocket)}. Allowing for the {pocket.tried:,} such tests that "
+        f"{ratio_words(subject, pocket)}. Allowing for the {pocket.tried:,} such tests that "
         f"were made, p is {p}.{few_people(pocket)}{elsewhere * pocket.elsewhere.defined} "
         f"Like for like over all cases, the gap is {over_all}.",
     )

@@ -93,9 +93,7 @@ def _significance(draft: Draft) -> Iterator[Block]:
                 yield Paragraph(significance.significance_lead(tested, rules, family))
         if disparities := [gap for gap in all_findings(subject) if gap.state == State.DISPARITY]:
             listed = disparities[:_MOST_DISPARITIES_LISTED]
-            title = (
-                f"The disparities that touch most people ({len(listed)} of {len(disparities):,})"
-            )
+            title = f"The leading disparities ({len(listed)} of {len(disparities):,})"
             yield significance.tests_grid(title, listed, rules)
         for part in fairness.breakdowns.values():
             listed, title = part.findings[:_MOST_TESTS_LISTED], f"Tests by {part.name}"

@@ -12,7 +12,7 @@ from fairgui.mitigation.change import DRAWS
 from fairgui.views.draft import Draft
 from fairgui.views.figures import percent
 from fairgui.views.findings import tally
-from fairgui.views.frontier import CHOSEN
+from fairgui.views.frontier_words import CHOSEN
 from fairgui.views.subject import Subject
 from fairgui.views.summary import all_findings
 

@@ -45,7 +45,7 @@ def strata_story(subject: Subject, within: Within) -> Story:
             f"No value of “{name}” has people of both the {group_name(pooled.group)} and the "
             f"{group_name(pooled.reference)}, so they cannot be compared like for like."
         )
-    told = story(subject, pooled, within, f"within “{name}”", ratio_words(subject, pooled, within))
+    told = story(subject, pooled, within, f"within “{name}”", ratio_words(subject, within, pooled))
     compared = float(within.tables[1].sum()) / pooled.rate.denominator
     text = told.text + (compared < 0.9) * (
         f" Only {figures.percent(compared)} of the {group_name(pooled.group)} share their "
@@ -59,7 +59,7 @@ def strata_story(subject: Subject, within: Within) -> Story:
     pockets, named = pocket_findings(subject, within), []
     if within.disagreement_p_adjusted < subject.rules.alpha:
         p = figures.p_value(within.disagreement_p_adjusted, subject.rules.alpha)
-        text += f" The gap differs with “{name}” (adjusted p {p})."
+        text += f" The gap is wider for some values of “{name}” than for others (adjusted p {p})."
         if not pockets:
             named = _standing_out(subject, within) or ["No single value stands out."]
     return Story(text, told.is_news, tuple(named), pockets)

@@ -2,16 +2,15 @@
 
 from collections.abc import Hashable, Sequence
 
-from fairgui.data.groups import NOT_RECORDED
-from fairgui.document.blocks import Block, Lead, Notice, Paragraph, View
+from fairgui.document.blocks import Block, Heading, Lead, Notice, Paragraph, View
 from fairgui.fairness.results import Gap, findings_in
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views import findings
 from fairgui.views.cautions import cautions
 from fairgui.views.firmness import weighed_findings
 from fairgui.views.overview import states_grid
-from fairgui.views.phrases import echo, set_aside
-from fairgui.views.second_looks import on_amounts, second_looks
+from fairgui.views.phrases import echo, rows_set_aside, set_aside
+from fairgui.views.second_looks import more_disparities, on_amounts, second_looks
 from fairgui.views.subject import Subject
 
 _IN_SENTENCES = 10
@@ -45,7 +44,7 @@ def most_telling(subject: Subject, found: Sequence[Gap], room: int) -> list[Gap]
         is_minor = not (is_solid or gap.evidence.p_adjusted < alpha)
         group = {(gap.state, gap.attribute, gap.group)} if is_single else set()
         repeats = topics <= told, group <= told
-        opens = is_solid and gap.group != NOT_RECORDED and gap.attribute not in told
+        opens = is_solid and not findings.is_unrecorded(gap.group) and gap.attribute not in told
         told.update(() if is_minor else topics | group | {*[gap.attribute] * opens})
         lesser = (not opens, states.index(gap.state), not gap.evidence.p < alpha)
         return (
@@ -54,21 +53,47 @@ def most_telling(subject: Subject, found: Sequence[Gap], room: int) -> list[Gap]
             *(repeats[0], all(repeats)),
         )
 
+    found = _worth_telling(subject, found) or found
     places = list(map(place, found))
     return [found[at] for at in sorted(sorted(range(len(found)), key=places.__getitem__)[:room])]
+
+
+def _worth_telling(subject: Subject, found: Sequence[Gap]) -> list[Gap]:
+    """Spare room is not filled with chance gaps of three people. The tables have those."""
+    singles, alpha = subject.plan.attributes, subject.rules.alpha
+    named = [g for g in found if g.attribute in singles and not findings.is_unrecorded(g.group)]
+    has_large = {gap.attribute for gap in named if gap.rate.denominator >= SMALL_GROUP}
+    worth = {
+        gap.test
+        for gap in named
+        if gap.rate.denominator >= SMALL_GROUP
+        or gap.evidence.p < alpha
+        or gap.attribute not in has_large
+    }
+    return [gap for gap in found if gap.test in worth or gap.evidence.p_adjusted < alpha]
 
 
 def summary(subject: Subject) -> View:
     found = all_findings(subject)
     told = most_telling(subject, found, _IN_SENTENCES)
-    blocks: list[Block] = [
-        Lead(findings.tally(found)),
-        Paragraph(scope(subject)),
+    looks, amounts = list(second_looks(subject)), on_amounts(subject)
+    tally = findings.tally(found) + more_disparities(looks)
+    context: list[Block] = [
+        Paragraph(f"{scope(subject)} {rows_set_aside(subject.table)}".strip()),
         *[Notice(findings.STAND_IN)] * bool(subject.system.model),
         *map(Notice, cautions(subject)),
         *_reference_hint(told[0]),
-        *on_amounts(subject),
-        *second_looks(subject),
+    ]
+    if subject.plan.splits_the_amount and subject.system.is_recorded:
+        # The user asked about the amount, and its two halves are only a second way to look at it.
+        means, *cards = amounts
+        halves = Heading("Above or below the median")
+        opening = [Lead(means.text), *cards, halves, Paragraph(tally), *context]
+    else:
+        opening = [Lead(tally), *context, *amounts]
+    blocks: list[Block] = [
+        *opening,
+        *looks,
         *weighed_findings(subject, told),
     ]
     tests = {gap.test for gap in told}
@@ -90,7 +115,8 @@ def summary(subject: Subject) -> View:
 
 
 def _reference_hint(gap: Gap) -> list[Block]:
-    if gap.state != State.DISPARITY or gap.worse_off != gap.reference:
+    is_reference_behind = gap.worse_off == gap.reference and not findings.is_unrecorded(gap.group)
+    if gap.state != State.DISPARITY or not is_reference_behind:
         return []
     text = (
         f"The reference, the {findings.group_name(gap.reference)}, is the worse-off side of the "

@@ -77,7 +77,7 @@ def test_strata_controls_dates_subgroups_and_amounts(user, tmp_path):
     user.click("Find hidden subgroups")
     user.wait_for("in one half of the rows")
     user.tab("How firm?")
-    assert "The disparity that touches most people" in user.view()
+    assert "The leading disparity is in the" in user.view()
     user.tab("Summary")
     assert "Like for like  ·  sex: Female against Male" in user.view()
 

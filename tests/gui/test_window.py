@@ -108,9 +108,8 @@ def test_swapping_the_sides_swaps_their_words_and_asks_again_which_is_good(user)
     assert "good or bad" in user.text()
     user.click("Bad for them, like a refusal or a high-risk rating", "Apply changes")
     user.wait_for("were refused, which is bad for them")
-    finding = "44.1% of the “65 or more” group (1,280 of 2,901) were approved"
-    assert finding in before
-    assert finding in user.view()
+    assert "44.1% of the “65 or more” group (1,280 of 2,901) were approved" in before
+    assert "55.9% of the “65 or more” group (1,621 of 2,901) were refused" in user.view()
 
 
 def test_a_name_still_being_typed_goes_to_its_own_attribute(user):

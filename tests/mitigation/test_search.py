@@ -10,7 +10,7 @@ import pytest
 from fairlearn import metrics as fairlearn
 from msgspec.structs import replace
 
-from fairgui.audit.comparing import compare
+from fairgui.audit.comparing import by_cutoff_alone, compare
 from fairgui.audit.frontier import key_of
 from fairgui.audit.mitigation_plan import Mitigation
 from fairgui.audit.plan import Plan
@@ -24,6 +24,7 @@ from fairgui.document.blocks import Finding
 from fairgui.export.spreadsheet import view_text
 from fairgui.export.tables import csv_files
 from fairgui.mitigation.catalogue import METHODS, uses_group
+from fairgui.mitigation.thresholds import COMMON
 from fairgui.mitigation.trial import Alternative
 from fairgui.views.catalogue import VIEWS, show
 from tests.helpers import CHOSEN, OUTCOME, cases, pdf_text, report_pdf, run_audit, training_plan
@@ -124,7 +125,7 @@ def test_before_and_after_counts_people_and_says_what_it_must(searched, data):
         )
     assert f"from {1 - judged.old.mean():.1%} to {1 - judged.new.mean():.1%}." in text
     assert "uses each person's sex at the moment of decision" in text
-    assert "Gaps that grew by more than chance, in points: positive predictive value" in text
+    assert "These gaps grew by more than chance: positive predictive value" in text
     assert "randomised (seed 0)" in text_of(searched, "change", searched.alternatives[5].key)
 
 
@@ -435,7 +436,7 @@ def test_a_clear_gain_on_another_attribute_is_named(data):
     assert "On other attributes" not in text_of(run_audit(data, plan), "change")
     plan = replace(plan, protected=(Attribute("sex"), Attribute("title")))
     text = text_of(run_audit(data.assign(title=data.sex + "s"), plan), "change")
-    assert "On other attributes, gaps that narrowed by more than chance" in text
+    assert "On other attributes, these gaps narrowed by more than chance" in text
 
 
 def test_alternatives_without_the_attribute_decide_as_if_it_had_never_been_an_input(data):
@@ -471,7 +472,11 @@ def test_being_told_another_attribute_is_warned_of_but_does_not_count_as_using_t
     results = run_audit(data, replace(plan, protected=(Attribute("sex"), Attribute("region"))))
     text, count = text_of(results, "frontier"), len(results.frontier.affordable(results.plan))
     assert count > 2 and "All of them can decide without sex" in text
-    assert text.count("is told each person's region") == text.count("On validation rows") > 1
+    assert (
+        text.count("is told each person's region")
+        == text.count("On validation rows the gap is")
+        > 1
+    )
 
 
 def test_the_judges_lead_gives_the_accuracy_of_guessing(searched, data):
@@ -509,3 +514,39 @@ def test_a_gap_that_narrows_in_points_while_its_ratio_grows_says_so():
     lead = text_of(run_audit(data, on_scores(chosen, cutoff=1)), "change").splitlines()[1]
     assert "But the ratio of adverse rates moves away from 1" in lead
     assert "ratio of favourable rates moves" not in lead
+
+
+def test_an_alternative_is_set_beside_a_cutoff_that_favours_as_many(data):
+    results = run_audit(data, mitigating(training={"analyses": ()}, chosen=(CHOSEN[0],)))
+    base, alternative = results.systems
+    rows = base.model.trained.design.test_rows
+    scores, people = pd.Series(base.sides.scores[rows]), data.iloc[rows]
+    flagged = scores.rank(ascending=False) <= alternative.sides.of_row[rows].sum()
+    rates = (~flagged).groupby(people.sex.to_numpy()).mean()
+    moved = by_cutoff_alone(results, compare(results, alternative), alternative)
+    [gap] = moved.breakdowns["sex"].gaps_in("favourable_rate")
+    assert gap.difference.value == pytest.approx(rates.Female - rates.Male)
+
+
+def test_only_another_method_that_favours_a_different_share_is_set_beside_a_cutoff(data):
+    def said(alternative):
+        plan = mitigating(training={"analyses": ()}, chosen=(alternative,))
+        return "could just move its cut-off" in text_of(run_audit(data, plan), "change")
+
+    assert said(CHOSEN[4])
+    assert not said(Alternative("logistic", "thresholds", COMMON, 0.8))
+
+
+def test_a_card_says_when_fewer_flags_narrow_the_gap_but_widen_its_ratio(searched):
+    def ratio(point):
+        flagged = point.fairness.breakdowns["sex"].rates["adverse_rate"]
+        return flagged[0].value / flagged[1].value
+
+    start, *points = searched.frontier.points
+    worse = next(
+        p for p in points if p.alternative.aim == COMMON and 0 < ratio(p) < ratio(start) / 2
+    )
+    better = next(p for p in points if p.alternative.method == "reweigh")
+    warned = "But the ratio of adverse rates for the Female group moves away from 1"
+    assert warned in text_of(searched, "frontier", "accuracy", key_of(worse.alternative))
+    assert warned not in text_of(searched, "frontier", "accuracy", key_of(better.alternative))

@@ -57,7 +57,10 @@ def test_berkeley():
     assert tests == pytest.approx((1.5246, 18.8255), abs=5e-5)
     summary = text_of(results, "summary")
     assert "No overall gap against the Women group remains within “department”" in summary
-    assert "The gap differs with “department” (adjusted p 0.002)" in summary
+    assert (
+        "The gap is wider for some values of “department” than for others (adjusted p 0.002)"
+        in summary
+    )
     assert "Men worse off where department is “A”. 82.4% of the Women group (89 of 108)" in summary
     [row] = csv.DictReader(io.StringIO(csv_files(results)["strata.csv"].decode("utf-8-sig")))
     assert list(row)[4:] == ["pooled_ratio", "adjusted_ratio", "low", "high", "p"]

@@ -130,7 +130,7 @@ def test_amounts_match_scipy_and_statsmodels(probed):
     expected = fit.params.iloc[2], *fit.conf_int().iloc[2]
     assert gap.controlled.mean.figures == pytest.approx(expected, abs=0.2)
     assert gap.controlled.median.low < -2000 < gap.controlled.median.high
-    assert "with the Female group worse off" in text_of(probed, "summary")
+    assert "so the Female group is worse off" in text_of(probed, "summary")
 
 
 def test_an_amount_alone_is_an_audit_and_tiny_groups_are_withheld():
@@ -144,7 +144,7 @@ def test_an_amount_alone_is_an_audit_and_tiny_groups_are_withheld():
     results = run_audit(data, plan)
     assert "had rate above the median (55), which is bad" in text_of(results, "summary", "rate")
     text = text_of(results, "amounts") + text_of(results, "scores", "rate")
-    assert "“M” group worse off" in text and "under 5 people" in text and "777" not in text
+    assert "“M” group is worse off" in text and "under 5 people" in text and "777" not in text
 
 
 def test_a_gap_that_is_not_significant_is_never_called_clear_at_other_cut_offs():

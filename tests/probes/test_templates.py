@@ -17,15 +17,18 @@ from fairgui.data.options import Attribute, Labels, Scores
 from fairgui.fairness.rules import State
 from fairgui.mitigation.catalogue import uses_group
 from fairgui.mitigation.trial import Alternative
+from fairgui.views.findings import sentence
 from tests.helpers import (
     applications,
     breakdown_of,
     decision_plan,
+    gap_of,
     pdf_text,
     probing_of,
     probing_plan,
     run_audit,
     selections,
+    subject_of,
     text_of,
 )
 
@@ -151,7 +154,9 @@ def test_templates_are_dated_and_conclude_nothing(key):
 def test_a_templates_words_follow_the_good_side_whichever_is_positive():
     data = selections({"A": (60, 100), "B": (30, 90)})
     results = under("lending", data, decision=Labels("decision", ("no",)), positive_is="adverse")
-    assert "33.3% of the “B” group (30 of 90) were approved" in text_of(results, "summary")
+    assert "66.7% of the “B” group (60 of 90) were denied" in text_of(results, "summary")
+    favourable = sentence(subject_of(results), gap_of(results, "B"))
+    assert "33.3% of the “B” group (30 of 90) were approved" in favourable
 
 
 def test_the_command_recognises_hmda_and_a_firms_template_repeats_it(tmp_path):

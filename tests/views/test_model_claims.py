@@ -1,19 +1,26 @@
 """Sentences and figures about models stay true in awkward cases."""
 
+import dataclasses
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from msgspec.structs import replace
 
 from fairgui.audit.probes_plan import Amount
-from fairgui.audit.report_plan import ViewChoice
+from fairgui.audit.report_plan import ReportOptions, ViewChoice
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute, Labels, Scores
+from fairgui.document.blocks import Paragraph
 from fairgui.explain.dependence import with_level
 from fairgui.export.spreadsheet import view_text
 from fairgui.fairness.rules import State
 from fairgui.models.oversampling import oversample
 from fairgui.views.catalogue import show
+from fairgui.views.change_elsewhere import remaining
+from fairgui.views.draft import Draft
+from fairgui.views.first_page import first_page
 from fairgui.views.odds import odds_of
 from fairgui.views.summary import all_findings, most_telling
 from tests.helpers import (
@@ -22,8 +29,10 @@ from tests.helpers import (
     confusions,
     decision_plan,
     pdf_text,
+    report_of,
     report_pdf,
     run_audit,
+    selections,
     subject_of,
     training_plan,
 )
@@ -191,7 +200,7 @@ def test_amounts_that_show_nothing_are_still_reported_beside_stand_ins():
     plan = replace(training_plan(("logistic",), analyses=()), amount=Amount("rate", "adverse"))
     text = pdf_text(report_pdf(run_audit(data, plan), Progress()))
     assert "Amounts audited rate" in text
-    assert text.index("“rate” was compared as it is recorded") < text.index("is a stand-in")
+    assert text.index("means of “rate” were compared") < text.index("is a stand-in")
 
 
 def test_each_attribute_gets_a_sentence_before_small_inconclusive_intersections_do():
@@ -202,3 +211,42 @@ def test_each_attribute_gets_a_sentence_before_small_inconclusive_intersections_
     subject = subject_of(run_audit(data, decision_plan(protected=tuple(map(Attribute, names)))))
     told = most_telling(subject, all_findings(subject), 3)
     assert {gap.attribute for gap in told} == set(names)
+
+
+def test_a_disparity_that_only_lost_its_significance_does_not_pass_for_mended():
+    def subject(selected):
+        data = selections({"Alpha": (30, 60), "Beta": (selected, 40)})
+        return subject_of(run_audit(data, decision_plan()))
+
+    base, fewer, mended = map(subject, (5, 14, 19))
+    found = SimpleNamespace(base=base.system)
+    assert "now inconclusive" in remaining(fewer, found, fewer.system)
+    assert "(a ratio of 0.70)" in remaining(fewer, found, fewer.system)
+    assert remaining(mended, found, mended.system) == ""
+
+
+def test_findings_say_what_drives_a_models_disparity_unless_explanations_are_left_out():
+    plan = training_plan(("logistic",))
+    results = run_audit(cases(), plan)
+    without = replace(results.plan, report=ReportOptions(left_out=("explanations",)))
+    for each, is_said in ((results, True), (dataclasses.replace(results, plan=without), False)):
+        assert ("sex does most to make it so" in str(report_of(each).sections[0].blocks)) == is_said
+
+
+def test_findings_name_a_disparity_that_only_another_model_has():
+    plan = training_plan(("logistic", "tree"), analyses=())
+    results = run_audit(cases(), replace(plan, report=ReportOptions(main_model="logistic")))
+
+    def judged_as(system, female):
+        data = confusions({"Female": female, "Male": (200, 200, 200, 200)})
+        found = run_audit(data.rename(columns={"group": "sex"}), recorded).systems[0].fairness
+        return dataclasses.replace(system, assess=lambda: found)
+
+    recorded = decision_plan(outcome=OUTCOME, protected=(Attribute("sex"),))
+    systems = tuple(map(judged_as, results.systems, [(280, 20, 150, 150), (280, 20, 250, 50)]))
+    draft = Draft(dataclasses.replace(results, systems=systems), Progress())
+    said = (
+        "Decision tree shows a disparity in false negative rate by sex. "
+        "Logistic regression does not."
+    )
+    assert Paragraph(said) in first_page(draft)

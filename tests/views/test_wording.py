@@ -40,14 +40,22 @@ def test_a_disparity_gives_counts_interval_side_and_shortfall():
     assert said(selections({"Beta": (12, 40), "Alpha": (48, 80)}), plan) == (
         "30.0% of the Beta group (12 of 40) were hired, against 60.0% of the Alpha group "
         "(48 of 80). That is a ratio of 0.50 (95% interval 0.29 to 0.79), and of 1.75 in adverse "
-        "rates. The Beta group is worse off: at the reference's rate, 12 people would gain the "
-        "favourable decision."
+        "rates. It is significant (adjusted p 0.003). The Beta group is worse off: at the "
+        "reference's rate, 12 people would gain the favourable decision."
     )
 
 
 def test_the_reference_can_be_the_worse_off_side():
     text = said(selections({"Beta": (32, 40), "Alpha": (24, 80)}), decision_plan())
-    assert "Alpha group is worse off. At its rate, 20 people in the Beta group would lose" in text
+    assert "Alpha group is worse off: at the Beta group's rate, 40 people would gain" in text
+    assert text.endswith("The other way round, 20 people would lose it.")
+
+
+@pytest.mark.parametrize("positive_is", ["favourable", "adverse"])
+def test_of_two_disparate_decision_rates_the_positive_decisions_leads(positive_is):
+    data = selections({"Beta": (20, 200), "Alpha": (100, 201)})
+    summary = text_of(run_audit(data, decision_plan(positive_is=positive_is)), "summary")
+    assert "10.0% of the Beta group (20 of 200)" in summary
 
 
 def test_a_headline_names_a_smaller_group_that_fares_worse_still():

@@ -37,8 +37,8 @@ class InputsPage(Page):
             self._tree.setColumnWidth(position, width)
         self._tree.itemChanged.connect(self._ticked)
         about = label(
-            "Untick anything that was not known when the decision was made. Ablation shows the "
-            "effect of any protected attribute that stays in.",
+            "Untick anything that was not known when the decision was made. It is usual to leave "
+            "protected attributes ticked: Ablation then shows the gaps with and without each.",
             "muted",
         )
         self._notice = label(look="notice")

@@ -139,8 +139,8 @@ def _hint(answers: Answers, role: str, chosen: str) -> str:
             return f"These could fit: {quoted(likely, 5)}."
         if role == "decision" and outcomes and not answers.base.protected:
             return (
-                "No column looks like a yes or no. For a rate or pay, choose it under Recorded "
-                "amounts. Or untick this, and train models."
+                "No column looks like a yes-or-no decision. For a rate or pay, choose it under "
+                "Recorded amounts. Or untick this, and train models."
             )
         return ""
     levels = answers.table[chosen].levels

@@ -54,7 +54,8 @@ class SummaryPage(Page):
         plan, table = answers.plan(), answers.table
         # Whatever stops the checks stops the audit too, which then says why.
         self.checking.start(partial(_checked, answers.audit, plan), self._warn, lambda _: None)
-        pairs = [("File", f"{table.name}, with {people(table.row_count)} in all.")]
+        left = "left to audit" if table.set_aside else "in all"
+        pairs = [("File", f"{table.name}, with {people(table.row_count)} {left}.")]
         pairs += [("Second file", table.joined.name)] if table.joined else []
         pairs += [("Set aside", f"{why}: {rows:,}.") for why, rows in table.set_aside.items()]
         pairs += [(f"{role.title()}s", f"Column “{name}”.") for role, name in answers.roles.items()]
@@ -83,6 +84,7 @@ class SummaryPage(Page):
         if models := plan.training.models:
             names = in_words(model_kind(key).name for key in models)
             pairs.append(("Models", f"{names}."))
+            pairs += _protected_inputs(plan)
             pairs += [("Put back", quoted(plan.training.include))] if plan.training.include else []
             self.screening.start(
                 partial(answers.audit.screened, plan),
@@ -124,6 +126,12 @@ class SummaryPage(Page):
 
 def _checked(audit: Audit, plan: Plan, progress: Progress) -> list[Finding]:
     return about_the_rows(Dataset(audit.results(plan, progress), progress))
+
+
+def _protected_inputs(plan: Plan) -> list[tuple[str, str]]:
+    told = [name for name in plan.attributes if name not in plan.training.exclude]
+    text = f"{quoted(told)}. You will see the models' gaps with and without each."
+    return [("Protected inputs", text)] * bool(told and plan.training.protected_are_inputs)
 
 
 def _inputs(left_out: dict[str, str], suspects: tuple[str, ...]) -> list[tuple[str, str]]:

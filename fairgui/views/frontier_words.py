@@ -1,0 +1,114 @@
+"""What a search found, in sentences: its tally, and a card for one alternative."""
+
+from msgspec.structs import replace
+
+from fairgui.audit.frontier import Point, has_collapsed, name_of
+from fairgui.audit.plan import Plan
+from fairgui.core.errors import in_words
+from fairgui.document.blocks import Action, Badge, Finding
+from fairgui.fairness.counts import JOINER
+from fairgui.fairness.measures import widest_gap
+from fairgui.fairness.results import Gap
+from fairgui.mitigation.catalogue import UNCHANGED
+from fairgui.mitigation.trial import Alternative
+from fairgui.views.alternatives import (
+    COLLAPSED,
+    errors_overall,
+    favoured,
+    gap_name,
+    warnings_about,
+)
+from fairgui.views.change_phrases import farthest_ratio, ratio_course, same_gap, widens
+from fairgui.views.figures import as_opening, counted, gap_size, percent
+from fairgui.views.findings import group_name
+from fairgui.views.subject import Dataset
+
+CHOSEN = Badge("Chosen", "accent")
+
+
+def search_lead(data: Dataset, affordable: list[Point], avoiding: list[Point]) -> str:
+    plan, found = data.plan, data.results.frontier
+    tried = sum(point.alternative.method != UNCHANGED for point in found.points)
+    narrow = (
+        f"{len(affordable):,} narrow"
+        if len(affordable) > 1
+        else f"{len(affordable) or 'none'} narrows"
+    )
+    some = "All" if len(avoiding) == len(affordable) > 1 else len(avoiding) or "None"
+    unaided = f" {some} of them can decide without {in_words(plan.target, 'or')}"
+    is_opaque = any(point.alternative.base not in plan.training.models for point in avoiding)
+    unaided += ", unless the recorded scores use it." if is_opaque else "."
+    is_mixed = len({point.alternative.base for point in found.points}) > 1
+    each = ", each against the system that it starts from" * is_mixed
+    if affordable:
+        ends = (
+            gap_size(each.aimed_gap(plan))
+            for each in (affordable[0], found.start_of(affordable[0]))
+        )
+        if wider := sum(has_wider_ratio(data, point) for point in affordable):
+            unaided += f" For {wider:,}, the ratio of decision rates gets worse all the same."
+        left = " points, from ".join(ends)
+        unaided += f" On validation rows, the narrowest gap left at that cost is {left}."
+    chosen = f" Chosen: {'; '.join(name_of(plan, each) for each in plan.mitigation.chosen)}."
+    return (
+        f"Of {counted(tried, 'alternative')} tried{'' if found.is_complete else ' so far'}, "
+        f"{narrow} the {gap_name(plan)} for at most {gap_size(plan.mitigation.give_up)} points of "
+        f"accuracy{each}.{unaided * bool(affordable)}{chosen * bool(plan.mitigation.chosen)}"
+    )
+
+
+def toggled(plan: Plan, alternative: Alternative) -> Plan:
+    chosen = plan.mitigation.chosen
+    others = tuple(each for each in chosen if each != alternative)
+    chosen = others if alternative in chosen else (*others, alternative)
+    return replace(plan, mitigation=replace(plan.mitigation, chosen=chosen, target=plan.target))
+
+
+def _decision_gaps(data: Dataset, point: Point) -> list[Gap]:
+    """The base's widest gap in favourable rates, and what the alternative makes of it."""
+    start = data.results.frontier.start_of(point).fairness
+    was = widest_gap(start.breakdowns[JOINER.join(data.plan.target)], "favourable_rate")
+    now = was and same_gap(was, point.fairness)
+    return [was, now] if was and now else []
+
+
+def _ratio(data: Dataset, point: Point) -> str:
+    """The search measures gaps in points, but the audit judges decision rates by their ratio."""
+    if not (gaps := _decision_gaps(data, point)):
+        return ""
+    name, ends = farthest_ratio(data, gaps)
+    text = f"the ratio of {name} rates for the {group_name(gaps[0].group)}"
+    if widens(ends):
+        return f"But {text} moves away from 1: it {ratio_course(data, ends)}."
+    return f"{as_opening(text)} {ratio_course(data, ends)}."
+
+
+def has_wider_ratio(data: Dataset, point: Point) -> bool:
+    gaps = _decision_gaps(data, point)
+    return bool(gaps) and widens(farthest_ratio(data, gaps)[1])
+
+
+def card(data: Dataset, point: Point) -> Finding:
+    results = data.results
+    plan, start, alternative = results.plan, results.frontier.start_of(point), point.alternative
+    is_chosen = alternative in plan.mitigation.chosen
+    gap = start.widest(plan)
+    where = f" (in the {gap.metric.name.lower()} of the {group_name(gap.group)})" if gap else ""
+    sentences = [
+        f"On validation rows the gap is {gap_size(point.aimed_gap(plan))} points, against "
+        f"{gap_size(start.aimed_gap(plan))} for {name_of(plan, start.alternative)}{where}. "
+        "Accuracy is "
+        f"{percent(point.accuracy)}, against {percent(start.accuracy)}.",
+        _ratio(data, point),
+        errors_overall(start.fairness, point.fairness),
+        favoured(start.fairness, point.fairness),
+        *[COLLAPSED] * has_collapsed(point.fairness),
+        *warnings_about(results, alternative),
+        *["Before and after shows how it does on the test rows."] * is_chosen,
+    ]
+    return Finding(
+        CHOSEN if is_chosen else Badge("Alternative", "not_assessable"),
+        name_of(plan, alternative),
+        " ".join(filter(None, sentences)),
+        Action("Remove" if is_chosen else "Use", toggled(plan, alternative)),
+    )
