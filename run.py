@@ -24,13 +24,17 @@ LINTERS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-im
 
 
 def set_up(extra: str) -> None:
+    # An environment is tied to the Python that made it.
+    made_with = VENV / f"made-with-{sys.implementation.cache_tag}"
+    if not made_with.exists():
+        if subprocess.call([sys.executable, "-m", "venv", "--clear", VENV]):
+            sys.exit("Could not make .venv. On Debian or Ubuntu, install Python's -venv package.")
+        made_with.touch()
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes())
     stamp = VENV / f"installed{extra}"
     if stamp.exists() and stamp.read_text() == wanted.hexdigest():
         return
     print("Installing FairGUI's libraries into .venv. This happens once.", file=sys.stderr)
-    if not any(PROGRAMS.glob("pip*")) and subprocess.call([sys.executable, "-m", "venv", VENV]):
-        sys.exit("Could not make .venv. On Debian or Ubuntu: sudo apt-get install python3-venv")
     project = f".[{extra}]" if extra else "."
     install = ["-m", "pip", "install", "--quiet", "--constraint", str(CONSTRAINTS), "-e", project]
     if subprocess.call([PYTHON, *install], cwd=ROOT, stdout=sys.stderr):
@@ -41,8 +45,8 @@ def set_up(extra: str) -> None:
 
 def main() -> int:
     # This file must get as far as this message on any Python 3.
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("FairGUI needs Python 3.11 or later.")
+    if sys.version_info < (3, 15):  # noqa: UP036
+        sys.exit("FairGUI needs Python 3.15 or later.")
     command, *rest = sys.argv[1:] or [""]
     set_up(EXTRAS.get(command, ""))
     if command == "build":

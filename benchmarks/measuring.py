@@ -74,7 +74,9 @@ def generated(rows: int, *, columns: int = 0, groups: int = 5, levels: int = 40)
             "group": np.array([f"Group {at}" for at in range(groups)])[group],
             "sex": rng.choice(["Female", "Male"], rows),
             "branch": np.array([f"B{at}" for at in range(levels)])[rng.integers(0, levels, rows)],
-            "day": (np.datetime64("2022-01-01") + rng.integers(0, 900, rows)).astype(str),
+            "day": (
+                np.datetime64("2022-01-01") + rng.integers(0, 900, rows) * np.timedelta64(1, "D")
+            ).astype(str),
             "income": (rng.lognormal(11, 0.5, rows) * (1.2 - risk)).round(-1),
             "rate": (4 + 5 * risk + rng.normal(size=rows)).round(2),
             "score": score,

@@ -4,6 +4,11 @@ import sys
 from pathlib import Path
 
 from fairgui import __version__
+lazy from fairgui.cli.command import main as audit
+lazy from fairgui.cli.verify import main as verify
+lazy from fairgui.gui.application import run
+lazy from fairgui.gui.system_libraries import missing_libraries_message
+lazy from fairgui.self_test import main as self_test
 
 USAGE = """\
 usage: fairgui                           open the window
@@ -16,16 +21,10 @@ usage: fairgui                           open the window
 def main() -> int:
     match sys.argv[1:]:
         case ["audit", *arguments]:
-            from fairgui.cli.command import main as audit
-
             return audit(arguments)
         case ["verify", *arguments]:
-            from fairgui.cli.verify import main as verify
-
             return verify(arguments)
         case ["self-test"]:
-            from fairgui.self_test import main as self_test
-
             return self_test()
         case ["--version"]:
             print(f"FairGUI {__version__}")
@@ -34,13 +33,9 @@ def main() -> int:
             print(USAGE)
             return 0
         case files if len(files) <= 1 and not any(file.startswith("-") for file in files):
-            from fairgui.gui.system_libraries import missing_libraries_message
-
             if message := missing_libraries_message():
                 print(message, file=sys.stderr)
                 return 2
-            from fairgui.gui.application import run
-
             return run(Path(files[0]) if files else None)
     print(USAGE, file=sys.stderr)
     return 2

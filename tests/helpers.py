@@ -146,7 +146,9 @@ def applications(rows=4000, seed=3):
             "race": rng.choice(["Amber", "Jade", "Slate"], rows, p=[0.6, 0.39, 0.01]),
             "job": np.where(is_clerk, "Clerk", "Driver"),
             "grade": grade,
-            "day": (np.datetime64("2022-01-01") + rng.integers(0, 730, rows)).astype(str),
+            "day": (
+                np.datetime64("2022-01-01") + rng.integers(0, 730, rows) * np.timedelta64(1, "D")
+            ).astype(str),
             "score": (50 + 10 * merit + rng.normal(0, 8, rows)).round(1),
             "pay": (30000 + 1500 * grade - 2000 * (sex == "Female") + rng.normal(0, 3000, rows)),
             "decision": np.where(rng.logistic(size=rows) < merit, "yes", "no"),

@@ -13,6 +13,9 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version-file: .python-version
       - name: The tag is the version
         if: github.ref_type == 'tag'
         run: test "FairGUI ${GITHUB_REF_NAME#v}" = "$(python3 main.py --version)"
@@ -43,7 +46,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.12"
+          python-version-file: .python-version
       - uses: actions/download-artifact@v4
         with:
           name: licences

@@ -72,7 +72,7 @@ def _for_the_frontier(_: Sequence[Trial], verdicts: list[Verdicts]) -> tuple[lis
 def for_a_system(
     alternative: Alternative, name: str, trials: Sequence[Trial], verdicts: list[Verdicts]
 ) -> tuple[list[Floats], Rounds]:
-    models = map(partial(as_model, alternative, name), trials, verdicts)
+    models = map(partial(as_model, alternative, name), trials, verdicts, strict=True)
     return [each.scores for each in verdicts], tuple(models) if verdicts[0].predictor else ()
 
 

@@ -3,11 +3,9 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 from fairgui.core.jobs import POLL_SECONDS, Progress
-
-Value = TypeVar("Value")
 
 # The current result and the one before it, so that going back on a change costs nothing.
 _KEPT_IN_A_SLOT = 2
@@ -26,7 +24,7 @@ class Cache:
     def put(self, slot: Hashable, key: Hashable, value: object) -> None:
         self.get(slot, key, lambda: value, Progress())
 
-    def get(
+    def get[Value](
         self, slot: Hashable, key: Hashable, make: Callable[[], Value], progress: Progress
     ) -> Value:
         """The kept result, or a new one. Jobs that want the same one wait for the first."""

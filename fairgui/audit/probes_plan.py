@@ -32,7 +32,7 @@ class Probes(Choice, frozen=True):
         named = *self.strata, *self.controls, self.date, *(self.subgroup_columns or ())
         return tuple(filter(None, named))
 
-    def among(self, names: Collection[str]) -> "Probes":
+    def among(self, names: Collection[str]) -> Probes:
         """Without any other column."""
 
         def kept(columns: tuple[str, ...]) -> tuple[str, ...]:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TypeVar
 
 import numpy as np
 import pyarrow.compute as pc
@@ -29,8 +28,6 @@ from fairgui.probes.like_for_like import Within, within_strata
 from fairgui.probes.scores import ScoreProfile, score_profile
 from fairgui.probes.subgroups import Search, find_subgroups
 from fairgui.probes.trends import Timeline, Trend, gap_trends, timeline
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +138,9 @@ class Probing:
     def _metric(self, key: str) -> Metric:
         return metrics(self.results.plan.positive_is)[key]
 
-    def _kept(self, what: Hashable, depends_on: Hashable, make: Callable[[], Result]) -> Result:
+    def _kept[Result](
+        self, what: Hashable, depends_on: Hashable, make: Callable[[], Result]
+    ) -> Result:
         key = self.system.fairness, depends_on
         return self.results.cache.get(("probe", what, self.system.key), key, make, self.progress)
 

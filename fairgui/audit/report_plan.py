@@ -28,7 +28,7 @@ class Topic(Choice, frozen=True):
     test: str
 
     @classmethod
-    def of(cls, system: str, gap: Gap) -> "Topic":
+    def of(cls, system: str, gap: Gap) -> Topic:
         return cls(system, gap.attribute, gap.group, gap.reference or "", gap.metric.test or "")
 
 
@@ -77,10 +77,10 @@ class ReportOptions(Choice, frozen=True):
     def is_about_other_data(self, sha256: str) -> bool:
         return self.has_words and self.concluded_on not in ("", sha256)
 
-    def without_words(self) -> "ReportOptions":
+    def without_words(self) -> ReportOptions:
         return structs.replace(self, conclusion="", commentary=(), responses=(), concluded_on="")
 
-    def laid_over(self, current: "ReportOptions") -> "ReportOptions":
+    def laid_over(self, current: ReportOptions) -> ReportOptions:
         """Another plan's options never displace what has been written."""
         if self == ReportOptions():
             return current

@@ -47,7 +47,7 @@ class System:
     people: Ints
     assess: Callable[[], Fairness]
     roc: Roc | None
-    model: "Model | None" = None
+    model: Model | None = None
     # For an alternative: how it was made, and what its method has to say.
     alternative: Alternative | None = None
     remarks: tuple[str, ...] = ()
@@ -193,7 +193,7 @@ class Results:
     def has_scores(self) -> bool:
         return any(system.sides.scores is not None for system in self.systems)
 
-    def following(self, seen: "Results") -> "Results":
+    def following(self, seen: Results) -> Results:
         """With the record of changes carried on from the results that the user saw last."""
         changes = amendments((seen.plan, seen.table), (self.plan, self.table))
         was_seen = bool(seen.systems or seen.history)

@@ -1,15 +1,13 @@
 """Reading what FairGUI has stored as JSON, with a plain message for whatever is wrong with it."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from fairgui.core.errors import UserError
 
 FORMAT_VERSION = 1
-
-Stored = TypeVar("Stored")
 
 
 def json_of(value: object) -> bytes:
@@ -26,7 +24,7 @@ def read_json(path: Path, kind: str) -> dict[str, Any]:
         ) from error
 
 
-def decoded(fields: dict[str, Any], shape: type[Stored], name: str, kind: str) -> Stored:
+def decoded[Stored](fields: dict[str, Any], shape: type[Stored], name: str, kind: str) -> Stored:
     if fields.get("format_version") not in range(1, FORMAT_VERSION + 1):
         raise UserError(
             f"“{name}” is not a {kind}, or comes from a newer version of FairGUI.",
@@ -35,7 +33,7 @@ def decoded(fields: dict[str, Any], shape: type[Stored], name: str, kind: str) -
     return converted(fields, shape, f"The {kind} “{name}” has a mistake")
 
 
-def converted(fields: Any, shape: type[Stored], problem: str) -> Stored:
+def converted[Stored](fields: Any, shape: type[Stored], problem: str) -> Stored:
     try:
         return msgspec.convert(fields, shape)
     except msgspec.ValidationError as error:

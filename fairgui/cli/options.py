@@ -1,7 +1,7 @@
 """Laying the command's options over a plan."""
 
 import argparse
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -32,8 +32,6 @@ from fairgui.data.table import Table
 from fairgui.data.text import keys_of
 from fairgui.mitigation.catalogue import METHODS, method_of
 from fairgui.project.opening import plan_in
-
-Chosen = TypeVar("Chosen", bound=Choice)
 
 
 def plan_from(given: argparse.Namespace) -> Plan:
@@ -135,7 +133,7 @@ def _refuse_the_earlier_files_facts(plan: Plan, given: argparse.Namespace) -> No
         )
 
 
-def _changed(choice: Chosen, **changes: Any) -> Chosen:
+def _changed[Chosen: Choice](choice: Chosen, **changes: Any) -> Chosen:
     """With the options that were given."""
     given = {name: value for name, value in changes.items() if value is not None}
     return replace(choice, **{n: tuple(v) if isinstance(v, list) else v for n, v in given.items()})

@@ -6,14 +6,19 @@ import time
 import uuid
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import metadata
 from typing import Any
 
+lazy import xgboost
+lazy from distributed import Client, Event, KilledWorker, Security
+lazy from distributed.client import ClosedClientError
+
 from fairgui import __version__
 from fairgui.core.errors import UserError
-from fairgui.core.jobs import POLL_SECONDS, Cancelled, Item, Progress, Result, one_thread_a_task
+from fairgui.core.jobs import POLL_SECONDS, Cancelled, Progress, one_thread_a_task
 
 SECONDS_TO_CONNECT = 5
 SECONDS_WITHOUT_WORKERS = 30
@@ -51,7 +56,7 @@ class Cluster:
         self._client: Any = None
         self._connecting = threading.Lock()
 
-    def sweep(
+    def sweep[Item, Result](
         self, task: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress
     ) -> Iterator[tuple[int, Result]]:
         """Each item's position and result, as they finish."""
@@ -97,13 +102,13 @@ class Cluster:
 
     def _connect(self) -> Any:
         try:
-            from distributed import Client, Security
+            security = Security()
         except ImportError as error:
             raise UserError(
                 "This copy of FairGUI cannot use a cluster.",
                 "Install it with its “cluster” extra, or turn the cluster off.",
             ) from error
-        address, security = self.address, Security()
+        address = self.address
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         # Dask refuses a malformed address, or one that needs TLS files, with these.
         with self._explained(TypeError, ValueError, RuntimeError):
@@ -132,11 +137,6 @@ class Cluster:
 
     @contextmanager
     def _explained(self, *others: type[Exception]) -> Iterator[None]:
-        from concurrent.futures import CancelledError
-
-        from distributed import KilledWorker
-        from distributed.client import ClosedClientError
-
         try:
             yield
         except KilledWorker as error:
@@ -155,7 +155,7 @@ class _Shared:
 
     task: Callable[..., Any]
 
-    def itself(self) -> "_Shared":
+    def itself(self) -> _Shared:
         return self
 
 
@@ -163,8 +163,6 @@ class _OnAWorker(Progress):
     """Asks the scheduler now and then whether its sweep has been called off."""
 
     def __init__(self, name: str) -> None:
-        from distributed import Event
-
         super().__init__()
         self._event, self._asked = Event(name), time.monotonic()
 
@@ -185,8 +183,6 @@ def _run(shared: _Shared, item: object, name: str) -> object:
 
 
 def _call_off(client: Any, name: str, futures: list[Any]) -> None:
-    from distributed import Event
-
     # The scheduler may be the very thing that has gone.
     with suppress(Exception):
         Event(name, client).set()
@@ -194,7 +190,5 @@ def _call_off(client: Any, name: str, futures: list[Any]) -> None:
 
 
 def _versions() -> dict[str, str]:
-    import xgboost
-
     found = {name: metadata.version(name) for name in _LIBRARIES}
     return {"fairgui": __version__, "xgboost": xgboost.__version__} | found

@@ -12,10 +12,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from typing import Any, Protocol
 
 POLL_SECONDS = 0.05
 
@@ -27,11 +24,11 @@ class Cancelled(Exception):
 class Elsewhere(Protocol):
     """Other computers that can run a sweep."""
 
-    def sweep(
+    def sweep[Item, Result](
         self,
-        task: Callable[[Item, "Progress"], Result],
+        task: Callable[[Item, Progress], Result],
         items: Sequence[Item],
-        progress: "Progress",
+        progress: Progress,
     ) -> Iterator[tuple[int, Result]]: ...
 
     def close(self) -> None: ...
@@ -96,16 +93,16 @@ class Progress:
             self._reported = time.monotonic()
         self.stage, self.fraction = stage, fraction
 
-    def map(
+    def map[Item, Result](
         self, stage: str, task: Callable[[Item], Result], items: Sequence[Item]
     ) -> list[Result]:
         """Run a task for each item, and return the results in order. Tasks must not call this."""
         return self._gathered(stage, self._here(task, items), len(items))
 
-    def sweep(
+    def sweep[Item, Result](
         self,
         stage: str,
-        task: Callable[[Item, "Progress"], Result],
+        task: Callable[[Item, Progress], Result],
         items: Sequence[Item],
         on_each: Callable[[Item, Result], object] = lambda *_: None,
     ) -> list[Result]:
@@ -122,7 +119,7 @@ class Progress:
 
         return self._gathered(stage, finishing(), len(items))
 
-    def _gathered(
+    def _gathered[Result](
         self, stage: str, finishing: Iterator[tuple[int, Result]], count: int
     ) -> list[Result]:
         results: dict[int, Result] = {}
@@ -132,7 +129,7 @@ class Progress:
             self.report(stage, len(results) / count)
         return [results[at] for at in range(count)]
 
-    def _here(
+    def _here[Item, Result](
         self, task: Callable[[Item], Result], items: Sequence[Item]
     ) -> Iterator[tuple[int, Result]]:
         if self._pool is None:
@@ -150,17 +147,17 @@ class Progress:
                 for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
                     yield running.pop(future), future.result()
 
-    def run(self, stage: str, task: Callable[[], Result]) -> Result:
+    def run[Result](self, stage: str, task: Callable[[], Result]) -> Result:
         """Run one heavy task in the pool."""
         return self.map(stage, lambda _: task(), [None])[0]
 
-    def _unless_cancelled(self, task: Callable[[Item], Result], item: Item) -> Result:
+    def _unless_cancelled[Item, Result](self, task: Callable[[Item], Result], item: Item) -> Result:
         self.check()
         return task(item)
 
 
 @dataclass(frozen=True, eq=False)
-class Job(Generic[Result]):
+class Job[Result]:
     progress: Progress
     future: Future[Result]
 
@@ -175,7 +172,9 @@ class JobRunner:
         self._threads = ThreadPoolExecutor(32, thread_name_prefix="fairgui-job")
         self._unfinished: set[Job[Any]] = set()
 
-    def start(self, work: Callable[[Progress], Result], *, is_quick: bool = False) -> Job[Result]:
+    def start[Result](
+        self, work: Callable[[Progress], Result], *, is_quick: bool = False
+    ) -> Job[Result]:
         """A quick job, such as drawing a view, does not queue behind the tasks of a long one."""
         pool = self._quick_tasks if is_quick else self._tasks
         progress = Progress(pool, self._width, self.elsewhere)

@@ -57,20 +57,20 @@ class Column:
     def levels_at(self, rows: Ints) -> Ints:
         return self.levels.of_spelling[self.codes[rows]]
 
-    def take(self, rows: Ints) -> "Column":
+    def take(self, rows: Ints) -> Column:
         """These rows, in this order. Row −1 is an empty cell."""
         codes = np.concatenate([self.codes, [len(self.spellings)]], dtype=np.int32)[rows]
         return self._respelled(pa.concat_arrays([self.spellings, pa.array([""])]), codes)
 
-    def blank(self, keys: Iterable[str]) -> "Column":
+    def blank(self, keys: Iterable[str]) -> Column:
         is_blanked = self.levels.among(keys)[self.levels.of_spelling]
         return self._respelled(pc.if_else(is_blanked, "", self.spellings), self.codes)
 
-    def filled_down(self) -> "Column":
+    def filled_down(self) -> Column:
         rows = np.where(self.per_row(self.levels.among([""])), -1, np.arange(len(self.codes)))
         return self.take(np.maximum.accumulate(rows))
 
-    def with_empty_as_no(self) -> "Column":
+    def with_empty_as_no(self) -> Column:
         """Empty cells join the column's "No", if it has one."""
         no = self.levels.commonest(self.levels.among(["no", "false", "n"]), 1)
         is_empty = self.levels.among([""])[self.levels.of_spelling]
@@ -78,7 +78,7 @@ class Column:
             self._respelled(pc.if_else(is_empty, no[0], self.spellings), self.codes) if no else self
         )
 
-    def _respelled(self, spellings: pa.Array, codes: Ints) -> "Column":
+    def _respelled(self, spellings: pa.Array, codes: Ints) -> Column:
         """Keeps the spellings distinct, and only those that some row has."""
         used = np.bincount(codes, minlength=len(spellings)) > 0
         distinct = pc.dictionary_encode(spellings.filter(used))

@@ -53,10 +53,9 @@ def parse_dates(cells: pa.Array, order: DateOrder) -> Floats:
         zero_copy_only=False
     )
     if is_serial.any():
-        days = np.floor(pc.cast(text.filter(is_serial), pa.float64()).to_numpy()).astype(int)
-        years[is_serial] = parse_dates(
-            pa.array((np.datetime64("1899-12-30") + days).astype(str)), order
-        )
+        days = np.floor(pc.cast(text.filter(is_serial), pa.float64()).to_numpy())
+        dates = np.datetime64("1899-12-30") + days.astype("timedelta64[D]")
+        years[is_serial] = parse_dates(pa.array(dates.astype(str)), order)
     return years
 
 
@@ -72,7 +71,7 @@ def evident_order(cells: pa.Array) -> DateOrder | None:
 def date_text(year: float) -> str:
     """The inverse of `parse_dates`, as 2023-07-02."""
     start, end = (np.datetime64(str(int(year) + ahead), "D") for ahead in (0, 1))
-    return str(start + round(year % 1 * int((end - start).astype(int))))
+    return str(start + np.timedelta64(round(year % 1 * int((end - start).astype(int))), "D"))
 
 
 def _years(parts: pa.StructArray) -> Floats:
@@ -86,8 +85,8 @@ def _years(parts: pa.StructArray) -> Floats:
     year, month, day = whole("y"), whole("m"), whole("d")
     year = np.where(year >= 100, year, year + np.where(year < _CENTURY_TURNS_AT, 2000, 1900))
     new_year = (year - 1970).astype("datetime64[Y]")
-    month_start = new_year.astype("datetime64[M]") + (month - 1)
-    date = month_start.astype("datetime64[D]") + (day - 1)
+    month_start = new_year.astype("datetime64[M]") + (month - 1).astype("timedelta64[M]")
+    date = month_start.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     is_real = (month >= 1) & (month <= 12) & (date.astype("datetime64[M]") == month_start)
-    first, next_first = (start.astype("datetime64[D]") for start in (new_year, new_year + 1))
+    first, next_first = ((new_year + np.timedelta64(n, "Y")).astype(date.dtype) for n in (0, 1))
     return np.where(is_real, year + (date - first) / (next_first - first), np.nan)

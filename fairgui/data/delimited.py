@@ -138,7 +138,8 @@ def _batches(text: _Text, progress: Progress) -> Iterator[pa.RecordBatch]:
                 _refuse_open_quote(text, batch, first_row + rows_read)
                 rows_read += len(batch)
                 bytes_read += batch.nbytes - 3 * len(batch) * batch.num_columns
-                check_bytes(name, bytes_read, packed=True)
+                # A gzip is read well ahead, so the sample may have understated how tight it is.
+                check_bytes(name, bytes_read / max(stream.share_read(), 1e-9), packed=True)
                 yield batch
         except (pa.ArrowInvalid, UnicodeError) as error:
             if isinstance(error, UnicodeError) or "UTF8" in str(error):

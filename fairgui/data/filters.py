@@ -13,6 +13,9 @@ from fairgui.data.numbers import typed_number
 from fairgui.data.options import Filter
 from fairgui.data.text import keys_of
 
+# Of the period that a date names, by its number of hyphens.
+_LENGTHS = np.timedelta64(1, "Y"), np.timedelta64(1, "M"), np.timedelta64(1, "D")
+
 
 def kept_by(column: Column, choice: Filter) -> Bools:
     """A row with no number or date is outside every range."""
@@ -70,11 +73,9 @@ def _bound(column: Column, text: str, *, is_upper: bool) -> float:
         if re.fullmatch(r"\d{4}(-\d\d){0,2}", text):
             try:
                 period = np.datetime64(text)
-                day = (
-                    (period + 1).astype("datetime64[D]") - 1
-                    if is_upper
-                    else period.astype("datetime64[D]")
-                )
+                day = period.astype("datetime64[D]")
+                if is_upper:
+                    day = period + _LENGTHS[text.count("-")] - _LENGTHS[-1]
                 bound = parse_dates(pa.array([str(day)]), "dmy")[0]
             except ValueError:
                 pass

@@ -41,7 +41,9 @@ def join(table: Table, other: Table, choice: Join) -> tuple[Table, Bools]:
     in_ours = np.bincount(ours[ours >= 0], minlength=len(keys))
 
     same_as = first_like(added, other.row_count)
-    differing = np.unique(theirs[rows[same_as[rows] != same_as[first[theirs[rows]]]]])
+    key_of_row = theirs[rows]
+    is_unlike_the_first = same_as[rows] != same_as[first[key_of_row]]
+    differing = np.unique(key_of_row[is_unlike_the_first])
     differing = differing[in_ours[differing] > 0]
     if len(differing) and choice.repeated is None:
         raise UserError(

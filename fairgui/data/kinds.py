@@ -35,7 +35,7 @@ _NAMES_OF_CODES = {"race", "ethnicity", "religion", "nationality", "country", "c
 _NAMES_OF_PLACES = {"zip", "zipcode", "postcode", "puma", "fips", "tract"}
 
 
-def inferred_kind(column: "Column") -> Kind:
+def inferred_kind(column: Column) -> Kind:
     levels, last_word = column.levels, set(words_in(column.name)[-1:])
     recorded = ~levels.missing
     is_numeric = _holds_amounts(column)
@@ -53,7 +53,7 @@ def inferred_kind(column: "Column") -> Kind:
     return "number" if is_numeric else "category"
 
 
-def ordered_positions(column: "Column") -> Floats:
+def ordered_positions(column: Column) -> Floats:
     """The user's order if there is one; otherwise the ranges' numbers, or the reading order."""
     levels = column.levels
     positions = np.full(len(levels), np.nan)
@@ -65,7 +65,7 @@ def ordered_positions(column: "Column") -> Floats:
     return positions
 
 
-def impossible_ages(column: "Column") -> Bools:
+def impossible_ages(column: Column) -> Bools:
     """The levels of a column of people's ages that no person has. None for any other column."""
     none = np.zeros(len(column.levels), dtype=bool)
     if "age" not in words_in(column.name) or column.kind != "number":
@@ -78,7 +78,7 @@ def impossible_ages(column: "Column") -> Bools:
     return impossible if is_few and not _UNITS_OF_TIME & set(words_in(column.name)) else none
 
 
-def _holds_amounts(column: "Column") -> bool:
+def _holds_amounts(column: Column) -> bool:
     """Nearly all numbers, or many different numbers beside a phrase such as "Not stated"."""
     levels, is_number = column.levels, column.is_number
     is_phrase = ~is_number & ~levels.missing
@@ -90,7 +90,7 @@ def _holds_amounts(column: "Column") -> bool:
     return levels.share(is_number) > (0.5 if phrases <= 3 and is_number.sum() > 20 else _MOSTLY)
 
 
-def _holds_dates(column: "Column") -> bool:
+def _holds_dates(column: Column) -> bool:
     levels = column.levels
     sample = np.flatnonzero(~levels.missing)
     sample = sample[:: len(sample) // _SAMPLE + 1]
@@ -99,7 +99,7 @@ def _holds_dates(column: "Column") -> bool:
     return bool(counts[~(np.isnan(by_day) & np.isnan(by_month))].sum() > _MOSTLY * counts.sum())
 
 
-def _is_identifier(column: "Column", *, is_numeric: bool) -> bool:
+def _is_identifier(column: Column, *, is_numeric: bool) -> bool:
     levels, last_word = column.levels, set(words_in(column.name)[-1:])
     recorded = ~levels.missing
     distinct, rows = int(recorded.sum()), int(levels.counts[recorded].sum())

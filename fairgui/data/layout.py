@@ -120,7 +120,7 @@ class _Sheet:
         )
 
     def looks_like_data(self, at: int) -> bool:
-        return self.counts[at] >= self.usual and (self.is_number[at].any() or self.recurs(at))
+        return bool(self.counts[at] >= self.usual and (self.is_number[at].any() or self.recurs(at)))
 
     def fullest_heading_row(self) -> int:
         """The fullest row above the first one that looks like data."""

@@ -35,7 +35,7 @@ class Levels:
 
     def share(self, chosen: Bools) -> float:
         """The chosen levels' share of the rows that have a value."""
-        return float(self.counts[chosen].sum() / max(self.counts[~self.missing].sum(), 1))
+        return int(self.counts[chosen].sum()) / max(int(self.counts[~self.missing].sum()), 1)
 
     def most_common(self, most: int) -> dict[str, int]:
         chosen = np.argsort(-self.counts, kind="stable")[:most]

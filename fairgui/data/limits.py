@@ -14,10 +14,9 @@ _REMEDY = "Export only the rows and columns that the audit needs, or a table of 
 
 def check_bytes(name: str, size: float, *, packed: bool = False, most: int = MOST_BYTES) -> None:
     if size > most:
-        verb = "unpacks to about" if packed else "is"
-        raise UserError(
-            f"“{name}” {verb} {size / 2**30:,.1f} GB, and the limit is {most >> 30} GB.", _REMEDY
-        )
+        amount = f"{size / 2**30:,.1f} GB"
+        said = f"unpacks to about {amount} or more" if packed else f"is {amount}"
+        raise UserError(f"“{name}” {said}, and the limit is {most >> 30} GB.", _REMEDY)
 
 
 def check_shape(name: str, rows: float, columns: int) -> None:

@@ -88,7 +88,7 @@ def read_table(
                     # Cleaning then takes about as much again.
                     way_out = "export only the rows and columns that the audit needs"
                     check_room(2 * held / progress.fraction - held, f"“{data.name}”", way_out)
-        except (UserError, Cancelled):
+        except UserError, Cancelled:
             hashing.cancel()
             raise
     if not rows:

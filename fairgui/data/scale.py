@@ -13,7 +13,7 @@ class Scale:
     low_is_positive: bool = False
 
     @classmethod
-    def of(cls, choice: Scores) -> "Scale":
+    def of(cls, choice: Scores) -> Scale:
         return cls(choice.order, choice.low_is_positive)
 
     @property

@@ -74,7 +74,7 @@ class Table:
         """Whether a column's values identify people, so that no report may print one."""
         try:
             column = self[name]
-        except (UserError, KeyError):
+        except UserError, KeyError:
             return True
         return column.name in self.filtered_identifiers or column.kind == "identifier"
 

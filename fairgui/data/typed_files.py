@@ -8,6 +8,8 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pyreadstat
+lazy from pyarrow import parquet
 
 from fairgui.core.jobs import Progress
 from fairgui.data.layout import SAMPLE_ROWS, Layout
@@ -31,8 +33,6 @@ Columns = list[pa.Array]
 
 
 def open_parquet(path: Path) -> Source:
-    import pyarrow.parquet as parquet
-
     with _explained(path, pa.ArrowException, OSError), parquet.ParquetFile(path) as file:
         about, names = file.metadata, file.schema_arrow.names
     check_shape(path.name, about.num_rows, len(names))
@@ -50,8 +50,6 @@ def open_parquet(path: Path) -> Source:
 
 
 def open_statistics_file(path: Path) -> Source:
-    import pyreadstat
-
     program, function = STATISTICS_FORMATS[path.suffix.lower()]
     errors = pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError
     reader = partial(getattr(pyreadstat, function), str(path))

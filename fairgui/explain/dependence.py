@@ -80,7 +80,9 @@ def joint_dependence(
 
     means = np.array(progress.map("Partial dependence", mean_score, list(product(*grids))))
     return JointDependence(
-        list(map(labels_of, sources, grids)), len(x), means.reshape(list(map(len, grids)))
+        list(map(labels_of, sources, grids, strict=True)),
+        len(x),
+        means.reshape(list(map(len, grids))),
     )
 
 

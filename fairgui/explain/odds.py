@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import compress, groupby
 
 import numpy as np
+lazy from scipy.special import chdtrc
 
 from fairgui.core.arrays import Floats
 from fairgui.core.jobs import Progress
@@ -125,8 +126,6 @@ def _step(feature: Feature, column: Floats) -> float:
 def _deviance(
     trained: Trained, terms: list[Term], x: Floats, progress: Progress
 ) -> list[DevianceRow]:
-    from scipy.special import chdtrc
-
     blocks = [(names, len(list(members))) for names, members in groupby(terms, key=_inputs)]
     widths = [0, *np.cumsum([size for _, size in blocks]).tolist()]
     y = trained.design.final.y_train

@@ -18,9 +18,9 @@ class Branch:
     rows: int
     # The share of those training rows with the positive outcome, which is a leaf's score.
     score: float
-    children: tuple["Branch", ...]
+    children: tuple[Branch, ...]
 
-    def leaves(self, path: tuple["Branch", ...] = ()) -> Iterator[tuple["Branch", ...]]:
+    def leaves(self, path: tuple[Branch, ...] = ()) -> Iterator[tuple[Branch, ...]]:
         """The way from below the root to each leaf."""
         if not self.children:
             yield path

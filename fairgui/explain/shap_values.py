@@ -7,12 +7,14 @@ way, a row's values add up to the model's output.
 from dataclasses import dataclass
 
 import numpy as np
+lazy import xgboost
 
 from fairgui.core.arrays import Floats, Ints
 from fairgui.core.jobs import Progress
 from fairgui.models.design import Design
 from fairgui.models.predictors import Boosted, Forest, Linear, Predictor
 from fairgui.models.training import Trained
+lazy from fairgui.explain.forest_as_boosters import as_boosters
 
 SHAP_ROWS = 2000
 INTERACTION_ROWS = 200
@@ -142,10 +144,6 @@ def _sampled(trained: Trained, rows: Ints, x: Floats, progress: Progress) -> Sha
 
 
 def _tree_shap(model: Predictor, x: Floats, progress: Progress, *, interactions: bool) -> Floats:
-    import xgboost
-
-    from fairgui.explain.forest_as_boosters import as_boosters
-
     stage = "SHAP interactions" if interactions else "SHAP values"
     if isinstance(model, Boosted):
         boosters = [model.booster]

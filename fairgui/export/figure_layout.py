@@ -147,10 +147,10 @@ class _Panel:
                 corners = self.at(mark.left, mark.bottom), self.at(mark.right, mark.top)
                 self.pen.rectangle(*corners, mark.colour)
             case Line():
-                places = list(map(self.at, mark.x, mark.y))
+                places = list(map(self.at, mark.x, mark.y, strict=True))
                 self.pen.line(places, mark.colour, mark.width, mark.dashed)
             case Points():
-                places = list(map(self.at, mark.x, mark.y))
+                places = list(map(self.at, mark.x, mark.y, strict=True))
                 self.pen.symbols(places, mark.colour, mark.radius, mark.shape)
             case Text():
                 self._centred(self.at(mark.x, mark.y), mark.text, mark.colour, _ANCHORS[mark.align])

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 from PIL.Image import Image
 from PIL.PngImagePlugin import PngInfo
 from reportlab.pdfgen.canvas import Canvas
+lazy import pypdfium2
 
 from fairgui.document.blocks import Figure
 from fairgui.document.charts import CORNERS, Shape
@@ -25,15 +26,11 @@ _pdfium_in_use = threading.Lock()
 
 
 def page_sizes(pdf: bytes) -> list[tuple[float, float]]:
-    import pypdfium2
-
     with _pdfium_in_use, pypdfium2.PdfDocument(pdf) as document:
         return [document.get_page_size(number) for number in range(len(document))]
 
 
 def page_picture(pdf: bytes, number: int, pixels_a_point: float) -> Image:
-    import pypdfium2
-
     with _pdfium_in_use, pypdfium2.PdfDocument(pdf) as document:
         bitmap = document[number].render(scale=pixels_a_point)
         picture = bitmap.to_pil().convert("RGB")

@@ -24,7 +24,7 @@ def share(k: Ints | Floats, n: Ints | Floats) -> Floats:
     return k / np.where(n > 0, n, np.nan)
 
 
-def wilson(k: Ints, n: Ints) -> tuple[Floats, Floats]:
+def wilson(k: Ints | Floats, n: Ints) -> tuple[Floats, Floats]:
     """Wilson's score interval: 0 of 30 gives 0 to 0.1135."""
     rate = share(k, n)
     centre = (k + Z**2 / 2) / (n + Z**2)

@@ -37,11 +37,11 @@ class Rules(Choice, frozen=True):
     def compares_all_pairs(self) -> bool:
         return self.all_pairs or self.highest_rate_is_reference
 
-    def for_comparing_systems(self) -> "Rules":
+    def for_comparing_systems(self) -> Rules:
         """No draws, and only gaps from references that are the same for every system."""
         return structs.replace(self, draws=0, all_pairs=False, highest_rate_is_reference=False)
 
-    def without_tolerance(self) -> "Rules":
+    def without_tolerance(self) -> Rules:
         """The rules that a gap's figures depend on, as opposed to its state."""
         return structs.replace(self, lowest_ratio=1, highest_ratio=1, largest_difference=0, alpha=0)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
@@ -10,8 +10,6 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from fairgui.core.jobs import Job, JobRunner, Progress
 from fairgui.gui.dialogs import show_error
 from fairgui.gui.widgets import Elided, button, row, tooltip
-
-Result = TypeVar("Result")
 
 
 class Background(QObject):
@@ -48,7 +46,7 @@ class Task:
         """None unless a job is running."""
         return self._job.progress if self._job else None
 
-    def start(
+    def start[Result](
         self,
         work: Callable[[Progress], Result],
         on_done: Callable[[Result], object],

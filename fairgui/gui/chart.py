@@ -199,10 +199,14 @@ def _draw_mark(
             painter.setPen(
                 QPen(theme.colour(mark.colour), SCALE * mark.width, style, Qt.PenCapStyle.FlatCap)
             )
-            painter.drawPolyline(list(map(at, mark.x, mark.y)))
+            painter.drawPolyline(list(map(at, mark.x, mark.y, strict=True)))
         case Points():
             _draw_symbols(
-                painter, list(map(at, mark.x, mark.y)), mark.colour, SCALE * mark.radius, mark.shape
+                painter,
+                list(map(at, mark.x, mark.y, strict=True)),
+                mark.colour,
+                SCALE * mark.radius,
+                mark.shape,
             )
         case Text():
             _draw_text(painter, at(mark.x, mark.y), mark.text, mark.colour, mark.align)

@@ -5,7 +5,7 @@ import os
 import traceback
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 from PySide6.QtCore import QEvent, QStandardPaths, Qt
 from PySide6.QtGui import QGuiApplication
@@ -27,7 +27,6 @@ PLANS_AND_PROJECTS = "FairGUI plans and projects (*.json *.fairgui)"
 ANYTHING = DATA_FILES.replace("Data files (", "Data files and projects (*.fairgui ")
 PDF_FILES = "PDF files (*.pdf)"
 
-Chosen = TypeVar("Chosen")
 
 _log = logging.getLogger("fairgui")
 
@@ -64,7 +63,7 @@ def save_or_discard(parent: QWidget, text: str) -> Literal["save", "discard", "c
     return "save" if answer == kinds.Save else "discard" if answer == kinds.Discard else "cancel"
 
 
-def choose(parent: QWidget, text: str, options: Mapping[str, Chosen]) -> Chosen | None:
+def choose[Chosen](parent: QWidget, text: str, options: Mapping[str, Chosen]) -> Chosen | None:
     box, chosen = _message(parent, QMessageBox.Icon.Question, text), list[Chosen]()
     box.setStandardButtons(QMessageBox.StandardButton.Cancel)
     for name, value in options.items():

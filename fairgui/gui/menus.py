@@ -31,7 +31,7 @@ _Keys = QKeySequence.StandardKey
 
 
 class Menus:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         self._window = window
         self._for_an_audit: list[QAction] = []
         file = window.menuBar().addMenu("&File")
@@ -84,7 +84,7 @@ class Menus:
         workspace = desk.workspace if desk and not desk.wizard else None
         show_guide(self._window, _GUIDES[workspace.step] if workspace else "window.md")
 
-    def update(self, desk: "Desk | None") -> None:
+    def update(self, desk: Desk | None) -> None:
         workspace = desk.workspace if desk and not desk.wizard else None
         for action in self._for_an_audit:
             action.setEnabled(workspace is not None)
@@ -93,7 +93,7 @@ class Menus:
         self._redo.setEnabled(bool(workspace and workspace.session.plans.can_redo))
 
     def _add(
-        self, menu: QMenu, text: str, act: Callable[["Desk"], object], keys: _Keys | str = ""
+        self, menu: QMenu, text: str, act: Callable[[Desk], object], keys: _Keys | str = ""
     ) -> QAction:
         action = menu.addAction(text, partial(self._window.with_desk, act))
         if isinstance(keys, str):
@@ -110,5 +110,5 @@ class Menus:
         self._recent.setEnabled(not self._recent.isEmpty())
 
 
-def _go_to(step: str, desk: "Desk") -> None:
+def _go_to(step: str, desk: Desk) -> None:
     desk.go_to(step)

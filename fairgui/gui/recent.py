@@ -33,12 +33,12 @@ class Autosave:
         self._lock.setStaleLockTime(0)
 
     @classmethod
-    def for_audit(cls, name: str) -> "Autosave":
+    def for_audit(cls, name: str) -> Autosave:
         stem = re.sub(r"[^\w.-]+", " ", name)[:60]
         return cls(own_folder() / "recovery" / f"{stem}~{uuid.uuid4().hex[:12]}.fairgui")
 
     @classmethod
-    def abandoned(cls) -> list["Autosave"]:
+    def abandoned(cls) -> list[Autosave]:
         found = []
         for copy in map(cls, sorted((own_folder() / "recovery").glob("*.fairgui"))):
             if copy.claim():

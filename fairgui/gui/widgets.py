@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
@@ -23,7 +23,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-Box = TypeVar("Box", bound=QBoxLayout)
 # STRETCH in a row or column takes up the spare room.
 Part = QWidget | QLayout | None
 STRETCH = None
@@ -194,7 +193,7 @@ def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QVBoxLayout:
     return filled(QVBoxLayout(), parts, spacing, margin)
 
 
-def filled(box: Box, parts: Iterable[Part], spacing: int, margin: int) -> Box:
+def filled[Box: QBoxLayout](box: Box, parts: Iterable[Part], spacing: int, margin: int) -> Box:
     box.setSpacing(spacing)
     box.setContentsMargins(margin, margin, margin, margin)
     for part in parts:

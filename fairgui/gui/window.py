@@ -7,7 +7,6 @@ them, and this module refers to them only afterwards.
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -23,10 +22,7 @@ from fairgui.gui.places import settings
 from fairgui.gui.preferences import cluster_address
 from fairgui.gui.start_page import StartPage
 from fairgui.gui.widgets import label
-
-if TYPE_CHECKING:
-    from fairgui.gui.desk import Desk
-
+lazy from fairgui.gui.desk import Desk
 
 # pyarrow would otherwise import pandas when the first file is opened.
 _ENGINE = ("fairgui.gui.desk", "pandas")
@@ -89,10 +85,8 @@ class MainWindow(QMainWindow):
         elif path := dialogs.file_to_open(self, "Choose a file", dialogs.ANYTHING):
             self.open_data(path, job)
 
-    def with_desk(self, action: Callable[["Desk"], object]) -> None:
+    def with_desk(self, action: Callable[[Desk], object]) -> None:
         def imported(_: object) -> None:
-            from fairgui.gui.desk import Desk
-
             spare_the_engine()
             self.desk = Desk(self.background, self._opening, self._show)
             action(self.desk)

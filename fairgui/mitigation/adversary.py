@@ -51,7 +51,7 @@ def debias(trial: Trial, setting: Alternative) -> Verdicts:
             push = adversary_gradient(scores[rows], groups[rows])
             gradient[rows] += setting.strength * slope[rows] * push
         # A strong adversary would make full steps overshoot.
-        stiffness = setting.strength * slope.mean() / _LEAST_VARIANCE
+        stiffness = setting.strength * float(slope.mean()) / _LEAST_VARIANCE
         return gradient, np.maximum(slope, 1e-6) * max(1, settings["learning rate"] * stiffness)
 
     rows = Rows(design.final.x_train, y, design.features, Terms(), trial.seed, trial.progress)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from fairgui.core.arrays import Floats, Ints
 from fairgui.core.errors import UserError
@@ -87,7 +88,7 @@ def fit_fair_forest(
 
 
 def _evened_out(
-    trees: list[FairTree], x: Floats, data: "_Binned", theta: float, rng: np.random.Generator
+    trees: list[FairTree], x: Floats, data: _Binned, theta: float, rng: np.random.Generator
 ) -> list[FairTree]:
     # As many of each kind of person, so that a rare group is measured on all its rows.
     sizes = np.bincount(data.kinds)
@@ -145,15 +146,13 @@ def _binned(x: Floats, y: Ints, groups: Sequence[Ints]) -> _Binned:
     for of_row in groups:
         if members := [of_row[first] == group for group in np.unique(of_row[of_row >= 0])]:
             attributes.append(slice(len(tally) - 2, len(tally) - 2 + len(members)))
-            tally += members
+            tally += (member.astype(float) for member in members)
     return _Binned(bins, edges, kinds, np.array(tally, dtype=float), attributes)
 
 
 def _grow(
     data: _Binned, rows: Ints, candidates: int, growth: Growth, rng: np.random.Generator
 ) -> FairTree:
-    from scipy.sparse import csr_array
-
     width, kind_count = data.bins.shape[1], data.tally.shape[1]
     flat, starts, kinds = data.bins.ravel(), rows * width, data.kinds[rows]
     node, tally = np.zeros(len(rows), dtype=np.intp), csr_array(data.tally)

@@ -1,10 +1,10 @@
 """A fair judge: the base model under a parity constraint, by Fairlearn's exponentiated gradient."""
 
-import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+lazy from fairlearn import reductions
 
 from fairgui.core.arrays import Floats, Ints
 from fairgui.data.sides import NEGATIVE, POSITIVE
@@ -31,10 +31,6 @@ class _Learner:
 
 def fair_judge(trial: Trial, setting: Alternative) -> Verdicts:
     """The result is a lottery among models, so a score is the chance of a positive decision."""
-    from fairlearn import reductions
-
-    # It grows a Series in a way that pandas has deprecated, which is nothing that a user can mend.
-    warnings.filterwarnings("ignore", category=DeprecationWarning, module="fairlearn")
     is_adverse = trial.positive_is == "adverse"
     constraint, needed = {
         "demographic_parity": (reductions.DemographicParity, ()),

@@ -43,7 +43,7 @@ class Groups:
     groupings: Sequence[Grouping]
 
     @classmethod
-    def named(cls, groupings: Sequence[Grouping], attributes: Sequence[str]) -> "Groups":
+    def named(cls, groupings: Sequence[Grouping], attributes: Sequence[str]) -> Groups:
         return cls([g for name in attributes for g in groupings if g.attribute == name])
 
     @cached_property
@@ -109,10 +109,10 @@ class Trial:
     def unchanged(self) -> Verdicts:
         return Verdicts(self.judged.scores, self.judged.scores >= self.cutoff)
 
-    def with_design(self, design: Design, progress: Progress) -> "Trial":
+    def with_design(self, design: Design, progress: Progress) -> Trial:
         return replace(self, base=replace(self.model, design=design), progress=progress)
 
-    def without(self, names: Sequence[str]) -> "Trial":
+    def without(self, names: Sequence[str]) -> Trial:
         if not names:
             return self
         if not (design := self.design.without(names)).features:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+lazy from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from fairgui.core.arrays import Floats, Ints
 from fairgui.core.errors import UserError
@@ -71,7 +72,7 @@ class Design:
         return len(self.folds[0].y_train) + len(self.folds[0].y_test)
 
     @property
-    def division(self) -> "Division":
+    def division(self) -> Division:
         return Division(self.train_rows, self.test_rows, [rows for _, rows in self.fold_rows])
 
     @property
@@ -90,12 +91,12 @@ class Design:
     def matrix(self, rows: Ints) -> Floats:
         return fill(encode(self.features, rows), self.fillers)
 
-    def fold(self, number: int) -> "Design":
+    def fold(self, number: int) -> Design:
         """With a fold in place of the final split, so that the test rows are out of reach."""
         train, held_out = self.fold_rows[number]
         return replace(self, final=self.folds[number], train_rows=train, test_rows=held_out)
 
-    def keeping(self, positions: Sequence[int]) -> "Design":
+    def keeping(self, positions: Sequence[int]) -> Design:
         """With only some features in the final split."""
         keep, final = list(positions), self.final
         final = replace(
@@ -108,7 +109,7 @@ class Design:
         """Of the features that neither come from these inputs nor repeat them."""
         return tuple(at for at, feature in enumerate(self.features) if feature.owner not in names)
 
-    def without(self, names: Collection[str]) -> "Design":
+    def without(self, names: Collection[str]) -> Design:
         if not names:
             return self
         inputs = {name: source for name, source in self.inputs.items() if name not in names}
@@ -151,8 +152,6 @@ class Division:
 def divide(outcomes: Ints, scheme: Scheme, round_number: int, progress: Progress) -> Division:
     check_trainable(outcomes, scheme)
     progress.report("Loading the model libraries")
-    from sklearn.model_selection import StratifiedKFold
-
     train, test = divided(outcomes, scheme, round_number)
     tuning = train[_tuning_sample(outcomes[train])]
     folding = StratifiedKFold(scheme.folds, shuffle=True, random_state=scheme.seed)
@@ -207,8 +206,6 @@ def make_design(
 
 
 def divided(outcomes: Ints, scheme: Scheme, round_number: int) -> tuple[Ints, Ints]:
-    from sklearn.model_selection import StratifiedKFold, train_test_split
-
     known = np.flatnonzero(outcomes != NEITHER)
     if not scheme.cross_fit:
         return train_test_split(

@@ -84,7 +84,7 @@ def _category_features(
 ) -> list[Feature]:
     counts = np.bincount(levels, minlength=len(source.of_level))
     named = np.argsort(-counts, kind="stable")[: min(source.may_name(counts).sum(), MOST_LEVELS)]
-    members = [(source.label(level), source.of_level == level) for level in named]
+    members = [(source.label(level), source.of_level == level) for level in named.tolist()]
     if len(named) < np.count_nonzero(counts):
         members.append((RARER_VALUES, ~np.isin(source.of_level, named)))
     features = [

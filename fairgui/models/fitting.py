@@ -10,6 +10,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+lazy import xgboost
+lazy from sklearn.ensemble import RandomForestClassifier
+lazy from sklearn.kernel_approximation import Nystroem
+lazy from sklearn.linear_model import LogisticRegression
+lazy from sklearn.metrics.pairwise import rbf_kernel
+lazy from sklearn.preprocessing import StandardScaler
+lazy from sklearn.svm import SVC, LinearSVC
+lazy from sklearn.tree import DecisionTreeClassifier
 
 from fairgui.core.arrays import Floats, Ints
 from fairgui.core.jobs import Progress
@@ -52,9 +60,6 @@ class Rows:
 
 def regression(x: Floats, y: Ints, c: float = 1, row_weights: Floats | None = None) -> Linear:
     """A penalised logistic regression on standardised columns, in the columns' own units."""
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.preprocessing import StandardScaler
-
     scaler = StandardScaler(copy=False)
     # The first forms a matrix of every feature by every other.
     model = LogisticRegression(C=c, solver="newton-cholesky" if x.shape[1] < 300 else "newton-cg")
@@ -78,8 +83,6 @@ def fit_logistic(rows: Rows, settings: Settings) -> Linear:
 
 
 def fit_tree(rows: Rows, settings: Settings) -> Forest:
-    from sklearn.tree import DecisionTreeClassifier
-
     tree = DecisionTreeClassifier(
         criterion="entropy",
         ccp_alpha=settings["pruning"],
@@ -92,8 +95,6 @@ def fit_tree(rows: Rows, settings: Settings) -> Forest:
 
 
 def fit_forest(rows: Rows, settings: Settings) -> Forest:
-    from sklearn.ensemble import RandomForestClassifier
-
     width = rows.x.shape[1]
     forest = RandomForestClassifier(
         max_depth=int(settings["depth"]) or None,
@@ -112,8 +113,6 @@ def fit_forest(rows: Rows, settings: Settings) -> Forest:
 
 
 def fit_xgboost(rows: Rows, settings: Settings, objective: Objective | None = None) -> Boosted:
-    import xgboost
-
     class StopWhenCancelled(xgboost.callback.TrainingCallback):
         def after_iteration(self, model: Any, epoch: int, evals_log: Any) -> bool:
             return rows.progress.cancelled
@@ -138,11 +137,6 @@ def fit_xgboost(rows: Rows, settings: Settings, objective: Objective | None = No
 
 def fit_svm(rows: Rows, settings: Settings) -> Kernel:
     """An exact fit's time grows with the square of its rows, so large ones are approximated."""
-    from sklearn.kernel_approximation import Nystroem
-    from sklearn.metrics.pairwise import rbf_kernel
-    from sklearn.preprocessing import StandardScaler
-    from sklearn.svm import SVC, LinearSVC
-
     chosen = rows.sample(MOST_SVM_ROWS)
     x, y = rows.x[chosen], rows.y[chosen]
     scaler = StandardScaler().fit(x.astype(float))

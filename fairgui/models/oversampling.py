@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
+lazy from imblearn.over_sampling import SMOTE, SMOTEN
 
 from fairgui.core.arrays import Floats, Ints
 from fairgui.models.encoding import Feature, positions_by
+lazy from fairgui.models.dense_smotenc import dense_smotenc
 
 Method = Literal["none", "smote", "smotenc"]
 Resampling = Literal["none", "smote", "smotenc", "by_model"]
@@ -25,10 +27,6 @@ def oversample(
     """SMOTE blends every feature of two neighbours. SMOTENC keeps categories whole."""
     if method == "none":
         return x, y
-    from imblearn.over_sampling import SMOTE, SMOTEN
-
-    from fairgui.models.dense_smotenc import dense_smotenc
-
     whole = [method == "smotenc" and feature.role != "value" for feature in features]
     numeric = [position for position, is_whole in enumerate(whole) if not is_whole]
     by_input = positions_by(feature.input.name for feature in features).values()

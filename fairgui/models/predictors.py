@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
+lazy from sklearn.metrics.pairwise import rbf_kernel
 
 from fairgui.core.arrays import Floats, Ints
 
+# Not a lazy import, which a dataclass would load on reading its fields' types.
 if TYPE_CHECKING:
     from xgboost import Booster
 
@@ -90,10 +92,10 @@ class Forest:
 @dataclass(frozen=True, eq=False)
 class Boosted:
     # A fitted model, or its JSON, which spares a saved project the import until it is needed.
-    model: "Booster | bytes"
+    model: Booster | bytes
 
     @cached_property
-    def booster(self) -> "Booster":
+    def booster(self) -> Booster:
         if not isinstance(self.model, bytes):
             return self.model
         from xgboost import Booster
@@ -122,8 +124,6 @@ class Kernel:
     intercept: float
 
     def scores(self, x: Floats) -> Floats:
-        from sklearn.metrics.pairwise import rbf_kernel
-
         chunks = np.array_split((x - self.mean) / self.scale, len(x) // _KERNEL_ROWS + 1)
         margins = [rbf_kernel(chunk, self.centres, gamma=1) @ self.weights for chunk in chunks]
         return np.concatenate(margins) + self.intercept

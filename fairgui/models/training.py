@@ -37,7 +37,7 @@ class Trained:
     test_scores: Floats
     # For each fold, the scores of the rows that it held out.
     held_out: Sequence[Floats]
-    members: Sequence["Trained"] = ()
+    members: Sequence[Trained] = ()
     # The same model on fewer features, by their positions. Ensembles share their members' refits.
     refits: dict[tuple[int, ...], Predictor] = field(default_factory=dict)
     # For a model that is not fitted as its kind is: how to fit it to another design.

@@ -29,7 +29,7 @@ class Spread:
     median: Estimate = Estimate()
     variance: float = math.nan
 
-    def mirrored(self) -> "Spread":
+    def mirrored(self) -> Spread:
         mean, median = (Estimate(-e.value, -e.high, -e.low) for e in (self.mean, self.median))
         return replace(self, mean=mean, median=median)
 

@@ -29,7 +29,7 @@ class Factor:
     # Where each range starts, if numbers were put in ranges. They come first among the labels.
     starts: tuple[float, ...] = ()
     # For strata: each column's own division. Its rows are the strata.
-    parts: tuple["Factor", ...] = ()
+    parts: tuple[Factor, ...] = ()
 
 
 def factor(column: Column, *, most_numbers: int, ranges: int) -> Factor:
@@ -113,7 +113,8 @@ def control_terms(columns: Sequence[Column], rows: Ints) -> tuple[Floats, list[s
     A number is one term, with its empty cells marked by another. A category has a term for each
     value but the first.
     """
-    parts, owners = [np.zeros((len(rows), 0))], []
+    parts: list[np.ndarray] = [np.zeros((len(rows), 0))]
+    owners = []
     for column in columns:
         levels = column.levels_at(rows)
         used = np.unique(levels)

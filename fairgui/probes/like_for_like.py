@@ -44,7 +44,7 @@ class Within:
     disagreement_p_adjusted: float = math.nan
     state: State = State.NOT_ASSESSABLE
     # Disparities in one stratum, or among those that share one column's value. Surest first.
-    pockets: tuple["Within", ...] = ()
+    pockets: tuple[Within, ...] = ()
     # For a pocket: those columns and values, and how many tests its p is adjusted for.
     where: tuple[tuple[str, str], ...] = ()
     tried: int = 0

@@ -30,8 +30,8 @@ class ChiSquared:
 def common_ratio(k: Floats, n: Floats, k0: Floats, n0: Floats) -> Estimate:
     """The ratio of rates, with Greenland and Robins' interval."""
     total = n + n0
-    above, below = (k * n0 / total).sum(), (k0 * n / total).sum()
-    spread = (((k + k0) * n * n0 - k * k0 * total) / total**2).sum()
+    above, below = float((k * n0 / total).sum()), float((k0 * n / total).sum())
+    spread = float((((k + k0) * n * n0 - k * k0 * total) / total**2).sum())
     return _on_log_scale(above, below, spread / (above * below) if above * below else math.nan)
 
 
@@ -39,12 +39,12 @@ def common_odds_ratio(k: Floats, n: Floats, k0: Floats, n0: Floats) -> Estimate:
     """With Robins, Breslow and Greenland's interval."""
     total = n + n0
     r, s, p = k * (n0 - k0) / total, k0 * (n - k) / total, (k + n0 - k0) / total
-    above, below = r.sum(), s.sum()
+    above, below = float(r.sum()), float(s.sum())
     if not above * below:
         return _on_log_scale(above, below, math.nan)
     mixed = (p * s + (1 - p) * r).sum() / (above * below)
     variance = ((p * r).sum() / above**2 + mixed + ((1 - p) * s).sum() / below**2) / 2
-    return _on_log_scale(above, below, variance)
+    return _on_log_scale(above, below, float(variance))
 
 
 def _on_log_scale(above: float, below: float, variance: float) -> Estimate:

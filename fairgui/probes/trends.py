@@ -64,7 +64,7 @@ def timeline(column: Column, period: Period | None) -> Timeline:
         )
     dated[dated] = _plausible(years[dated], levels.counts[dated])
     starts = (years[dated].astype(int) - 1970).astype("datetime64[Y]")
-    days = ((starts + 1).astype("datetime64[D]") - starts).astype(int)
+    days = ((starts + np.timedelta64(1, "Y")).astype("datetime64[D]") - starts).astype(int)
     dates = starts + np.round(years[dated] % 1 * days).astype("timedelta64[D]")
     months = dates.astype("datetime64[M]").astype(int)
     short = (p for p, size in MONTHS_IN.items() if np.ptp(months // size) < _PERIODS_WANTED)

@@ -5,14 +5,12 @@ import io
 import math
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-
-Shape = TypeVar("Shape")
 
 _TYPES = ("bool", "int8", "int32", "int64", "float32", "float64")
 
@@ -46,7 +44,7 @@ def packed(value: object, name: str) -> dict[str, bytes]:
     return files
 
 
-def unpacked(read: Callable[[str], bytes], name: str, shape: type[Shape]) -> Shape:
+def unpacked[Shape](read: Callable[[str], bytes], name: str, shape: type[Shape]) -> Shape:
     columns: dict[str, np.ndarray] = {}
 
     def array(_: type, pointer: dict[str, Any]) -> np.ndarray:

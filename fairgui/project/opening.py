@@ -54,7 +54,7 @@ class Project:
     _unpacked: list[tempfile.TemporaryDirectory[str]] = field(default_factory=list)
 
     @classmethod
-    def read(cls, path: Path) -> "Project":
+    def read(cls, path: Path) -> Project:
         with _archive(path) as archive:
             check_bytes(path.name, max(each.file_size for each in archive.infolist()), packed=True)
             fields = msgspec.json.decode(archive.read("project.json"), type=dict)
@@ -153,7 +153,7 @@ def _base_name(file: DataFile) -> str:
 def _is_file(path: Path) -> bool:
     try:
         return path.is_file()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 

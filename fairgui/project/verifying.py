@@ -2,11 +2,10 @@
 
 import datetime
 import math
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -132,7 +131,8 @@ def _told(where: str, old: Any, new: Any) -> str:
         return f"{where} differ."
     texts = ["nothing" if each is None else str(each) for each in (old, new)]
     # A long line is quoted from just before where the two part.
-    start = max(0, len(os.path.commonprefix(texts)) - 60)  # noqa: RUF071
+    alike = takewhile(bool, map(str.__eq__, *texts, strict=False))
+    start = max(0, sum(alike) - 60)
     was, now = ("…" * bool(start) + text[start : start + 160] for text in texts)
     return f"{where}: saved as {was}, and now {now}."
 

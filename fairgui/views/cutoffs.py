@@ -119,7 +119,7 @@ class Sweep:
                 ratios := share(k[solid, own], n[solid, own])
                 / share(k[solid, other], n[solid, other])
             ):
-                ends = (self._ratio(end) for end in (ratios.min(), ratios.max()))
+                ends = (self._ratio(float(end)) for end in (ratios.min(), ratios.max()))
                 said.append(f"{' to '.join(ends)} for the {self.subject.metrics[key].name.lower()}")
         return f" Its ratio runs from {', and from '.join(said)}." * bool(said)
 
@@ -170,7 +170,7 @@ class Sweep:
 
     def _grid(self, place: int) -> Grid:
         lines, sizes = GroupLines(self.part), self.part.counts.sizes.tolist()
-        rows: list[list[Cell]] = [list(map(marked, lines.names, sizes))]
+        rows: list[list[Cell]] = [list(map(marked, lines.names, sizes, strict=True))]
         for key in self.keys:
             k, n = self.subject.metrics[key].of(self.profile.sweep[place])
             cells: list[Cell] = []

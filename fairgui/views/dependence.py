@@ -148,7 +148,7 @@ def _jointly(subject: Subject, name: str, other: str) -> _Parts:
     marks: list[Mark] = []
     for row, column in np.ndindex(means.shape):
         mean = float(means[row, column])
-        colour = blend(BLUES, min(max(0.5 + (mean - middle) / span, 0), 1))
+        colour = blend(BLUES, float(np.clip(0.5 + (mean - middle) / span, 0, 1)))
         marks.append(Rect(column - 0.49, column + 0.49, -row - 0.47, -row + 0.47, colour))
         marks.append(Text(column, -row, percent(mean), ink_on(colour)))
 

@@ -71,7 +71,7 @@ def shap_summary(subject: Subject) -> View:
     design, shown = subject.model.trained.design, _shown(subject, shap)
     columns = {name: shap.values[:, shap.inputs.index(name)] for name in shown}
     x = number_axis(
-        [end for values in columns.values() for end in (values[:DOTS].min(), values[:DOTS].max())],
+        [float(end(values[:DOTS])) for values in columns.values() for end in (np.min, np.max)],
         f"SHAP value ({shap.scale})",
     )
     y = row_axis([_label(subject, name) for name in shown])

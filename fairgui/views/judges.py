@@ -202,7 +202,7 @@ def _gaps_grid(
     note = (
         "The sizes of the gaps in the decision rate (ΔDP), true positive rate (ΔTP) and false "
         "positive rate (ΔFP), in points. Where a 95% interval goes below 0, the gap could run the "
-        f"other way. From {figures.people(among.sum())}. Fair judges are randomised "
+        f"other way. From {figures.people(int(among.sum()))}. Fair judges are randomised "
         f"(seed {data.plan.seed}). {rows_note(data.plan)}"
     )
     return Grid(f"Gaps: {title}", ["Judge", "Accuracy", *_RATES.values()], rows, note)

@@ -128,7 +128,7 @@ def _inputs(ratio: OddsRatio) -> str:
 
 
 def _contrasts(ratio: OddsRatio) -> str:
-    return JOINER.join(map(_contrast, ratio.term, ratio.steps))
+    return JOINER.join(map(_contrast, ratio.term, ratio.steps, strict=True))
 
 
 def _contrast(feature: Feature, step: float) -> str:

@@ -29,7 +29,7 @@ class Publication:
     parts: list[Breakdown]
 
     @classmethod
-    def of(cls, subject: Subject) -> "Publication":
+    def of(cls, subject: Subject) -> Publication:
         smallest, fairness = subject.plan.report.smallest_cell, subject.system.fairness
         parts = [
             part

@@ -94,7 +94,9 @@ def strata_figure(subject: Subject, within: Within) -> Figure:
     shown = named_strata(within, MOST_ROWS)
     k, n, k0, n0 = within.tables[:, shown].astype(int)
     gaps = [pooled.difference, *differences(k, n, k0, n0)]
-    labels = map(marked, (strata.labels[at] for at in within.strata[shown]), np.minimum(n, n0))
+    labels = map(
+        marked, (strata.labels[at] for at in within.strata[shown]), np.minimum(n, n0), strict=True
+    )
     y = row_axis(["Overall, unadjusted", *labels])
     x = points_axis([0, *(end for gap in gaps for end in (gap.low, gap.high))])
     marks: list[Mark] = [zero_line(y)]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from fairgui.audit.plan import Plan
 from fairgui.audit.probing import Probing
@@ -14,8 +13,6 @@ from fairgui.data.table import Table
 from fairgui.fairness.metrics import Metric, metrics
 from fairgui.fairness.rules import Rules
 from fairgui.views.phrases import Phrases, phrases_for
-
-Result = TypeVar("Result")
 
 
 class CannotApply(Exception):
@@ -41,7 +38,7 @@ class Dataset:
     def checks(self) -> Checks:
         return self.results.checks(self.progress)
 
-    def kept(self, what: str, depends_on: Hashable, make: Callable[[], Result]) -> Result:
+    def kept[Result](self, what: str, depends_on: Hashable, make: Callable[[], Result]) -> Result:
         """Something that is worked out when a view first asks for it, and then remembered."""
         return self.results.cache.get(("on request", what), depends_on, make, self.progress)
 
@@ -84,7 +81,7 @@ class Subject(Dataset):
         return self.system.model
 
 
-def finished(result: Result | None, analysis: str) -> Result:
+def finished[Result](result: Result | None, analysis: str) -> Result:
     if result is None:
         raise CannotApply(
             f"Nothing to show yet. This view needs “{analysis}”, which is still running, was "

@@ -74,7 +74,9 @@ def test_a_value_that_always_has_one_outcome_is_left_out_and_can_be_put_back():
 @pytest.mark.parametrize("kept", ["yes", "no"])
 def test_recent_cases_that_were_kept_for_one_outcome_only_can_be_set_aside(kept):
     data = honest()
-    data["opened"] = (np.datetime64("2022-01-01") + np.arange(ROWS) % 730).astype(str)
+    data["opened"] = (
+        np.datetime64("2022-01-01") + (np.arange(ROWS) % 730) * np.timedelta64(1, "D")
+    ).astype(str)
     assert not findings(checked(data))
     is_recent = data.opened >= "2023-09-01"
     found = findings(checked(data[~is_recent | (data.outcome == kept)]))
@@ -90,7 +92,9 @@ def test_recent_cases_that_were_kept_for_one_outcome_only_can_be_set_aside(kept)
 
 def test_a_last_month_with_a_few_exceptions_is_set_aside_too_and_the_findings_say_so():
     data = honest()
-    data["opened"] = (np.datetime64("2022-01-01") + np.arange(ROWS) % 730).astype(str)
+    data["opened"] = (
+        np.datetime64("2022-01-01") + (np.arange(ROWS) % 730) * np.timedelta64(1, "D")
+    ).astype(str)
     data = data[(data.opened < "2023-09-02") | (data.outcome == "yes")]
     late = data[data.opened >= "2023-09-01"]
     results = checked(data, replace(PLAN, score=Scores("income", 50)))

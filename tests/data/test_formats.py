@@ -223,8 +223,10 @@ def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
 def test_a_gzip_that_unpacks_past_the_limit_is_refused_from_its_start(tmp_path):
     block = gzip.compress(b"a,b\n" + (b"x" * 1000 + b",y\n") * 16_000)
     (tmp_path / "bomb.csv.gz").write_bytes(block * 1000)
+    progress = Progress()
     with pytest.raises(UserError, match="unpacks to about"):
-        read(tmp_path / "bomb.csv.gz")
+        read_table(tmp_path / "bomb.csv.gz", ReadOptions(), progress)
+    assert progress.fraction < 0.02
 
 
 def test_workbooks_past_the_limits_are_refused(tmp_path, monkeypatch):

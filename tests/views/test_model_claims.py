@@ -243,7 +243,9 @@ def test_findings_name_a_disparity_that_only_another_model_has():
         return dataclasses.replace(system, assess=lambda: found)
 
     recorded = decision_plan(outcome=OUTCOME, protected=(Attribute("sex"),))
-    systems = tuple(map(judged_as, results.systems, [(280, 20, 150, 150), (280, 20, 250, 50)]))
+    systems = tuple(
+        map(judged_as, results.systems, [(280, 20, 150, 150), (280, 20, 250, 50)], strict=True)
+    )
     draft = Draft(dataclasses.replace(results, systems=systems), Progress())
     said = (
         "Decision tree shows a disparity in false negative rate by sex. "

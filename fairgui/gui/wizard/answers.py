@@ -66,7 +66,7 @@ class Answers:
     suggested: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
-    def suggest(cls, audit: Audit, job: str) -> "Answers":
+    def suggest(cls, audit: Audit, job: str) -> Answers:
         """`job` is one on the start page, or the key of a template."""
         if job in BUILT_IN:
             answers = cls.suggest(audit, "")
@@ -89,7 +89,7 @@ class Answers:
         return answers
 
     @classmethod
-    def from_plan(cls, audit: Audit, table: Table, plan: Plan) -> "Answers":
+    def from_plan(cls, audit: Audit, table: Table, plan: Plan) -> Answers:
         score = None if plan.splits_the_amount else plan.score
         given = {
             "decision": plan.decision,
@@ -127,7 +127,7 @@ class Answers:
     def fits(self, table: Table) -> bool:
         return any(name in table.names for name in self.roles.values())
 
-    def carried_to(self, audit: Audit) -> "Answers":
+    def carried_to(self, audit: Audit) -> Answers:
         """A copy for a file that was read again, or for next month's."""
         source, steps = audit.source, self.preparation
         names = {*source.names, *(self.whole.joined.columns if self.whole.joined else ())}
