@@ -51,9 +51,9 @@ class SearchControls(QWidget):
             tick.setChecked(True)
             tick.setToolTip(tooltip(method.description))
             grid.addWidget(tick, *divmod(place, 5))
-        self._leave_out = Picker("Leave out", self._ticked)
+        self._leave_out = Picker("Inputs to leave out", self._ticked)
         self._leave_out.setToolTip(tooltip(_WHY_LEAVE_OUT))
-        self._leave_out_box = holder(row(label("Leave out", wrap=False), self._leave_out))
+        self._leave_out_box = holder(row(label("Inputs to leave out", wrap=False), self._leave_out))
         self._search = button("Search for alternatives", self._start, "primary")
         self._status = TaskStatus("the search", session.searching, session.cancel_search)
 

@@ -53,7 +53,7 @@ def narrowed_elsewhere(data: Dataset, found: Comparison) -> str:
     others = (c for c in found.changes if c.before.attribute != JOINER.join(data.plan.target))
     narrowed = [change for change in others if change.size.high < 0 and not change.is_reversed]
     listed = _listed(data, sorted(narrowed, key=lambda change: change.size.value))
-    text = f"On other attributes, these gaps narrowed by more than chance: {listed}."
+    text = f"On other attributes, gaps that narrowed by more than chance: {listed}."
     return text * bool(narrowed)
 
 
@@ -71,9 +71,7 @@ def grown_gaps(data: Dataset, found: Comparison) -> str:
         f"grew by over {gap_size(tolerated)} points, though that could be chance": doubtful,
     }
     return " ".join(
-        f"These gaps {kind}: {_listed(data, changes)}."
-        for kind, changes in kinds.items()
-        if changes
+        f"Gaps that {kind}: {_listed(data, changes)}." for kind, changes in kinds.items() if changes
     )
 
 
@@ -91,8 +89,8 @@ def remaining(data: Dataset, found: Comparison, system: System) -> str:
         "Leaving intersections aside, the alternative shows a disparity in": [
             gap for gap in now if gap.state == State.DISPARITY
         ],
-        "These disparities are now inconclusive, but their estimates are still beyond the "
-        "tolerance:": [
+        "What was a disparity is now inconclusive, though still estimated beyond the tolerance, "
+        "in": [
             gap
             for gap in now
             if gap.test in before and gap.state == State.INCONCLUSIVE and gap.beyond_tolerance

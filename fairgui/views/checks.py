@@ -179,7 +179,11 @@ def _follow_up(data: Dataset, found: Checks) -> Iterator[Finding]:
             f"{how_many} {people(end.people)} whose {end.column} is after {end.last_mixed_month} "
             f"{said}. The file may hold recent cases only where their outcome came early."
         )
-        text = f"{seen} If so, base rates and predictive values are distorted."
+        learned = ", and so is every figure of a model that learns from them"
+        text = (
+            f"{seen} If so, base rates, predictive values and perhaps error rates are distorted"
+            f"{learned * bool(data.plan.training.models)}. An audit without them is safer."
+        )
         reason = f"{seen} They were set aside, so that they cannot distort the rates."
         earlier = Filter(end.column, highest=end.last_mixed_month, reason=reason)
         mended = _with_steps(data.plan, filters=(*filters, earlier))

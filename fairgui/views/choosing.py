@@ -64,7 +64,7 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
     }
     alike = [s.name for s, (accuracy, _) in paired.items() if accuracy.may_be_zero]
     unbeaten = [system.name for system, best in zip(gaps, is_best, strict=True) if best]
-    lead = f"Nothing beats {in_words(unbeaten, 'or')} on both accuracy and gap."
+    lead = f"Of these {len(gaps)}, none beats {in_words(unbeaten, 'or')} on both accuracy and gap."
     if all(is_best) and len(set(points)) == len(points):
         narrowest = min(gaps, key=lambda system: abs(gaps[system].difference.value))
         lead = f"No system is best on both accuracy and gap. {narrowest.name}'s gap is narrowest."

@@ -71,6 +71,7 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
     part = f"about {share:.0%} of the gap" if share <= 1 else "more than the whole gap"
     if others and share <= 1 and (second := parts[others[0]] / total) >= _WORTH_NAMING:
         part += f", and {shap.inputs[others[0]]} for about {second:.0%}"
+        part += ", while other inputs pull the other way" * bool(share + second > 1)
     opening = f"Without {in_words(removed)}, the" if removed else "The"
     if len(shap.rows) < subject.system.audited:
         opening = f"In a sample of {len(shap.rows):,} rows, {mid_sentence(opening)}"

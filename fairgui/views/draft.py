@@ -8,8 +8,9 @@ from fairgui.audit.report_plan import ViewChoice
 from fairgui.audit.results import Results, System
 from fairgui.core.errors import in_words
 from fairgui.core.jobs import Progress
-from fairgui.document.blocks import Block, Grid, Heading, Notice, Paragraph, View
+from fairgui.document.blocks import Block, Finding, Grid, Heading, Notice, Paragraph, View
 from fairgui.views.catalogue import Options, Shown, show
+from fairgui.views.checks import to_look_at
 from fairgui.views.publication import Publication
 from fairgui.views.subject import Subject
 
@@ -45,6 +46,11 @@ class Draft:
         if model is self.results.best_validated[0]:
             return f"{model.name} did best in cross-validation, and so is shown here."
         return f"{model.name} is shown here, since the auditor chose an alternative to it."
+
+    @property
+    def data_warnings(self) -> list[Finding]:
+        is_wanted = "checks" not in self.results.plan.report.left_out
+        return to_look_at(self.view("checks")) if is_wanted else []
 
     @cached_property
     def publication(self) -> Publication:

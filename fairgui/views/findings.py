@@ -29,6 +29,9 @@ STATE_NAMES = {
     State.NOT_ASSESSABLE: "Not assessable",
 }
 
+# If so many times the people could not settle a significant gap, it lies almost on the bound.
+_FAR_MORE = 50
+
 SMALL_MARK = " †"
 SMALL_NOTE = f"† Fewer than {SMALL_GROUP} people in a group, so the figures are very uncertain."
 
@@ -147,7 +150,7 @@ def _other_ratio(gap: Gap, rules: Rules) -> str:
         return ""
     other = "adverse" if gap.metric.key == "favourable_rate" else "favourable"
     ratio = figures.ratio(gap.complement_ratio, rules.bounds(by_ratio=True))
-    return f", and of {ratio} in {other} rates"
+    return f". In {other} rates, the ratio is {ratio}"
 
 
 def finding(subject: Subject, gap: Gap) -> Finding:
@@ -263,8 +266,8 @@ def extent(subject: Subject, gap: Gap) -> str:
         return f"{opening}, by {amount}. Check how records came to be missing."
     own = some(abs(gap.difference.value) * gap.reference_rate.denominator)
     return (
-        f"{opening}: at the {group}'s rate, {own} would gain the favourable decision. The other "
-        f"way round, {amount} would lose it."
+        f"{opening}: at the {group}'s rate, {own} would gain the favourable decision. At the "
+        f"{group_name(gap.reference)}'s rate, {amount} in the {group} would lose it."
     )
 
 
@@ -304,7 +307,13 @@ def _why_inconclusive(subject: Subject, gap: Gap) -> str:
     if needed and needed > min(gap.rate.denominator, gap.reference_rate.denominator):
         whom = "people" if gap.metric.is_decision_rate else "such people"
         amount = "Over a million" if needed > 10**6 else f"About {_roughly(needed):,}"
-        text += f" {amount} {whom} in each group would be needed to {aim}."
+        if significant and needed > _FAR_MORE * min(gap.table[1::2]):
+            text += (
+                " The estimate is so near the tolerance that settling it would take "
+                f"{amount.lower()} {whom} in each group."
+            )
+        else:
+            text += f" {amount} {whom} in each group would be needed to {aim}."
     return text
 
 

@@ -15,17 +15,18 @@ from fairgui.fairness.results import Gap
 from fairgui.fairness.rules import State
 from fairgui.views import findings
 from fairgui.views.cautions import cautions
-from fairgui.views.checks import to_look_at
 from fairgui.views.contributions import comparisons
 from fairgui.views.draft import Draft
 from fairgui.views.figures import mid_sentence
 from fairgui.views.firmness import weighed_findings
+from fairgui.views.other_pairs import gaps_between_others
 from fairgui.views.overview import states_by_system, states_grid
 from fairgui.views.phrases import rows_set_aside
 from fairgui.views.report_mitigation import mitigation_findings
-from fairgui.views.second_looks import more_disparities, on_amounts, second_looks
+from fairgui.views.scores import base_rates_differ
+from fairgui.views.second_looks import on_amounts, second_looks
 from fairgui.views.subject import Subject
-from fairgui.views.summary import all_findings, most_telling, scope
+from fairgui.views.summary import all_findings, most_telling, qualified_tally, scope
 
 _ON_THE_FIRST_PAGE = 6
 
@@ -61,32 +62,49 @@ def _is_alone(draft: Draft) -> bool:
 def _described(draft: Draft, subject: Subject, room: int) -> Iterator[Block]:
     found = all_findings(subject)
     looks = list(second_looks(subject, 3 if subject.system.is_recorded else 1))
-    yield from (Lead(findings.tally(found) + more_disparities(looks)), Paragraph(scope(subject)))
+    yield from (Lead(qualified_tally(subject, looks)), Paragraph(scope(subject)))
     yield from map(Notice, cautions(subject))
+    yield from gaps_between_others(subject)
     shown = most_telling(subject, found, room)
     if _is_alone(draft):
         yield _basis(draft, is_partial=len(shown) < len(found))
     yield from weighed_findings(subject, shown)
-    yield from _drivers(draft, subject, shown)
-    if subject.plan.report.layout == "full" and any(isinstance(each, Finding) for each in looks):
-        yield Heading("Further analyses" + f": {subject.system.name}" * (not _is_alone(draft)), 2)
+    if subject.plan.report.layout == "full":
+        yield from _behind(draft, subject, shown)
+        whose = f": {subject.system.name}" * (not _is_alone(draft))
+        yield from [Heading(f"Further analyses{whose}", 2)] * any(
+            isinstance(b, Finding) for b in looks
+        )
     yield from looks
 
 
-def _drivers(draft: Draft, subject: Subject, shown: list[Gap]) -> list[Paragraph]:
-    """What lies behind a model's first disparity."""
+def _behind(draft: Draft, subject: Subject, shown: list[Gap]) -> Iterator[Paragraph]:
+    """What a reader will ask of each attribute's first disparity: do outcomes differ, and why?"""
+    grave = [
+        g for g in shown if g.state == State.DISPARITY and g.attribute in subject.plan.attributes
+    ]
+    for attribute in dict.fromkeys(gap.attribute for gap in grave):
+        first, fairness = (
+            next(g for g in grave if g.attribute == attribute),
+            subject.system.fairness,
+        )
+        has_outcomes = fairness.has_outcomes and not fairness.one_sided
+        said = [base_rates_differ(subject, fairness.breakdowns[attribute])] if has_outcomes else []
+        if text := " ".join([*said, *_drivers(draft, subject, first)]).strip():
+            yield Paragraph(text)
+
+
+def _drivers(draft: Draft, subject: Subject, gap: Gap) -> list[str]:
     if not subject.system.model or "explanations" in subject.plan.report.left_out:
         return []
     labels = {named: label for label, named in comparisons(subject).items()}
-    grave = ((g.attribute, g.group, str(g.reference)) for g in shown if g.state == State.DISPARITY)
-    label = next((labels[named] for named in grave if named in labels), None)
+    label = labels.get((gap.attribute, gap.group, str(gap.reference)))
     blocks = draft.view("drivers", subject, label).blocks if label else ()
-    return [Paragraph(block.text) for block in blocks if isinstance(block, Lead)]
+    return [block.text for block in blocks if isinstance(block, Lead)]
 
 
 def _data_warning(draft: Draft) -> Iterator[Notice]:
-    is_wanted = "checks" not in draft.results.plan.report.left_out
-    if is_wanted and (found := to_look_at(draft.view("checks"))):
+    if found := draft.data_warnings:
         first, *others = found
         more = f" The checks also found {quoted((b.title for b in others), 2)}." * bool(others)
         yield Notice(f"A warning about the data: {first.title}. {first.text}{more}")
@@ -105,9 +123,12 @@ def _basis(draft: Draft, *, is_partial: bool) -> Paragraph:
 def _chosen_later(draft: Draft) -> Iterator[Paragraph]:
     table = draft.results.table
     if latest := {each.what: each.cells(table)[-1] for each in draft.results.history}:
-        listed = first_few((f"{mid_sentence(what)} ({now})" for what, now in latest.items()), 3)
+        listed = first_few((f"{mid_sentence(what)} ({now})" for what, now in latest.items()), 5)
+        options = draft.results.plan.report
+        has_papers = options.layout == "full" and "papers" not in options.left_out
         yield Paragraph(
             f"Settings that were chosen after results had been seen: {in_words(listed)}."
+            + " The working papers list each change." * has_papers
         )
 
 

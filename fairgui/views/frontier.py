@@ -164,6 +164,7 @@ def _grid(data: Dataset, tried: list[Point], affordable: list[Point]) -> Grid:
     def remarks(point: Point) -> str:
         method = method_of(point.alternative.method)
         said = [
+            *["as it is"] * (method.key == UNCHANGED),
             *[f"against {base_name(plan, point.alternative.base)}"]
             * (bool(method.own_model) and is_mixed),
             *["collapsed to one decision"] * has_collapsed(point.fairness),

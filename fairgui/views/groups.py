@@ -41,10 +41,11 @@ def groups(subject: Subject, attribute: str) -> View:
     ]
     errors = [key for key in tested if key in _ERROR_RATES]
     has_confusion = fairness.has_outcomes and not fairness.one_sided
-    # The bars show the rate that the headline quotes.
+    # The bars show the rate that the headline quotes, and otherwise the positive decision's.
     first = breakdown.findings[0]
     is_quoted = first.state == State.DISPARITY and first.metric.is_decision_rate
-    charted = [first.metric.key if is_quoted else "favourable_rate"]
+    is_adverse = subject.plan.positive_is == "adverse" and subject.rules.judges_adverse_rate
+    charted = [first.metric.key if is_quoted else _DECISION_RATES[is_adverse]]
     charted += errors[:2] if has_confusion else errors
     blocks: list[Block] = [
         Lead(findings.headline(subject, breakdown.findings)),

@@ -16,7 +16,7 @@ from fairgui.views.controlled import (
     proxy_cautions,
     separation_notices,
 )
-from fairgui.views.figures import counted, p_value
+from fairgui.views.figures import counted, p_value, people
 from fairgui.views.findings import comparison, group_name, is_about_records, tally
 from fairgui.views.pockets import pockets_grids
 from fairgui.views.strata import (
@@ -119,7 +119,10 @@ def like_for_like(subject: Subject, label: str) -> View:
     if within and named_strata(within):
         blocks.append(strata_figure(subject, within))
         details.append(each_stratum_grid(subject, within))
-    blocks.append(Paragraph(f"Overall and unadjusted, {comparison(subject, gap)}"))
+    overall = f"Overall and unadjusted, {comparison(subject, gap)}"
+    if within and (unmatched := sum(gap.table[1::2]) - int(within.tables[1::2].sum())):
+        overall += f" The strata leave out {people(unmatched)} with no match in the other group."
+    blocks.append(Paragraph(overall))
     return View(
         f"Like for like, by {label}",
         blocks,

@@ -34,7 +34,9 @@ def _note(subject: Subject) -> str:
     once = "A group's favourable and adverse rates count once, in the more serious of their states."
     is_empty = any(not part.counts.sizes.all() for part in subject.system.fairness.intersections)
     empty = " An intersection with nobody in it counts as not assessable."
-    return (once * subject.rules.judges_adverse_rate + empty * is_empty).strip()
+    each = "Each group has a comparison for the decision rate and for three error rates. "
+    each *= subject.system.fairness.has_outcomes
+    return (each + once * subject.rules.judges_adverse_rate + empty * is_empty).strip()
 
 
 def side_by_side(subjects: Sequence[Subject], attribute: str) -> Grid:

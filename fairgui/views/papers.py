@@ -11,7 +11,7 @@ from msgspec import structs
 from fairgui import __version__
 from fairgui.audit.results import Results
 from fairgui.audit.training_plan import Training
-from fairgui.core.errors import in_words
+from fairgui.core.errors import in_words, quoted
 from fairgui.data.groups import NOT_RECORDED
 from fairgui.data.options import Filter, Preparation
 from fairgui.document.axes import plain
@@ -39,10 +39,16 @@ def general_limits(results: Results) -> list[str]:
     ]
 
 
-def limits(subjects: Sequence[Subject]) -> Iterator[Block]:
-    """Only the limits that apply to this audit."""
+def limits(subjects: Sequence[Subject], warnings: Sequence[str]) -> Iterator[Block]:
+    """Only the limits that apply to this audit. `warnings` are the titles of the data checks'."""
     results = subjects[0].results
     items = general_limits(results)
+    if warnings:
+        items.append(
+            f"Any figure may be affected by what the data checks found: {quoted(warnings)}."
+        )
+    if not results.plan.rules.compares_all_pairs:
+        items.append("Groups are compared with a reference. A gap between two others may be wider.")
     for grouping in results.groupings:
         if unknown := sum(part.people for part in grouping.parts if part.group == NOT_RECORDED):
             items.append(

@@ -14,7 +14,7 @@ from fairgui.views.findings import group_name
 from fairgui.views.subject import Subject
 
 IN_ONE_PART = Badge("Disparity in one part", "disparity")
-_WITH_A_MATCH = ", leaving out people with nobody alike in the other group"
+_WITH_A_MATCH = ", among those with a match in the other group"
 _MOST_CARDS, _MOST_ROWS = 3, 60
 
 
@@ -36,7 +36,7 @@ def _finding(subject: Subject, whole: Within, pocket: Within) -> Finding:
     is_about_records = findings.is_about_records(gap.group, pocket.worse_off)
     side = f"{gap.group} better off" if is_about_records else f"{pocket.worse_off} worse off"
     elsewhere = (
-        f" In all other cases, the ratio of favourable rates is "
+        f" Outside this part, the ratio of favourable rates is "
         f"{figures.ratio(pocket.elsewhere.value, subject.rules.bounds(by_ratio=True))}."
     )
     return Finding(
@@ -48,7 +48,7 @@ def _finding(subject: Subject, whole: Within, pocket: Within) -> Finding:
         f"({figures.fraction(other)}){_WITH_A_MATCH * (len(pocket.strata) > 1)}. {matched}, "
         f"{ratio_words(subject, pocket)}. Allowing for the {pocket.tried:,} such tests that "
         f"were made, p is {p}.{few_people(pocket)}{elsewhere * pocket.elsewhere.defined} "
-        f"Like for like over all cases, the gap is {over_all}.",
+        f"With every part pooled, the like-for-like gap is {over_all}.",
     )
 
 

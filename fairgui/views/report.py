@@ -190,6 +190,10 @@ def _published_responses(draft: Draft) -> Iterator[Block]:
     return auditors_words.responses(draft.results, found)
 
 
+def _limits(draft: Draft) -> Iterator[Block]:
+    return papers.limits(draft.subjects, [each.title for each in draft.data_warnings])
+
+
 def _conclusion(draft: Draft) -> Iterator[Block]:
     return auditors_words.conclusion(draft.results)
 
@@ -297,7 +301,7 @@ SECTIONS = (
     SectionKind(
         "limits",
         "Limits of this audit",
-        lambda draft: papers.limits(draft.subjects),
+        _limits,
         published=lambda draft: [Bullets(papers.general_limits(draft.results))],
     ),
     SectionKind("conclusion", "Conclusion and signature", _conclusion, published=_conclusion),

@@ -7,7 +7,7 @@ from fairgui.audit.frontier import name_of
 from fairgui.audit.training_plan import Training
 from fairgui.document.blocks import Block, Facts, Finding, Heading, Lead, Notice, Paragraph, View
 from fairgui.fairness.rules import SMALL_GROUP
-from fairgui.mitigation.catalogue import METHODS, method_of
+from fairgui.mitigation.catalogue import METHODS, method_of, uses_group
 from fairgui.mitigation.change import DRAWS
 from fairgui.views.draft import Draft
 from fairgui.views.figures import percent
@@ -16,6 +16,10 @@ from fairgui.views.frontier_words import CHOSEN
 from fairgui.views.subject import Subject
 from fairgui.views.summary import all_findings
 
+_NONE_BY_GROUP = (
+    "Cut-offs for each group were not tried. They would use the attribute at the moment of "
+    "decision."
+)
 _LEFT_OUT = (
     "An alternative that is named as “without” an input was fitted again without it, and is "
     "compared with the model that has it."
@@ -23,7 +27,10 @@ _LEFT_OUT = (
 
 
 def mitigation_findings(draft: Draft) -> Iterator[Block]:
-    """For the first page: each chosen alternative's result, with all that qualifies it."""
+    """For the first page: the search, and each chosen alternative with all that qualifies it."""
+    if searched := [b.text for b in draft.view("frontier").blocks if isinstance(b, Lead)]:
+        yield Heading("The search for alternatives", 2)
+        yield from map(Paragraph, searched)
     for system in draft.results.alternatives:
         blocks = draft.view("change", None, system.key).blocks
         found = all_findings(Subject(draft.results, draft.progress, system))
@@ -66,6 +73,8 @@ def mitigation(draft: Draft) -> Iterator[Block]:
         yield Heading("The methods")
         yield Facts([(method.name, method.description) for method in METHODS if method.key in used])
         tried = (*plan.mitigation.chosen, *(point.alternative for point in results.frontier.points))
+        if "thresholds" in used and not any(map(uses_group, tried)):
+            yield Paragraph(_NONE_BY_GROUP)
         if any(each.without for each in tried):
             yield Paragraph(_LEFT_OUT)
         yield Paragraph(_method(plan.training))

@@ -183,22 +183,29 @@ def _calibration_grid(subject: Subject, lines: GroupLines, bands: Bands) -> Grid
 
 
 def _base_rates(subject: Subject, part: Breakdown) -> Iterator[Block]:
+    if differing := base_rates_differ(subject, part):
+        yield Paragraph(
+            f"{differing} With the same error rates, positive decisions would be right more often "
+            "in the group with the higher base rate, so no imperfect score can make error rates "
+            "and predictive values all equal."
+        )
+
+
+def base_rates_differ(subject: Subject, part: Breakdown) -> str:
+    """Of the largest group whose base rate clearly differs from the reference's, if any does."""
     lines = GroupLines(part)
     if lines.reference is None:
-        return
+        return ""
     k, n = subject.metrics["base_rate"].of(part.counts.people)
     other = [lines.reference] * len(k)
     gaps = enumerate(differences(k, n, k[other], n[other]))
     differing = [at for at, gap in gaps if gap.defined and not gap.may_be_zero]
     if group := max(zip(n[differing].tolist(), differing, strict=True), default=None):
         own, usual = (part.rates["base_rate"][at] for at in (group[1], lines.reference))
-        text = (
+        return (
             f"Base rates differ{'' if subject.system.is_recorded else ' on the test rows'}: "
             f"{figures.percent(own.value)} of the "
             f"{group_name(lines.names[group[1]])} {subject.phrases.positive_outcome}, against "
-            f"{figures.percent(usual.value)} of the {group_name(part.reference)}. With the same "
-            "error rates, positive decisions would be right more often in the group with the "
-            "higher base rate, so no imperfect score can make error rates and predictive values "
-            "all equal."
+            f"{figures.percent(usual.value)} of the {group_name(part.reference)}."
         )
-        yield Paragraph(text)
+    return ""

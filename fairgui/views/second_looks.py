@@ -22,12 +22,6 @@ def second_looks(subject: Subject, most: int = 3) -> Iterator[Said]:
         yield from _first_few(source(subject), most)
 
 
-def more_disparities(looks: Iterable[Said]) -> str:
-    """For a tally of the overall gaps, which could pass for a tally of every disparity."""
-    has_any = any(isinstance(each, Finding) and each.badge.colour == "disparity" for each in looks)
-    return " That does not count the disparities in the further analyses below." * has_any
-
-
 def on_amounts(data: Dataset, most: int = 3) -> list[Said]:
     """They are about the file, and so the same for every system."""
 

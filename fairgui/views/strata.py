@@ -106,7 +106,8 @@ def strata_figure(subject: Subject, within: Within) -> Figure:
         marks += dot_with_interval(gap, x, -row, float, colour, "circle" if row else "diamond", tip)
     note = small_note([[label for _, label in y.ticks]], "Lines are 95% intervals.")
     if len(shown) < len(within.strata):
-        note += f" The chart shows the {len(shown)} commonest of {len(within.strata):,} values."
+        shared = f"{len(within.strata):,} values that both groups have"
+        note += f" The chart shows the {len(shown)} commonest of the {shared}."
     title = f"Gap in favourable rate by {strata.name}: {pooled.group} against {pooled.reference}"
     return Figure(title, [Chart(x, y, marks)], rows_height(y), note=note, widest=420)
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Hashable, Sequence
 
-from fairgui.document.blocks import Block, Heading, Lead, Notice, Paragraph, View
+from fairgui.document.blocks import Block, Finding, Heading, Lead, Notice, Paragraph, View
 from fairgui.fairness.results import Gap, findings_in
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views import findings
 from fairgui.views.cautions import cautions
 from fairgui.views.firmness import weighed_findings
+from fairgui.views.other_pairs import gaps_between_others
 from fairgui.views.overview import states_grid
 from fairgui.views.phrases import echo, rows_set_aside, set_aside
-from fairgui.views.second_looks import more_disparities, on_amounts, second_looks
+from fairgui.views.second_looks import Said, on_amounts, second_looks
 from fairgui.views.subject import Subject
 
 _IN_SENTENCES = 10
@@ -73,15 +74,29 @@ def _worth_telling(subject: Subject, found: Sequence[Gap]) -> list[Gap]:
     return [gap for gap in found if gap.test in worth or gap.evidence.p_adjusted < alpha]
 
 
+def qualified_tally(subject: Subject, looks: Sequence[Said]) -> str:
+    """A bare tally could pass for there being no gap, or for a count of every disparity."""
+    found, alpha = all_findings(subject), subject.rules.alpha
+    text = findings.tally(found)
+    real = sum(g.state == State.INCONCLUSIVE and g.evidence.p_adjusted < alpha for g in found)
+    if real and found[0].state != State.DISPARITY:
+        gaps = f"{real:,} inconclusive gaps are" if real > 1 else "One inconclusive gap is"
+        text += f" {gaps} significant, but may be within the tolerance."
+    if any(isinstance(each, Finding) and each.badge.colour == "disparity" for each in looks):
+        text += " The further analyses below have disparities that are not counted here."
+    return text
+
+
 def summary(subject: Subject) -> View:
     found = all_findings(subject)
     told = most_telling(subject, found, _IN_SENTENCES)
     looks, amounts = list(second_looks(subject)), on_amounts(subject)
-    tally = findings.tally(found) + more_disparities(looks)
+    tally = qualified_tally(subject, looks)
     context: list[Block] = [
         Paragraph(f"{scope(subject)} {rows_set_aside(subject.table)}".strip()),
         *[Notice(findings.STAND_IN)] * bool(subject.system.model),
         *map(Notice, cautions(subject)),
+        *gaps_between_others(subject),
         *_reference_hint(told[0]),
     ]
     if subject.plan.splits_the_amount and subject.system.is_recorded:

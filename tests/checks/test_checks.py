@@ -90,6 +90,17 @@ def test_recent_cases_that_were_kept_for_one_outcome_only_can_be_set_aside(kept)
     assert "They were set aside" in note.text and "are distorted" not in note.text
 
 
+def test_a_data_warning_is_among_the_reports_limits_and_says_that_models_learn_from_it():
+    data = honest()
+    days = np.arange(ROWS) % 730 * np.timedelta64(1, "D")
+    data["opened"] = (np.datetime64("2022-01-01") + days).astype(str)
+    data = data[(data.opened < "2023-09-01") | (data.outcome == "yes")]
+    results = run_audit(data, training_plan(("logistic",), analyses=()))
+    sections = {each.title: str(each.blocks) for each in report_of(results).sections}
+    assert "every figure of a model that learns from them" in sections["Findings"]
+    assert "The latest cases have one outcome" in sections["Limits of this audit"]
+
+
 def test_a_last_month_with_a_few_exceptions_is_set_aside_too_and_the_findings_say_so():
     data = honest()
     data["opened"] = (

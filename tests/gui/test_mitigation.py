@@ -108,7 +108,7 @@ def test_typical_and_fair_judges_on_cook_county(user, public_data, offences, peo
     user.click(
         "Methods", "Cut-offs", "Reweighing", "Fair tree", "Fair forest", "Adversarial debiasing"
     )
-    user.pick("Leave out", "Nothing: keep every input")
+    user.pick("Inputs to leave out", "Nothing: keep every input")
     user.click("Search for alternatives")
     user.wait_for_models()
     user.tab("Typical and fair judges")
@@ -134,7 +134,7 @@ def test_a_search_starts_from_the_main_model_and_leaves_protected_attributes_out
     assert user.session.plan.mitigation.bases == ("Risk score", "logistic")
     assert "is told each person's" not in user.view()
     assert "Ethnicity" in user.session.results.models[0][1].trained.design.inputs
-    user.pick("Leave out", "Ethnicity alone")
+    user.pick("Inputs to leave out", "Ethnicity alone")
     user.click("Search for alternatives")
     assert left_out() == {(), ("Ethnicity",)}
     assert "is told each person's Sex" in user.view()

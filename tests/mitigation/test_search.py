@@ -125,7 +125,7 @@ def test_before_and_after_counts_people_and_says_what_it_must(searched, data):
         )
     assert f"from {1 - judged.old.mean():.1%} to {1 - judged.new.mean():.1%}." in text
     assert "uses each person's sex at the moment of decision" in text
-    assert "These gaps grew by more than chance: positive predictive value" in text
+    assert "Gaps that grew by more than chance: positive predictive value" in text
     assert "randomised (seed 0)" in text_of(searched, "change", searched.alternatives[5].key)
 
 
@@ -436,7 +436,7 @@ def test_a_clear_gain_on_another_attribute_is_named(data):
     assert "On other attributes" not in text_of(run_audit(data, plan), "change")
     plan = replace(plan, protected=(Attribute("sex"), Attribute("title")))
     text = text_of(run_audit(data.assign(title=data.sex + "s"), plan), "change")
-    assert "On other attributes, these gaps narrowed by more than chance" in text
+    assert "On other attributes, gaps that narrowed by more than chance" in text
 
 
 def test_alternatives_without_the_attribute_decide_as_if_it_had_never_been_an_input(data):
@@ -550,3 +550,11 @@ def test_a_card_says_when_fewer_flags_narrow_the_gap_but_widen_its_ratio(searche
     warned = "But the ratio of adverse rates for the Female group moves away from 1"
     assert warned in text_of(searched, "frontier", "accuracy", key_of(worse.alternative))
     assert warned not in text_of(searched, "frontier", "accuracy", key_of(better.alternative))
+
+
+@pytest.mark.parametrize("leaves_out", ["all", "nothing"])
+def test_the_report_sums_up_a_search_and_says_if_no_cutoff_by_group_was_tried(data, leaves_out):
+    plan = mitigating(training={"analyses": ()}, methods=("thresholds",), leaves_out=leaves_out)
+    text = pdf_text(report_pdf(run_audit(data, plan), Progress()))
+    assert text.index("alternatives tried") < text.rindex("Scope and data")
+    assert ("Cut-offs for each group were not tried" in text) == (leaves_out == "all")

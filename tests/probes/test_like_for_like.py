@@ -250,8 +250,8 @@ def test_a_gap_in_one_kind_of_case_is_found_though_each_stratum_is_too_small_to_
     assert card.badge.text == "Disparity in one part"
     assert card.title == "group: Beta worse off where kind is “A”"
     assert "30.0% of the Beta group (120 of 400)" in card.text and "the 44 such tests" in card.text
-    assert "In all other cases, the ratio of favourable rates is 1.00." in card.text
-    assert "over all cases, the gap is within tolerance" in card.text
+    assert "Outside this part, the ratio of favourable rates is 1.00." in card.text
+    assert "pooled, the like-for-like gap is within tolerance" in card.text
     text = pdf_text(report_pdf(results, Progress()))
     assert "Of 1 comparison within “kind” and “grade”, none shows a disparity" in text
     assert "Of 44 tests, these found a disparity" in text
@@ -289,3 +289,8 @@ def test_a_disparity_within_strata_that_one_decision_would_undo_is_fragile():
     assert p(19) < 0.05 < p(20) and p(12) < 0.05
     assert "It is fragile: changing 1 decision would" in text(19)
     assert "fragile" not in text(10)
+
+
+def test_people_with_no_match_in_the_other_group_are_counted():
+    results = by_department({"Men": [(50, 100), (20, 60), (5, 17)], "Women": [(30, 90), (9, 40)]})
+    assert "The strata leave out 17 people with no match" in text_of(results, "like")

@@ -2,10 +2,20 @@
 
 import pandas as pd
 import pytest
+from scipy.stats import fisher_exact
 
 from fairgui.audit.probes_plan import Probes
-from fairgui.document.blocks import Finding, Lead
-from tests.helpers import decision_plan, report_of, run_audit, selections, text_of
+from fairgui.document.blocks import Finding, Lead, Notice
+from fairgui.fairness.rules import Rules
+from tests.helpers import (
+    OUTCOME,
+    confusions,
+    decision_plan,
+    report_of,
+    run_audit,
+    selections,
+    text_of,
+)
 
 
 def audit_of(unrecorded, **changes):
@@ -55,5 +65,36 @@ def test_the_tally_says_when_further_analyses_have_disparities_of_their_own():
         results = run_audit(pd.concat(parts), decision_plan(probes=Probes(strata=("branch",))))
         return next(block.text for block in findings_of(results) if isinstance(block, Lead))
 
-    assert "none shows a disparity" in lead(75, 225) and "does not count" in lead(75, 225)
-    assert "does not count" not in lead(150, 150)
+    assert "none shows a disparity" in lead(75, 225) and "not counted here" in lead(75, 225)
+    assert "not counted here" not in lead(150, 150)
+
+
+def test_a_gap_that_a_reference_in_the_middle_hides_is_named():
+    def notices(low, **changes):
+        data = selections({"Alpha": (200, 500), "Beta": (low, 100), "Gamma": (49, 100)})
+        blocks = findings_of(run_audit(data, decision_plan(**changes)))
+        return [block.text for block in blocks if isinstance(block, Notice)]
+
+    [text] = notices(30)
+    p = 3 * fisher_exact([[30, 70], [49, 51]]).pvalue
+    assert "30.0% of the Beta group (30 of 100)" in text and "Gamma group (49 of 100)" in text
+    assert f"all 3 pairs (adjusted p {p:.3f})" in text
+    # Significant alone, but not among three pairs.
+    assert fisher_exact([[33, 67], [49, 51]]).pvalue < 0.05 and not notices(33)
+    assert not notices(30, rules=Rules(all_pairs=True))
+
+
+def test_a_significant_gap_near_the_tolerance_is_not_passed_off_as_none():
+    results = run_audit(selections({"Alpha": (1168, 2679), "Beta": (191, 544)}), decision_plan())
+    _, lead, *rest = text_of(results, "summary").splitlines()
+    assert lead.endswith("One inconclusive gap is significant, but may be within the tolerance.")
+    assert "so near the tolerance that settling it would take about" in " ".join(rest)
+
+
+@pytest.mark.parametrize(
+    ("beta", "differs"), [((40, 60, 50, 250), True), ((80, 120, 20, 180), False)]
+)
+def test_findings_say_whether_outcomes_differ_behind_a_disparity(beta, differs):
+    data = confusions({"Alpha": (200, 50, 100, 150), "Beta": beta})
+    said = str(findings_of(run_audit(data, decision_plan(outcome=OUTCOME))))
+    assert "Disparity" in said and ("Base rates differ: 75.0% of the Beta" in said) == differs

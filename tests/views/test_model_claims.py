@@ -51,7 +51,7 @@ def test_the_same_decisions_are_equally_good_whether_recorded_or_modelled():
     scores = model.predictor.scores(model.design.matrix(np.arange(2000)))
     data["vendor"] = np.where(scores >= 0.5, "yes", "no")
     results = run_audit(data, replace(plan, decision=Labels("vendor", ("yes",))))
-    assert "Nothing beats vendor or Logistic regression" in text_of(results, "choosing")
+    assert "none beats vendor or Logistic regression" in text_of(results, "choosing")
 
 
 @pytest.mark.parametrize("key", ["svm", "stacking"])

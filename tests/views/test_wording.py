@@ -39,8 +39,8 @@ def test_a_disparity_gives_counts_interval_side_and_shortfall():
     plan = decision_plan(wording=Wording("were hired"))
     assert said(selections({"Beta": (12, 40), "Alpha": (48, 80)}), plan) == (
         "30.0% of the Beta group (12 of 40) were hired, against 60.0% of the Alpha group "
-        "(48 of 80). That is a ratio of 0.50 (95% interval 0.29 to 0.79), and of 1.75 in adverse "
-        "rates. It is significant (adjusted p 0.003). The Beta group is worse off: at the "
+        "(48 of 80). That is a ratio of 0.50 (95% interval 0.29 to 0.79). In adverse rates, the "
+        "ratio is 1.75. It is significant (adjusted p 0.003). The Beta group is worse off: at the "
         "reference's rate, 12 people would gain the favourable decision."
     )
 
@@ -48,7 +48,7 @@ def test_a_disparity_gives_counts_interval_side_and_shortfall():
 def test_the_reference_can_be_the_worse_off_side():
     text = said(selections({"Beta": (32, 40), "Alpha": (24, 80)}), decision_plan())
     assert "Alpha group is worse off: at the Beta group's rate, 40 people would gain" in text
-    assert text.endswith("The other way round, 20 people would lose it.")
+    assert text.endswith("At the Alpha group's rate, 20 people in the Beta group would lose it.")
 
 
 @pytest.mark.parametrize("positive_is", ["favourable", "adverse"])
