@@ -133,7 +133,7 @@ def sentence(subject: Subject, gap: Gap) -> str:
     parts = [comparison(subject, gap), f"That is {size_of(gap, rules)}{_other_ratio(gap, rules)}."]
     if gap.state == State.DISPARITY:
         p = figures.p_value(gap.evidence.p_adjusted, rules.alpha)
-        parts += [f"It is significant (adjusted p {p}).", extent(subject, gap)]
+        parts += [f"The gap is significant (adjusted p {p}).", extent(subject, gap)]
     elif gap.state == State.WITHIN_TOLERANCE:
         parts.append("The whole interval is within the tolerance.")
     else:

@@ -40,8 +40,8 @@ def test_a_disparity_gives_counts_interval_side_and_shortfall():
     assert said(selections({"Beta": (12, 40), "Alpha": (48, 80)}), plan) == (
         "30.0% of the Beta group (12 of 40) were hired, against 60.0% of the Alpha group "
         "(48 of 80). That is a ratio of 0.50 (95% interval 0.29 to 0.79). In adverse rates, the "
-        "ratio is 1.75. It is significant (adjusted p 0.003). The Beta group is worse off: at the "
-        "reference's rate, 12 people would gain the favourable decision."
+        "ratio is 1.75. The gap is significant (adjusted p 0.003). The Beta group is worse off: at "
+        "the reference's rate, 12 people would gain the favourable decision."
     )
 
 
