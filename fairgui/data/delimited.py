@@ -52,7 +52,7 @@ def open_text(data: Data, options: ReadOptions, *, is_zip: bool = False) -> Sour
     with opened(data, member) as stream:
         sample = stream.contents.read(_SAMPLE_BYTES)
         # A gzip does not say how large it is, but its start shows how tightly it is packed.
-        scale = 1 / max(stream.share_read(), 1e-9) if len(sample) == _SAMPLE_BYTES else 1
+        scale = stream.scale if len(sample) == _SAMPLE_BYTES else 1
     check_bytes(data.name, scale * len(sample), packed=True)
     encoding, text = _decoded(data, sample, options.encoding)
     if len(sample) > _LONGEST_ROW and not re.search(r"[\r\n]", text):
@@ -139,7 +139,7 @@ def _batches(text: _Text, progress: Progress) -> Iterator[pa.RecordBatch]:
                 rows_read += len(batch)
                 bytes_read += batch.nbytes - 3 * len(batch) * batch.num_columns
                 # A gzip is read well ahead, so the sample may have understated how tight it is.
-                check_bytes(name, bytes_read / max(stream.share_read(), 1e-9), packed=True)
+                check_bytes(name, stream.scale * bytes_read, packed=True)
                 yield batch
         except (pa.ArrowInvalid, UnicodeError) as error:
             if isinstance(error, UnicodeError) or "UTF8" in str(error):

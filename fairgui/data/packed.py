@@ -26,6 +26,11 @@ class Stream:
     # The share of the file that has been read so far.
     share_read: Callable[[], float]
 
+    @property
+    def scale(self) -> float:
+        """How many times larger the file is than what has been read."""
+        return 1 / max(self.share_read(), 1e-9)
+
 
 def zipped_tables(data: Data, wanted: str | None) -> tuple[str, tuple[str, ...]]:
     """The file to read from a zip, and all those that could be."""

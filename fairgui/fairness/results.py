@@ -155,6 +155,10 @@ class Fairness:
     one_sided: bool
 
     @property
+    def has_error_rates(self) -> bool:
+        return self.has_outcomes and not self.one_sided
+
+    @property
     def attributes(self) -> list[Breakdown]:
         return [part for part in self.breakdowns.values() if not part.is_intersection]
 

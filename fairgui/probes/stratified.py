@@ -51,7 +51,7 @@ def _on_log_scale(above: float, below: float, variance: float) -> Estimate:
     if not below:
         return Estimate()
     # Where everyone got the same decision the variance is 0, which is no certainty.
-    value, reach = float(above / below), math.exp(Z * math.sqrt(variance)) if variance else math.nan
+    value, reach = above / below, math.exp(Z * math.sqrt(variance)) if variance else math.nan
     return Estimate(value, value / reach, value * reach)
 
 

@@ -150,7 +150,7 @@ def _wider_disparity(system: System, rates: Sequence[str], than: Gap) -> Gap | N
 
 
 def _candidates(results: Results) -> list[System]:
-    return [s for s in results.systems if s.fairness.has_outcomes and not s.fairness.one_sided]
+    return [s for s in results.systems if s.fairness.has_error_rates]
 
 
 def _on_the_same_rows(results: Results) -> tuple[Ints, list[System]]:

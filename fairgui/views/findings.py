@@ -14,7 +14,7 @@ from fairgui.document.blocks import Badge, Cell, Finding, Grid
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.measures import people_for_significance, people_to_settle
 from fairgui.fairness.metrics import is_one_sided
-from fairgui.fairness.results import Gap
+from fairgui.fairness.results import Gap, Rate
 from fairgui.fairness.rules import SMALL_GROUP, Rules, State
 from fairgui.probes.controlled import Controlled
 from fairgui.probes.like_for_like import Within
@@ -118,12 +118,17 @@ def comparison(subject: Subject, gap: Gap) -> str:
     if gap.state == State.NOT_ASSESSABLE:
         return _why_not_assessable(subject, gap)
     among, what = subject.phrases.of_metric(gap.metric.key)
-    return (
-        f"{f'Among people who {among}, ' if among else ''}{percent(gap.rate.value)} of the "
-        f"{group_name(gap.group)} ({fraction(gap.rate)}) {what}, against "
-        f"{percent(gap.reference_rate.value)} of the {group_name(gap.reference)} "
-        f"({fraction(gap.reference_rate)})."
+    both = two_rates((gap.group, gap.rate), what, (gap.reference, gap.reference_rate))
+    return f"Among people who {among}, {both}." if among else f"{both}."
+
+
+def two_rates(one: tuple[str, Rate], what: str, other: tuple[str | None, Rate]) -> str:
+    """`what` is such as "were hired", and each side is a group with its rate."""
+    first, second = (
+        f"{percent(rate.value)} of the {group_name(group)} ({fraction(rate)})"
+        for group, rate in (one, other)
     )
+    return f"{first} {what}, against {second}"
 
 
 def sentence(subject: Subject, gap: Gap) -> str:

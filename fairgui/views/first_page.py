@@ -62,7 +62,7 @@ def _is_alone(draft: Draft) -> bool:
 def _described(draft: Draft, subject: Subject, room: int) -> Iterator[Block]:
     found = all_findings(subject)
     looks = list(second_looks(subject, 3 if subject.system.is_recorded else 1))
-    yield from (Lead(qualified_tally(subject, looks)), Paragraph(scope(subject)))
+    yield from (Lead(qualified_tally(subject, found, looks)), Paragraph(scope(subject)))
     yield from map(Notice, cautions(subject))
     yield from gaps_between_others(subject)
     shown = most_telling(subject, found, room)
@@ -71,26 +71,22 @@ def _described(draft: Draft, subject: Subject, room: int) -> Iterator[Block]:
     yield from weighed_findings(subject, shown)
     if subject.plan.report.layout == "full":
         yield from _behind(draft, subject, shown)
-        whose = f": {subject.system.name}" * (not _is_alone(draft))
-        yield from [Heading(f"Further analyses{whose}", 2)] * any(
-            isinstance(b, Finding) for b in looks
-        )
+        if any(isinstance(each, Finding) for each in looks):
+            whose = f": {subject.system.name}" * (not _is_alone(draft))
+            yield Heading(f"Further analyses{whose}", 2)
     yield from looks
 
 
 def _behind(draft: Draft, subject: Subject, shown: list[Gap]) -> Iterator[Paragraph]:
     """What a reader will ask of each attribute's first disparity: do outcomes differ, and why?"""
-    grave = [
-        g for g in shown if g.state == State.DISPARITY and g.attribute in subject.plan.attributes
-    ]
-    for attribute in dict.fromkeys(gap.attribute for gap in grave):
-        first, fairness = (
-            next(g for g in grave if g.attribute == attribute),
-            subject.system.fairness,
-        )
-        has_outcomes = fairness.has_outcomes and not fairness.one_sided
-        said = [base_rates_differ(subject, fairness.breakdowns[attribute])] if has_outcomes else []
-        if text := " ".join([*said, *_drivers(draft, subject, first)]).strip():
+    fairness, first = subject.system.fairness, dict[str, Gap]()
+    for gap in shown:
+        if gap.state == State.DISPARITY and gap.attribute in subject.plan.attributes:
+            first.setdefault(gap.attribute, gap)
+    for attribute, gap in first.items():
+        part = fairness.breakdowns[attribute]
+        said = [base_rates_differ(subject, part)] if fairness.has_error_rates else []
+        if text := " ".join([*said, *_drivers(draft, subject, gap)]).strip():
             yield Paragraph(text)
 
 

@@ -40,7 +40,7 @@ def groups(subject: Subject, attribute: str) -> View:
         if key in fairness.overall and fairness.overall[key].defined
     ]
     errors = [key for key in tested if key in _ERROR_RATES]
-    has_confusion = fairness.has_outcomes and not fairness.one_sided
+    has_confusion = fairness.has_error_rates
     # The bars show the rate that the headline quotes, and otherwise the positive decision's.
     first = breakdown.findings[0]
     is_quoted = first.state == State.DISPARITY and first.metric.is_decision_rate

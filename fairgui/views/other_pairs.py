@@ -7,8 +7,8 @@ from fairgui.document.blocks import Notice
 from fairgui.fairness.results import Breakdown, Rate
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.fairness.significance import fisher_p
-from fairgui.views.figures import fraction, p_value, percent
-from fairgui.views.findings import group_name, is_unrecorded
+from fairgui.views.figures import p_value
+from fairgui.views.findings import is_unrecorded, two_rates
 from fairgui.views.subject import Subject
 
 
@@ -28,11 +28,10 @@ def gaps_between_others(subject: Subject) -> Iterator[Notice]:
         if part.reference in (behind, ahead) or not rules.decides_beyond(*table):
             continue
         if (p := pairs * fisher_p(*table)) < rules.alpha:
+            what = subject.phrases.of_metric("favourable_rate")[1]
             yield Notice(
                 f"Each group is compared with its reference only. By {part.name}, a wider gap lies "
-                f"between two others: {percent(low.value)} of the {group_name(behind)} "
-                f"({fraction(low)}) {subject.phrases.of_metric('favourable_rate')[1]}, against "
-                f"{percent(high.value)} of the {group_name(ahead)} ({fraction(high)}). It is "
+                f"between two others: {two_rates((behind, low), what, (ahead, high))}. It is "
                 f"beyond the tolerance, and significant after allowing for all {pairs:,} pairs "
                 f"(adjusted p {p_value(p, rules.alpha)})."
             )

@@ -10,7 +10,6 @@ from fairgui.fairness.rules import State
 from fairgui.probes.like_for_like import Within
 from fairgui.views import figures, findings
 from fairgui.views.adjusting import few_people, ratio_cells, ratio_words
-from fairgui.views.findings import group_name
 from fairgui.views.subject import Subject
 
 IN_ONE_PART = Badge("Disparity in one part", "disparity")
@@ -39,13 +38,12 @@ def _finding(subject: Subject, whole: Within, pocket: Within) -> Finding:
         f" Outside this part, the ratio of favourable rates is "
         f"{figures.ratio(pocket.elsewhere.value, subject.rules.bounds(by_ratio=True))}."
     )
+    what = subject.phrases.of_metric("favourable_rate")[1]
+    both = findings.two_rates((gap.group, own), what, (gap.reference, other))
     return Finding(
         IN_ONE_PART,
         f"{gap.attribute}: {side} where {where_words(pocket.where)}",
-        f"{figures.percent(own.value)} of the {group_name(gap.group)} ({figures.fraction(own)}) "
-        f"{subject.phrases.of_metric('favourable_rate')[1]}, against "
-        f"{figures.percent(other.value)} of the {group_name(gap.reference)} "
-        f"({figures.fraction(other)}){_WITH_A_MATCH * (len(pocket.strata) > 1)}. {matched}, "
+        f"{both}{_WITH_A_MATCH * (len(pocket.strata) > 1)}. {matched}, "
         f"{ratio_words(subject, pocket)}. Allowing for the {pocket.tried:,} such tests that "
         f"were made, p is {p}.{few_people(pocket)}{elsewhere * pocket.elsewhere.defined} "
         f"With every part pooled, the like-for-like gap is {over_all}.",

@@ -74,10 +74,9 @@ def _worth_telling(subject: Subject, found: Sequence[Gap]) -> list[Gap]:
     return [gap for gap in found if gap.test in worth or gap.evidence.p_adjusted < alpha]
 
 
-def qualified_tally(subject: Subject, looks: Sequence[Said]) -> str:
+def qualified_tally(subject: Subject, found: Sequence[Gap], looks: Sequence[Said]) -> str:
     """A bare tally could pass for there being no gap, or for a count of every disparity."""
-    found, alpha = all_findings(subject), subject.rules.alpha
-    text = findings.tally(found)
+    text, alpha = findings.tally(found), subject.rules.alpha
     real = sum(g.state == State.INCONCLUSIVE and g.evidence.p_adjusted < alpha for g in found)
     if real and found[0].state != State.DISPARITY:
         gaps = f"{real:,} inconclusive gaps are" if real > 1 else "One inconclusive gap is"
@@ -91,7 +90,7 @@ def summary(subject: Subject) -> View:
     found = all_findings(subject)
     told = most_telling(subject, found, _IN_SENTENCES)
     looks, amounts = list(second_looks(subject)), on_amounts(subject)
-    tally = qualified_tally(subject, looks)
+    tally = qualified_tally(subject, found, looks)
     context: list[Block] = [
         Paragraph(f"{scope(subject)} {rows_set_aside(subject.table)}".strip()),
         *[Notice(findings.STAND_IN)] * bool(subject.system.model),
