@@ -11,22 +11,24 @@ from fairgui.core.arrays import Ints
 from fairgui.core.jobs import Progress
 from fairgui.data.groups import Grouping
 from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE, Sides
-from fairgui.fairness.counts import count
+from fairgui.fairness.counts import JOINER, count
 from fairgui.fairness.engine import Criteria, assess
-from fairgui.fairness.measures import MAIN_RATES
-from fairgui.fairness.results import Estimate, Fairness, Gap
+from fairgui.fairness.measures import ERROR_RATES
+from fairgui.fairness.results import Estimate, Fairness, Gap, findings_in
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.change import gap_change, paired_counts
 from fairgui.mitigation.trial import Groups
 from fairgui.models.paired import accuracy_difference
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Change:
     before: Gap
     after: Gap
     # The change in the gap's absolute size.
     size: Estimate
+    # Each system's finding, which for a decision rate may be in its complement.
+    findings: tuple[Gap, Gap]
 
     @property
     def ends(self) -> tuple[Gap, Gap]:
@@ -46,7 +48,7 @@ class Comparison:
     before: Fairness
     after: Fairness
     accuracy: Estimate
-    # Wherever enough people are behind the rates, or the base shows a disparity.
+    # Wherever enough people are behind the rates, or either system shows a disparity.
     changes: list[Change]
 
 
@@ -87,11 +89,14 @@ def compare(results: Results, alternative: System) -> Comparison:
         for each in (old, new)
     )
     changes = []
-    disparities = {test for part in base.fairness.attributes for test in part.disparate_tests}
+    parts = (*base.fairness.attributes, *alternative.fairness.attributes)
+    disparities = {test for part in parts for test in part.disparate_tests}
+    was_found, is_found = _findings(base, before), _findings(alternative, after)
+    rates = (_leading_decision_rate(plan, base), *ERROR_RATES)
     for name, part in before.breakdowns.items():
         groups = Groups.named(results.groupings, part.counts.attributes)
         of_row = groups.of(rows)
-        for rate in MAIN_RATES:
+        for rate in rates:
             for was, now in zip(
                 part.gaps_in(rate), after.breakdowns[name].gaps_in(rate), strict=True
             ):
@@ -101,11 +106,27 @@ def compare(results: Results, alternative: System) -> Comparison:
                         of_row == groups.labels.index(str(g)) for g in (was.group, was.reference)
                     )
                     own, other = (paired_counts(truth[s], old[s], new[s]) for s in sides)
+                    size = Estimate(*gap_change(own, other, was.metric, plan.seed))
                     changes.append(
-                        Change(was, now, Estimate(*gap_change(own, other, was.metric, plan.seed)))
+                        Change(was, now, size, (was_found[was.test], is_found[now.test]))
                     )
     accuracy = Estimate(*accuracy_difference(new == truth, old == truth))
     return Comparison(base, rows, before, after, accuracy, changes)
+
+
+def _findings(system: System, measured: Fairness) -> dict[tuple[str | None, ...], Gap]:
+    """The system's own, wherever they are about the same people, so that no two views disagree."""
+    found = {gap.test: gap for gap in findings_in(list(measured.breakdowns.values()))}
+    for gap in findings_in(list(system.fairness.breakdowns.values())):
+        if gap.test in found and found[gap.test].table[1::2] == gap.table[1::2]:
+            found[gap.test] = gap
+    return found
+
+
+def _leading_decision_rate(plan: Plan, base: System) -> str:
+    """Favourable or adverse: whichever the reader has met in the base's findings."""
+    found = (gap for gap in findings_in(base.fairness.attributes) if gap.metric.is_decision_rate)
+    return min(found, key=lambda gap: gap.attribute != JOINER.join(plan.target)).metric.key
 
 
 def by_cutoff_alone(results: Results, found: Comparison, alternative: System) -> Fairness | None:

@@ -8,7 +8,8 @@ from fairgui.core.arrays import Ints
 from fairgui.core.errors import in_words
 from fairgui.data.scale import Scale
 from fairgui.fairness.counts import JOINER
-from fairgui.fairness.measures import worst_gap
+from fairgui.fairness.measures import ANY_RATE, GAP_RATES, is_solid, worst_gap
+from fairgui.fairness.metrics import metrics
 from fairgui.fairness.results import Fairness, Gap
 from fairgui.mitigation.catalogue import LEAVE_OUT, UNCHANGED, method_of, setting_of
 from fairgui.mitigation.thresholds import COMMON
@@ -45,6 +46,14 @@ class Point:
         """The gap that the user set out to narrow."""
         return _size(self.widest(plan))
 
+    def is_within_tolerance(self, plan: Plan) -> bool:
+        """Whether the estimates are, for all the gaps that the user set out to narrow."""
+        part = self.fairness.breakdowns[JOINER.join(plan.target)]
+        tests = aimed_tests(plan)
+        return not any(
+            g.beyond_tolerance for g in part.gaps if g.metric.test in tests and is_solid(g)
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Frontier:
@@ -56,6 +65,10 @@ class Frontier:
     @property
     def is_complete(self) -> bool:
         return len(self.points) + len(self.refusals) >= self.planned
+
+    @property
+    def starts(self) -> list[Point]:
+        return [point for point in self.points if point.alternative.method == UNCHANGED]
 
     def start_of(self, point: Point) -> Point:
         """The unchanged system, which a search scores before any alternative to it."""
@@ -72,6 +85,11 @@ class Frontier:
             and not has_collapsed(point.fairness)
         ]
         return sorted(found, key=lambda point: (point.aimed_gap(plan), -point.accuracy))
+
+
+def aimed_tests(plan: Plan) -> set[str | None]:
+    rates = GAP_RATES if plan.mitigation.gap == ANY_RATE else (plan.mitigation.gap,)
+    return {metrics(plan.positive_is)[key].test for key in rates}
 
 
 def _size(gap: Gap | None) -> float:

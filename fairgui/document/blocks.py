@@ -40,7 +40,7 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Badge:
-    """A few coloured words. The words carry the meaning."""
+    """A few coloured words. The words carry the meaning. In a table, small print may follow."""
 
     text: str
     colour: Colour

@@ -78,10 +78,10 @@ def table(grid: Grid, width: float) -> LongTable:
 
 
 def _lines(cell: Cell) -> list[_Line]:
-    if isinstance(cell, Badge):
-        return [(cell.text, _SIZE, cell.colour, "bold")]
-    first, *rest = cell.split("\n")
+    first, *rest = str(cell).split("\n")
     small: list[_Line] = [(line, _SMALL, "muted", "regular") for line in rest]
+    if isinstance(cell, Badge):
+        return [(first, _SIZE, cell.colour, "bold"), *small]
     return [(first, _SIZE, "ink", "regular"), *small]
 
 

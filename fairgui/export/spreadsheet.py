@@ -50,6 +50,7 @@ def view_text(view: blocks.View) -> str:
                 rows += block.pairs
             case blocks.Grid():
                 rows += [[], [block.title], block.header, *block.rows]
+                rows += [[block.note]] * bool(block.note)
     output = io.StringIO()
     csv.writer(output, delimiter="\t", lineterminator="\n").writerows(
         [as_text(str(cell).replace("\n", "; ")) for cell in row] for row in rows

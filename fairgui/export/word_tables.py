@@ -49,7 +49,7 @@ def _paragraphs(cell: Cell, is_figure: bool = False, style: str = FIGURE) -> str
     return "".join(
         "<w:p><w:pPr><w:pStyle "
         f'w:val="{(DETAIL if at else style).replace(" ", "")}"/>{side}</w:pPr>'
-        f'<w:r>{bold}<w:t xml:space="preserve">{escape(legible(line))}</w:t></w:r></w:p>'
+        f'<w:r>{bold * (not at)}<w:t xml:space="preserve">{escape(legible(line))}</w:t></w:r></w:p>'
         for at, line in enumerate(str(cell).split("\n"))
     )
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from fairgui.core.arrays import Ints
 from fairgui.core.errors import UserError, quoted
-from fairgui.data.groups import Grouping
+from fairgui.data.groups import NOT_RECORDED, Grouping
 from fairgui.data.sides import NEITHER
 
 # The six kinds of person, numbered 2 × outcome + decision. The last two have no known outcome.
@@ -18,6 +18,10 @@ TN, FP, FN, TP, UNKNOWN_NEGATIVE, UNKNOWN_POSITIVE = KINDS = range(6)
 
 MOST_CELLS = 20_000
 JOINER = " × "
+
+
+def is_unrecorded(group: str) -> bool:
+    return NOT_RECORDED in group.split(JOINER)
 
 
 @dataclass(frozen=True, eq=False)

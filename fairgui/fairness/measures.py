@@ -11,8 +11,9 @@ from fairgui.fairness.significance import people_to_detect, people_to_narrow, pe
 
 # The rates by which whole systems are compared.
 GAP_RATES = ("favourable_rate", "fpr", "fnr")
+ERROR_RATES = ("fpr", "fnr", "ppv")
 # One rate for each test.
-MAIN_RATES = (*GAP_RATES, "ppv")
+MAIN_RATES = ("favourable_rate", *ERROR_RATES)
 ANY_RATE = "any"
 
 
@@ -42,13 +43,16 @@ def parity(breakdown: Breakdown, positive_is: PositiveIs) -> list[Parity]:
     return [Parity(*row) for row in zip(favourable, opportunity, odds, strict=True)]
 
 
+def is_solid(gap: Gap) -> bool:
+    return min(gap.rate.denominator, gap.reference_rate.denominator) >= SMALL_GROUP
+
+
 def widest_gap(breakdown: Breakdown, metric: str) -> Gap | None:
     """The widest gap from the reference, among groups with at least 30 in the denominator."""
     solid = [
         gap
         for gap in breakdown.gaps_in(metric)
-        if gap.reference == breakdown.reference
-        and min(gap.rate.denominator, gap.reference_rate.denominator) >= SMALL_GROUP
+        if gap.reference == breakdown.reference and is_solid(gap)
     ]
     return max(solid, key=lambda gap: abs(gap.difference.value), default=None)
 

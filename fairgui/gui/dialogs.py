@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Literal
 
-from PySide6.QtCore import QEvent, QStandardPaths, Qt
+from PySide6.QtCore import QEvent, QStandardPaths, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
@@ -73,9 +73,21 @@ def choose[Chosen](parent: QWidget, text: str, options: Mapping[str, Chosen]) ->
     return next(iter(chosen), None)
 
 
-def tell(parent: QWidget, text: str, *, is_good: bool) -> None:
+def tell(
+    parent: QWidget,
+    text: str,
+    *,
+    is_good: bool,
+    offer: tuple[str, Callable[[], None]] | None = None,
+) -> None:
     icon = QMessageBox.Icon.Information if is_good else QMessageBox.Icon.Warning
-    _message(parent, icon, text).open()
+    box = _message(parent, icon, text)
+    if offer:
+        name, action = offer
+        # It waits for the box to close, since the action may open a dialog of its own.
+        added = box.addButton(name, QMessageBox.ButtonRole.ActionRole)
+        added.clicked.connect(lambda: QTimer.singleShot(0, parent, action))
+    box.open()
 
 
 def may_replace(parent: QWidget, folder: Path, names: Iterable[str]) -> bool:

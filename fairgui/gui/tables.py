@@ -69,8 +69,9 @@ class _Cells(QStyledItemDelegate):
             area.left() + _PADDING - 1, area.top() + 4, area.width() - 2 * _PADDING + 2, _FIRST_LINE
         )
         for number, line in enumerate(str(cell).split("\n")):
-            painter.setFont(theme.font(12 if number else 14, bold=isinstance(cell, Badge)))
-            ink = cell.colour if isinstance(cell, Badge) else "muted" if number else "ink"
+            is_bold = isinstance(cell, Badge) and not number
+            painter.setFont(theme.font(12 if number else 14, bold=is_bold))
+            ink = "muted" if number else cell.colour if isinstance(cell, Badge) else "ink"
             painter.setPen(theme.colour(ink))
             text = painter.fontMetrics().elidedText(
                 line, Qt.TextElideMode.ElideMiddle, place.width()

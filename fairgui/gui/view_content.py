@@ -127,5 +127,5 @@ def _words_in(view: View) -> str:
     """A long table's first rows have all the terms that it uses."""
     every = [*view.blocks, *view.details][:40]
     short = [replace(b, rows=b.rows[:12]) if isinstance(b, Grid) else b for b in every]
-    captions = [f"{b.title} {b.note}" for b in every if isinstance(b, Figure | Grid)]
+    captions = [f"{b.title} {b.note}" for b in every if isinstance(b, Figure)]
     return "\n".join([view_text(View(view.title, short)), *captions, *view.how_to_read])

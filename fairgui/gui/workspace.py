@@ -7,8 +7,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox, QStackedWidget, QTabWidget, QWidget
 
 from fairgui.data.limits import MOST_ROWS
-from fairgui.gui import dialogs
-from fairgui.gui.background import Task
 from fairgui.gui.data_warning import DataWarning
 from fairgui.gui.disclosure import DisclosureControls
 from fairgui.gui.keeper import Keeper
@@ -21,6 +19,7 @@ from fairgui.gui.search_controls import SearchControls
 from fairgui.gui.session import Session
 from fairgui.gui.settings_dialogs import choose_combination, edit_population, edit_rules
 from fairgui.gui.table_page import TablePage
+from fairgui.gui.verifier import Verifier
 from fairgui.gui.view_pane import ViewPane
 from fairgui.gui.widgets import (
     STRETCH,
@@ -33,8 +32,6 @@ from fairgui.gui.widgets import (
     row,
     tooltip,
 )
-from fairgui.project.opening import Project
-from fairgui.project.verifying import verify
 from fairgui.views.catalogue import VIEWS, Step, ViewKind
 
 _ORIGINS = {
@@ -54,7 +51,7 @@ class Workspace(QWidget):
         self.session, self.keeper = session, keeper
         # Python cannot see the cycles that run through Qt's connections, so Qt must own it.
         session.setParent(self)
-        self._verifying = Task(session.background, "verifying", is_long=True)
+        self._verifier = Verifier(self, session, keeper)
         self._system = Picker("System", lambda: self._want(self._system.value))
         self._system.setMaximumWidth(420)
         # It is remembered while its model is being trained again.
@@ -158,29 +155,14 @@ class Workspace(QWidget):
         return pane
 
     def verify(self) -> None:
-        """It is the saved file that is verified, since that is what someone else would be given."""
-        keeper = self.keeper
-        if keeper.path is None or keeper.is_modified:
-            text = "Verify checks the saved project, and this audit has changes that are not saved."
-            if dialogs.choose(self, text, {"Save and verify": True}):
-                keeper.save(self._start_verifying)
-        else:
-            self._start_verifying()
-
-    def _start_verifying(self) -> None:
-        path, data = self.keeper.path, self.session.table.files
-        assert path is not None
-        self._verifying.start(
-            lambda progress: verify(Project.read(path), progress, data),
-            lambda found: dialogs.tell(self, found.text, is_good=not found.differences),
-        )
+        self._verifier.ask()
 
     def close_jobs(self) -> None:
         self.session.close()
         self.keeper.close()
         if report := self.findChild(ReportPage):
             report.close_jobs()
-        self._verifying.cancel()
+        self._verifier.close()
         self._warning.close_jobs()
         for pane in self.panes.values():
             pane.close_jobs()

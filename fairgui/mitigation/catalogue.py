@@ -50,7 +50,10 @@ def _judge(key: str, name: str, evened: str) -> Method:
     return Method(key, name, description, fair_judge, balancing=(False, True), is_lottery=True)
 
 
-_THETA = {"max": "fairness weight {:g}, worst group", "mean": "fairness weight {:g}, average group"}
+_THETA = {
+    "max": "fairness weight {:g} on the widest gap",
+    "mean": "fairness weight {:g} on the average gap",
+}
 
 METHODS = (
     Method(

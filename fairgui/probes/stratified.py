@@ -35,6 +35,17 @@ def common_ratio(k: Floats, n: Floats, k0: Floats, n0: Floats) -> Estimate:
     return _on_log_scale(above, below, spread / (above * below) if above * below else math.nan)
 
 
+def common_difference(k: Floats, n: Floats, k0: Floats, n0: Floats) -> Estimate:
+    """The difference of rates, with Sato's interval, which holds for small strata too."""
+    total = n + n0
+    weight = float((n * n0 / total).sum())
+    value = float(((k * n0 - k0 * n) / total).sum()) / weight
+    p = ((n**2 * k0 - n0**2 * k + n * n0 * (n0 - n) / 2) / total**2).sum()
+    q = ((k * (n0 - k0) + k0 * (n - k)) / (2 * total)).sum()
+    reach = Z * math.sqrt(max(float(value * p + q), 0)) / weight
+    return Estimate(value, value - reach, value + reach)
+
+
 def common_odds_ratio(k: Floats, n: Floats, k0: Floats, n0: Floats) -> Estimate:
     """With Robins, Breslow and Greenland's interval."""
     total = n + n0

@@ -1,6 +1,7 @@
 """Running a project again from nothing, and comparing every figure with the one that it holds."""
 
 import datetime
+import hashlib
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -20,7 +21,16 @@ from fairgui.audit.frontier import key_of
 from fairgui.audit.repeating import as_earlier
 from fairgui.core.errors import UserError, in_words
 from fairgui.core.jobs import Progress
-from fairgui.document.blocks import Document, View
+from fairgui.document.blocks import (
+    Block,
+    Document,
+    Facts,
+    Lead,
+    Paragraph,
+    Section,
+    Signature,
+    View,
+)
 from fairgui.export.spreadsheet import view_text
 from fairgui.export.tables import figure_tables
 from fairgui.models.catalogue import model_kind
@@ -38,6 +48,10 @@ _NAMING_COLUMNS = {
     *("setting", "period", "conditions", "among", "controlled", "category"),
 }
 _MOST_LISTED = 12
+_WHAT_IT_SHOWS = (
+    "A match shows that the project's figures follow from this data and its saved plan. It does "
+    "not show that the data is true or complete, or that the plan was well chosen."
+)
 # Where a figure is, the saved one, and the new one.
 _Pair = tuple[str, Any, Any]
 
@@ -49,6 +63,8 @@ class Verification:
     remarks: list[str]
     # What was run again, and when.
     basis: str
+    # The project's name and SHA-256, and the versions that ran it.
+    record: list[tuple[str, str]]
 
     @property
     def text(self) -> str:
@@ -66,6 +82,12 @@ class Verification:
                 *[f"And {more:,} more."] * (more > 0),
             ]
         return "\n".join([*result, *self.remarks, self.basis])
+
+    def as_document(self, paper: str) -> Document:
+        first, *others = self.text.split("\n")
+        blocks: list[Block] = [Lead(first), *map(Paragraph, others), Paragraph(_WHAT_IT_SHOWS)]
+        blocks += [Facts(self.record), Signature("")]
+        return Document("Verification", [Section("Verification", blocks)], paper=paper)
 
 
 def verify(project: Project, progress: Progress, offered: Sequence[Path] = ()) -> Verification:
@@ -100,12 +122,19 @@ def verify(project: Project, progress: Progress, offered: Sequence[Path] = ()) -
         f"{n} {v} (now {now.get(n)})" for n, v in manifest.versions.items() if now.get(n) != v
     ]:
         remarks.append(f"It was made with other versions: {', '.join(others)}.")
+    with project.path.open("rb") as file:
+        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     return Verification(
         sum(np.size(old) for _, old, _ in pairs if not isinstance(old, str | None)),
         [_told(*pair) for pair in pairs if not _match(*pair[1:])],
         remarks,
         f"The whole audit was run again on {written_date(today)}, from “{results.table.name}” "
         f"(SHA-256 {results.table.sha256}).",
+        [
+            ("Project", project.path.name),
+            ("Its SHA-256", sha256),
+            ("Run with", ", ".join(f"{name} {version}" for name, version in now.items())),
+        ],
     )
 
 

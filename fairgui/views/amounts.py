@@ -20,6 +20,7 @@ WITHHELD = f"under {FEWEST_PEOPLE} people"
 
 # Cohen's "small". It decides only whether the Summary mentions a difference.
 _WORTH_MENTIONING = 0.2
+_MOST_SUMMED_UP = 10
 
 
 def number_writer(spreads: Iterable[Spread]) -> Callable[..., str]:
@@ -75,6 +76,32 @@ def amount_findings(data: Dataset) -> Iterator[Finding]:
         if data.plan.amount and gap and _is_notable(data, gap):
             title = f"{data.plan.amount.column} by {attribute}"
             yield Finding(Badge("Amounts", "accent"), title, _sentence(data, gap))
+
+
+def means_grids(data: Dataset) -> Iterator[Grid]:
+    """Every attribute in one table. Only the largest groups fit."""
+    assert data.plan.amount is not None
+    gaps = [gap for gap in amount_gaps(data.results, data.progress) if gap.raw.mean.defined]
+    write, alpha = number_writer(gap.own for gap in gaps), data.plan.rules.alpha
+    shown = largest([(_is_notable(data, gap), gap.own.people) for gap in gaps], _MOST_SUMMED_UP)
+    rows = [
+        [
+            f"{marked(gap.group, gap.own.people)}\nagainst {gap.reference}",
+            gap.attribute,
+            *(
+                f"{write(side.mean.value)}\n{figures.people(side.people)}"
+                for side in (gap.own, gap.of_reference)
+            ),
+            figures.with_interval(gap.raw.mean, partial(write, signed=True)),
+            figures.p_value(gap.p_adjusted, alpha),
+        ]
+        for gap in (gaps[at] for at in shown)
+    ]
+    note = "With 95% intervals, and controlling for nothing."
+    note += f" These are {len(rows)} of {len(gaps):,} differences." * (len(rows) < len(gaps))
+    header = ["Group", "By", "In the group", "In the reference", "Difference", "Adjusted p"]
+    if rows:
+        yield Grid(f"Mean {data.plan.amount.column}", header, rows, small_note(rows, note), 2)
 
 
 def amounts_tally(data: Dataset) -> str:

@@ -1,13 +1,17 @@
 """What changes the meaning of a system's figures, and so must stand beside them."""
 
+from collections.abc import Iterator
+
 from fairgui.core.arrays import Ints
 from fairgui.core.errors import quoted
+from fairgui.document.blocks import Notice
 from fairgui.fairness.counts import FN, FP, TN, TP, UNKNOWN_NEGATIVE, UNKNOWN_POSITIVE
+from fairgui.fairness.other_pairs import hidden_gaps
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.models.oversampling import RESAMPLING_NAMES
 from fairgui.views.alternatives import cautions_about
-from fairgui.views.figures import people, percent
-from fairgui.views.findings import ONE_SIDED, group_name
+from fairgui.views.figures import p_value, people, percent
+from fairgui.views.findings import ONE_SIDED, group_name, two_rates
 from fairgui.views.subject import Subject
 
 
@@ -20,6 +24,17 @@ def cautions(subject: Subject) -> list[str]:
     checks = (_uneven_outcomes, _reversed_outcomes, _trained_on_some, _resampled, _leaky, _too_good)
     own = cautions_about(subject.results, subject.system) if subject.system.alternative else []
     return own + [text for check in checks if (text := check(subject))]
+
+
+def gaps_between_others(subject: Subject) -> Iterator[Notice]:
+    what = subject.phrases.of_metric("favourable_rate")[1]
+    for gap in hidden_gaps(subject.system.fairness, subject.rules):
+        yield Notice(
+            f"Each group is compared with its reference only. By {gap.attribute}, a wider gap lies "
+            f"between two others: {two_rates(gap.behind, what, gap.ahead)}. It is beyond the "
+            f"tolerance, and significant after allowing for all {gap.pairs:,} pairs (adjusted p "
+            f"{p_value(gap.p_adjusted, subject.rules.alpha)})."
+        )
 
 
 def _uneven_outcomes(subject: Subject) -> str | None:

@@ -26,19 +26,25 @@ def signed(value: float) -> str:
     return points(value, (0,))
 
 
-def judged(change: Estimate, write: Callable[[float], str] = signed, unit: str = " points") -> str:
-    noise = ", which is within noise" * change.may_be_zero
-    return f"{write(change.value)}{unit} (95% interval {interval(change, write)}){noise}"
+def with_reach(change: Estimate, write: Callable[[float], str] = signed) -> str:
+    return f"{write(change.value)} ({interval(change, write)})"
+
+
+def written_ratio(data: Dataset, value: float) -> str:
+    return ratio(value, data.plan.rules.bounds(by_ratio=True))
 
 
 def ratio_ends(data: Dataset, ends: Sequence[Gap]) -> dict[str, Sequence[float]]:
     """Before and after, for each ratio that the tolerance applies to."""
     if not ends[0].metric.is_decision_rate:
         return {}
-    ratios: dict[str, Sequence[float]] = {"favourable": [gap.ratio.value for gap in ends]}
-    if data.plan.rules.judges_adverse_rate:
-        ratios["adverse"] = [gap.complement_ratio for gap in ends]
-    return ratios
+    names = ("favourable", "adverse")[:: -1 if ends[0].metric.higher_is_worse else 1]
+    both = [gap.ratio.value for gap in ends], [gap.complement_ratio for gap in ends]
+    return {
+        name: ratios
+        for name, ratios in zip(names, both, strict=True)
+        if name == "favourable" or data.plan.rules.judges_adverse_rate
+    }
 
 
 def farthest_ratio(data: Dataset, ends: Sequence[Gap]) -> tuple[str, Sequence[float]]:
@@ -60,7 +66,7 @@ def same_gap(gap: Gap, fairness: Fairness) -> Gap | None:
 
 
 def ratio_course(data: Dataset, ends: Sequence[float]) -> str:
-    return course(*(ratio(end, data.plan.rules.bounds(by_ratio=True)) for end in ends))
+    return course(*(written_ratio(data, end) for end in ends))
 
 
 def distance_from_one(value: float) -> float:

@@ -15,6 +15,7 @@ from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.models.inputs import EMPTY
 from fairgui.models.refits import without
 from fairgui.probes.amounts import contrast, spread
+from fairgui.views.amounts import number_writer
 from fairgui.views.figures import decimal, mid_sentence, people, percent
 from fairgui.views.findings import STAND_IN, group_name
 from fairgui.views.shap_charts import sample_note, shap_meaning
@@ -82,6 +83,7 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
             f"{opening} {group_name(group)} scores {'higher' if total > 0 else 'lower'} than the "
             f"{group_name(reference)} on average, and {shap.inputs[leading]} does most to make it "
             f"so. It accounts for {part}.{chance * difference.may_be_zero}"
+            f"{_how_they_differ(subject, shap, shap.inputs[leading], attribute, group, reference)}"
         ),
         *([] if removed or difference.may_be_zero else _own_part(shap, parts, attribute)),
         *([] if removed else repeats_notice(subject.model)),
@@ -108,6 +110,29 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
             STAND_IN,
         ],
     )
+
+
+def _how_they_differ(subject: Subject, shap: Shap, name: str, attribute: str, *groups: str) -> str:
+    """An input drives a gap only if the groups differ in it, and a reader will ask how."""
+    source, grouping = (
+        subject.model.trained.design.source(name),
+        subject.results.grouping(attribute),
+    )
+    sides = [shap.rows[grouping.of_row[shap.rows] == grouping.groups.index(g)] for g in groups]
+    if name == attribute or source.column.kind == "date" or min(map(len, sides)) < SMALL_GROUP:
+        return ""
+    if source.kind == "number":
+        spreads = [spread(np.sort(v[~np.isnan(v)])) for v in map(source.values, sides)]
+        if not all(each.mean.defined for each in spreads):
+            return ""
+        own, other = (number_writer(spreads)(each.mean.value) for each in spreads)
+        return f" Their mean {name} is {own}, against {other}."
+    counts = [np.bincount(source.levels(rows), minlength=len(source.of_level)) for rows in sides]
+    shares = [each / each.sum() for each in counts]
+    level = int((np.abs(shares[0] - shares[1]) * source.may_name(counts[0] + counts[1])).argmax())
+    own, other = (percent(each[level]) for each in shares)
+    text = f" Their {name} is “{source.label(level)}” for {own} of them, against {other}."
+    return text * bool(source.may_name(counts[0] + counts[1])[level])
 
 
 def _own_part(shap: Shap, parts: Floats, attribute: str) -> list[Paragraph]:

@@ -8,10 +8,9 @@ from functools import partial
 
 from fairgui.audit.plan import Plan
 from fairgui.core.errors import in_words
-from fairgui.data.groups import NOT_RECORDED
 from fairgui.document.axes import plain
 from fairgui.document.blocks import Badge, Cell, Finding, Grid
-from fairgui.fairness.counts import JOINER
+from fairgui.fairness.counts import is_unrecorded
 from fairgui.fairness.measures import people_for_significance, people_to_settle
 from fairgui.fairness.metrics import is_one_sided
 from fairgui.fairness.results import Gap, Rate
@@ -64,10 +63,6 @@ def group_name(group: str | None) -> str:
     """Quotation marks go round a name that would not read as one, such as “25 to 44”."""
     is_plain = re.fullmatch(r"[A-Z][^\W\d]{2,}([- ][^\W\d]+)?", group or "")
     return f"{group} group" if is_plain else f"“{group}” group"
-
-
-def is_unrecorded(group: str) -> bool:
-    return NOT_RECORDED in group.split(JOINER)
 
 
 def is_about_records(group: str, worse_off: str | None) -> bool:
@@ -172,11 +167,8 @@ def headline(subject: Subject, findings: Sequence[Gap], scope: str = "") -> str:
     if findings[0].state == State.NOT_ASSESSABLE:
         return comparison(subject, findings[0])
     text = tally(findings, scope)
-    # "No disparity" must not be read as "no gap".
-    alpha = subject.rules.alpha
-    unsettled = (gap for gap in findings if gap.state == State.INCONCLUSIVE)
-    if gap := next((each for each in unsettled if each.evidence.p_adjusted < alpha), None):
-        text += " One inconclusive gap is significant, but may be within the tolerance."
+    if real := significant_but_unsettled(subject, findings):
+        gap, text = real[0], f"{text} {unsettled_note(len(real))}"
     else:
         tested = (each for each in findings if each.difference.defined)
         gap = max(tested, key=lambda each: (each.metric.is_decision_rate, each.rate.denominator))
@@ -184,6 +176,17 @@ def headline(subject: Subject, findings: Sequence[Gap], scope: str = "") -> str:
             f" The comparison with most people, which follows, is {STATE_NAMES[gap.state].lower()}."
         )
     return f"{text} {comparison(subject, gap)}"
+
+
+def significant_but_unsettled(subject: Subject, findings: Iterable[Gap]) -> list[Gap]:
+    """With these, "no disparity" must not be read as "no gap"."""
+    alpha = subject.rules.alpha
+    return [g for g in findings if g.state == State.INCONCLUSIVE and g.evidence.p_adjusted < alpha]
+
+
+def unsettled_note(count: int) -> str:
+    gaps = f"{count:,} inconclusive gaps are" if count > 1 else "One inconclusive gap is"
+    return f"{gaps} significant, but may be within the tolerance."
 
 
 def worse_still(first: Gap, findings: Iterable[Gap]) -> str:

@@ -84,7 +84,10 @@ def firmness(subject: Subject) -> View:
 
     def detectable(gap: Gap) -> str:
         smallest = probe.smallest_detectable(gap, firm.families.level_for(gap))
-        return "none at this size" if math.isnan(smallest) else f"{figures.points(smallest)} points"
+        if math.isnan(smallest):
+            return "none at this size"
+        side = "above" if smallest > 0 else "below"
+        return f"{figures.gap_size(abs(smallest))} points\n{side} the reference"
 
     others = [gap for gap in by_state[State.WITHIN_TOLERANCE] if firm.scenarios(gap)]
     return View(
@@ -101,8 +104,8 @@ def firmness(subject: Subject) -> View:
         ],
         [_grid(firm, "Within tolerance", others, {})],
         [
-            "The shortfall is how many people in the group would have had another result at the "
-            "reference's rate.",
+            "“In people” is how many of the group would have had another result at the "
+            "reference's rate. Where the group is worse off, that is its shortfall.",
             "A disparity is undone when its estimate falls within the tolerance or stops being "
             "significant, which may leave it inconclusive. The changes are of one kind, in one of "
             "the two groups, with other tests as they are.",
@@ -147,7 +150,8 @@ def _grid(
             f"{gap.metric.name}\nby {gap.attribute}",
             findings.judged_cell(gap, firm.rules),
             figures.decimal(gap.shortfall, 0 if gap.shortfall >= 10 else 1)
-            + "\nlead" * (gap.worse_off == gap.reference),
+            + ("\nbetter off" if gap.worse_off == gap.reference else "\nworse off")
+            * bool(gap.worse_off),
             *(cell(gap) for cell in further.values()),
         ]
         for gap in listed
@@ -163,7 +167,7 @@ def _grid(
     note += " The list stops short, with those that touch most people first." * (
         len(listed) < len(gaps)
     )
-    header = ["Group", "Rate", "Gap", "Shortfall or lead, in people", *further]
+    header = ["Group", "Rate", "Gap", "In people", *further]
     return Grid(title, header, rows, findings.small_note(rows, note), word_columns=2)
 
 

@@ -14,12 +14,12 @@ from fairgui.document.blocks import (
 from fairgui.fairness.results import Gap
 from fairgui.fairness.rules import State
 from fairgui.views import findings
-from fairgui.views.cautions import cautions
+from fairgui.views.amounts import means_grids
+from fairgui.views.cautions import cautions, gaps_between_others
 from fairgui.views.contributions import comparisons
 from fairgui.views.draft import Draft
 from fairgui.views.figures import mid_sentence
 from fairgui.views.firmness import weighed_findings
-from fairgui.views.other_pairs import gaps_between_others
 from fairgui.views.overview import states_by_system, states_grid
 from fairgui.views.phrases import rows_set_aside
 from fairgui.views.report_mitigation import mitigation_findings
@@ -42,6 +42,7 @@ def first_page(draft: Draft) -> Iterator[Block]:
     # Real decisions come before what stand-ins would do, and get more room.
     if amount := draft.results.plan.amount:
         yield from (Heading(f"Mean {amount.column}", 2), *on_amounts(draft.main_subject))
+        yield from means_grids(draft.main_subject) if draft.results.plan.splits_the_amount else ()
     for subject in recorded:
         is_halved = subject.plan.splits_the_amount
         name = f"{subject.system.name}{', above or below its median' * is_halved}"

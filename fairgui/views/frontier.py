@@ -20,7 +20,14 @@ from fairgui.views.alternatives import (
 )
 from fairgui.views.choosing import undominated
 from fairgui.views.figures import decimal, gap_size, percent
-from fairgui.views.frontier_words import card, has_wider_ratio, search_lead, toggled
+from fairgui.views.frontier_words import (
+    best_for_each,
+    card,
+    has_wider_ratio,
+    ratio_cell,
+    search_lead,
+    toggled,
+)
 from fairgui.views.gap_charts import points_axis
 from fairgui.views.subject import CannotApply, Dataset
 from fairgui.views.theta import STRONG_PARITY
@@ -74,6 +81,7 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     cards = [card(data, point) for point in described]
     blocks: list[Block] = [
         Lead(search_lead(data, affordable, avoiding)),
+        *([best_for_each(data, affordable, avoiding)] if len(found.starts) > 1 else []),
         # One comes before the chart, so that a small screen shows something to click.
         *cards[:1],
         _figure(plan, found, shown, measure),
@@ -83,7 +91,7 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     return View(
         "Alternatives",
         blocks,
-        [_grid(data, shown, affordable)],
+        _grids(data, shown, affordable),
         [
             "Each point is one method at one setting. Up and to the left is better, and the dashed "
             "line joins those that nothing beats on both counts.",
@@ -158,7 +166,7 @@ def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Fi
     return Figure(title, [Chart(x, y, marks)], 150, [*legend, Key("Chosen", "ink", "ring")], note)
 
 
-def _grid(data: Dataset, tried: list[Point], affordable: list[Point]) -> Grid:
+def _grids(data: Dataset, tried: list[Point], affordable: list[Point]) -> list[Grid]:
     plan, is_mixed = data.plan, len({point.alternative.base for point in tried}) > 1
 
     def remarks(point: Point) -> str:
@@ -170,24 +178,32 @@ def _grid(data: Dataset, tried: list[Point], affordable: list[Point]) -> Grid:
             *["collapsed to one decision"] * has_collapsed(point.fairness),
             *["randomised"] * method.is_lottery,
             *["the ratio of decision rates gets worse"] * has_wider_ratio(data, point),
+            *["estimated within the tolerance"] * point.is_within_tolerance(plan),
         ]
         return f"\n{', '.join(said)}" if said else ""
 
-    def place(point: Point) -> tuple[bool, bool, float]:
-        return point not in affordable, has_collapsed(point.fairness), point.aimed_gap(plan)
-
-    rows = [
-        [
+    def row(point: Point) -> list[str]:
+        return [
             name_of(plan, point.alternative) + remarks(point),
             gap_size(point.aimed_gap(plan)),
+            ratio_cell(data, point),
             percent(point.accuracy),
             decimal(point.auc, 3),
             decimal(point.sdp[JOINER.join(plan.target)], 3),
         ]
-        for point in sorted(tried, key=place)
+
+    starts = [point for point in data.results.frontier.starts if point in tried]
+    others = sorted(
+        (point for point in tried if point not in (*starts, *affordable)),
+        key=lambda point: (has_collapsed(point.fairness), point.aimed_gap(plan)),
+    )
+    header = ["Alternative", "Gap, in points", "Ratio", "Accuracy", "AUC", "Strong parity"]
+    note = (
+        f"{rows_note(plan)} The ratio is that of decision rates which lies farthest from 1. "
+        f"{STRONG_PARITY} Here it is the worst group's, by {JOINER.join(plan.target)}."
+    )
+    kinds = [
+        ("The start, and what narrows the gap for the accuracy allowed", starts + affordable, note),
+        ("What costs too much accuracy, or does not narrow the gap", others, ""),
     ]
-    header = ["Alternative", "Gap, in points", "Accuracy", "AUC", "Strong parity"]
-    note = f"The first {len(affordable):,} narrow the gap for the accuracy allowed. "
-    note = f"{note * bool(affordable)}{rows_note(plan)} {STRONG_PARITY}"
-    note += f" Here it is the worst group's, by {JOINER.join(plan.target)}."
-    return Grid("Every alternative", header, rows, note)
+    return [Grid(title, header, list(map(row, own)), said) for title, own, said in kinds if own]

@@ -5,9 +5,9 @@ from msgspec.structs import replace
 from fairgui.audit.frontier import Point, has_collapsed, name_of
 from fairgui.audit.plan import Plan
 from fairgui.core.errors import in_words
-from fairgui.document.blocks import Action, Badge, Finding
+from fairgui.document.blocks import Action, Badge, Finding, Grid
 from fairgui.fairness.counts import JOINER
-from fairgui.fairness.measures import widest_gap
+from fairgui.fairness.measures import is_solid, widest_gap
 from fairgui.fairness.results import Gap
 from fairgui.mitigation.catalogue import UNCHANGED
 from fairgui.mitigation.trial import Alternative
@@ -18,8 +18,15 @@ from fairgui.views.alternatives import (
     gap_name,
     warnings_about,
 )
-from fairgui.views.change_phrases import farthest_ratio, ratio_course, same_gap, widens
-from fairgui.views.figures import as_opening, counted, gap_size, percent
+from fairgui.views.change_phrases import (
+    distance_from_one,
+    farthest_ratio,
+    ratio_course,
+    same_gap,
+    widens,
+    written_ratio,
+)
+from fairgui.views.figures import UNDEFINED, as_opening, counted, gap_size, percent
 from fairgui.views.findings import group_name
 from fairgui.views.subject import Dataset
 
@@ -38,23 +45,52 @@ def search_lead(data: Dataset, affordable: list[Point], avoiding: list[Point]) -
     unaided = f" {some} of them can decide without {in_words(plan.target, 'or')}"
     is_opaque = any(point.alternative.base not in plan.training.models for point in avoiding)
     unaided += ", unless the recorded scores use it." if is_opaque else "."
-    is_mixed = len({point.alternative.base for point in found.points}) > 1
+    is_mixed = len(found.starts) > 1
     each = ", each against the system that it starts from" * is_mixed
-    if affordable:
+    if wider := sum(has_wider_ratio(data, point) for point in affordable):
+        unaided += f" For {wider:,}, the ratio of decision rates gets worse all the same."
+    if affordable and not is_mixed:
         ends = (
             gap_size(each.aimed_gap(plan))
             for each in (affordable[0], found.start_of(affordable[0]))
         )
-        if wider := sum(has_wider_ratio(data, point) for point in affordable):
-            unaided += f" For {wider:,}, the ratio of decision rates gets worse all the same."
         left = " points, from ".join(ends)
-        unaided += f" On validation rows, the narrowest gap left at that cost is {left}."
+        within = sum(point.is_within_tolerance(plan) for point in affordable)
+        unaided += (
+            f" On validation rows, the narrowest gap left at that cost is {left}, and "
+            f"{within or 'none'} of them {'are' if within > 1 else 'is'} estimated to be within "
+            "the tolerance."
+        )
     chosen = f" Chosen: {'; '.join(name_of(plan, each) for each in plan.mitigation.chosen)}."
     return (
         f"Of {counted(tried, 'alternative')} tried{'' if found.is_complete else ' so far'}, "
         f"{narrow} the {gap_name(plan)} for at most {gap_size(plan.mitigation.give_up)} points of "
         f"accuracy{each}.{unaided * bool(affordable)}{chosen * bool(plan.mitigation.chosen)}"
     )
+
+
+def best_for_each(data: Dataset, affordable: list[Point], avoiding: list[Point]) -> Grid:
+    """What can be done for a stand-in must not pass for what can be done for real decisions."""
+    plan = data.plan
+
+    def best(start: Point, points: list[Point]) -> str:
+        if not (own := [p for p in points if p.alternative.base == start.alternative.base]):
+            return "none narrows it"
+        within = sum(point.is_within_tolerance(plan) for point in own)
+        return f"{gap_size(own[0].aimed_gap(plan))}\n{within} of {len(own)} within the tolerance"
+
+    rows = [
+        [
+            name_of(plan, start.alternative),
+            gap_size(start.aimed_gap(plan)),
+            *(best(start, points) for points in (affordable, avoiding)),
+        ]
+        for start in data.results.frontier.starts
+    ]
+    unaided = f"Narrowest, deciding without {in_words(plan.target, 'or')}"
+    header = ["System", "As it is", "Narrowest", unaided]
+    note = "In points, on validation rows. Being within the tolerance is an estimate, and untested."
+    return Grid("The gap left, for the accuracy allowed", header, rows, note)
 
 
 def toggled(plan: Plan, alternative: Alternative) -> Plan:
@@ -81,6 +117,17 @@ def _ratio(data: Dataset, point: Point) -> str:
     if widens(ends):
         return f"But {text} moves away from 1: it {ratio_course(data, ends)}."
     return f"{as_opening(text)} {ratio_course(data, ends)}."
+
+
+def ratio_cell(data: Dataset, point: Point) -> str:
+    """Of all its ratios of decision rates, the one that is farthest from 1."""
+    part = point.fairness.breakdowns[JOINER.join(data.plan.target)]
+    gaps = filter(is_solid, part.gaps_in("favourable_rate"))
+    ratios = [(*farthest_ratio(data, [gap]), gap.group) for gap in gaps]
+    if not ratios:
+        return UNDEFINED
+    name, [value], group = max(ratios, key=lambda each: distance_from_one(each[1][0]))
+    return f"{written_ratio(data, value)}\n{name}, {group}"
 
 
 def has_wider_ratio(data: Dataset, point: Point) -> bool:

@@ -1,6 +1,7 @@
 """How well each system predicts: a comparison table, ROC curves and confusion matrices."""
 
 from collections.abc import Sequence
+from itertools import batched
 
 from fairgui.audit.results import MEASURES, Results, System
 from fairgui.core.errors import in_words
@@ -36,7 +37,8 @@ def performance(data: Dataset) -> View:
         blocks.append(Notice(findings.ONE_SIDED))
     if scored := [system for system in complete if system.roc]:
         blocks.append(_roc_figure(scored))
-    blocks += [_confusion_figure(complete[at : at + 3]) for at in range(0, len(complete), 3)]
+    across = 2 if len(complete) == 4 else 3
+    blocks += [_confusion_figure(results, row) for row in batched(complete, across, strict=False)]
     positive, _ = outcome_phrases(results.plan, results.outcome)
     return View(
         "Performance",
@@ -111,13 +113,16 @@ def _roc_figure(systems: Sequence[System]) -> Figure:
     return Figure("ROC curves", [Chart(x, y, marks)], 190, legend, note, widest=250)
 
 
-def _confusion_figure(systems: Sequence[System]) -> Figure:
+def _confusion_figure(results: Results, systems: Sequence[System]) -> Figure:
     x, y = (
         column_axis(["Positive", "Negative"], "Decision"),
         row_axis(["Positive", "Negative"], "Outcome"),
     )
-    alternatives = (system for system in systems if system.alternative)
-    short = {system: f"Alternative {at}" for at, system in enumerate(alternatives, start=1)}
+    short = {
+        system: f"Alternative {at}" if len(results.alternatives) > 1 else "The alternative"
+        for at, system in enumerate(results.alternatives, start=1)
+        if system in systems
+    }
     charts = []
     for system in systems:
         total = max(int(system.people[list(KNOWN)].sum()), 1)
@@ -137,7 +142,7 @@ def _confusion_figure(systems: Sequence[System]) -> Figure:
 
 def _tuning_grid(results: Results) -> Grid:
     def settings(trained: Trained) -> str:
-        chosen = [f"{name} {plain(value)}" for name, value in trained.settings.items()]
+        chosen = [f"{name} = {plain(value)}" for name, value in trained.settings.items()]
         terms = trained.recipe.terms
         features = trained.design.features
         fitted = (
@@ -166,6 +171,8 @@ def _tuning_grid(results: Results) -> Grid:
     ]
     if results.plan.training.cross_fit:
         notes.append("Each cross-fitted round is tuned by itself; these are the first round's.")
+    if any("C" in trained.settings for trained in models):
+        notes.append("The smaller C is, the more firmly a model is kept simple.")
     notes += dict.fromkeys(filter(None, (trained.remark for trained in models)))
     header = ["Model", "Settings chosen", "Resampling", "Cross-validated AUC"]
     return Grid("Tuning", header, rows, " ".join(notes), word_columns=3)

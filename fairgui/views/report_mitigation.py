@@ -5,7 +5,17 @@ from dataclasses import replace
 
 from fairgui.audit.frontier import name_of
 from fairgui.audit.training_plan import Training
-from fairgui.document.blocks import Block, Facts, Finding, Heading, Lead, Notice, Paragraph, View
+from fairgui.document.blocks import (
+    Block,
+    Facts,
+    Finding,
+    Grid,
+    Heading,
+    Lead,
+    Notice,
+    Paragraph,
+    View,
+)
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.catalogue import METHODS, method_of, uses_group
 from fairgui.mitigation.change import DRAWS
@@ -28,18 +38,19 @@ _LEFT_OUT = (
 
 def mitigation_findings(draft: Draft) -> Iterator[Block]:
     """For the first page: the search, and each chosen alternative with all that qualifies it."""
-    if searched := [b.text for b in draft.view("frontier").blocks if isinstance(b, Lead)]:
+    if searched := [b for b in draft.view("frontier").blocks if isinstance(b, Lead | Grid)]:
         yield Heading("The search for alternatives", 2)
-        yield from map(Paragraph, searched)
+        yield from (Paragraph(b.text) if isinstance(b, Lead) else b for b in searched)
     for system in draft.results.alternatives:
         blocks = draft.view("change", None, system.key).blocks
         found = all_findings(Subject(draft.results, draft.progress, system))
         yield Heading(f"An alternative: {system.name}", 2)
         yield Lead(tally(found, " for this alternative"))
-        lead, first, *others = (b.text for b in blocks if isinstance(b, Lead | Paragraph))
-        yield from map(Paragraph, (f"{lead} {first}", *others))
+        yield from (Paragraph(block.text) for block in blocks if isinstance(block, Lead))
         if warnings := [block.text for block in blocks if isinstance(block, Notice)]:
             yield Notice(" ".join(warnings))
+        *tables, _who_gains = (block for block in blocks if isinstance(block, Grid))
+        yield from tables
 
 
 def mitigation(draft: Draft) -> Iterator[Block]:

@@ -133,12 +133,13 @@ def _ranking(subject: Subject, lines: GroupLines, profile: ScoreProfile) -> Figu
     recorded = scale.sign * bands.means
     step = float(np.ptp(recorded)) / len(recorded)
     shown = [at for at in lines.shown if profile.spreads[at].people >= SMALL_GROUP]
+    # Many lines that zigzag by chance would hide those that say something.
+    fewest = SMALL_GROUP if len(shown) > 2 else _FEWEST_IN_A_BAND
     for group in shown:
         if curve := profile.curves[group]:
             curves += lines.line(group, curve.fpr.tolist(), curve.tpr.tolist())
         solid = [
-            rate if rate.denominator >= _FEWEST_IN_A_BAND else Rate()
-            for rate in _outcome_rates(bands, group)
+            rate if rate.denominator >= fewest else Rate() for rate in _outcome_rates(bands, group)
         ]
         calibration += lines.with_intervals(group, recorded.tolist(), solid, step)
     charts = [
@@ -157,7 +158,7 @@ def _ranking(subject: Subject, lines: GroupLines, profile: ScoreProfile) -> Figu
     ]
     note = (
         f"Calibration gives the share who {subject.phrases.positive_outcome}, with its 95% "
-        f"interval, where a group has {_FEWEST_IN_A_BAND} people in the band.{lines.note}"
+        f"interval, where a group has {fewest} people in the band.{lines.note}"
     )
     return Figure("Ranking and calibration", charts, 150, lines.legend(shown), note, widest=260)
 

@@ -8,11 +8,13 @@ import numpy as np
 from fairgui.core.errors import quoted
 from fairgui.document.axes import row_axis, rows_height, zero_line
 from fairgui.document.blocks import Cell, Figure, Grid
-from fairgui.document.charts import Chart, Mark
+from fairgui.document.charts import Chart, Mark, Shape
 from fairgui.fairness.intervals import differences, rates
+from fairgui.fairness.results import Estimate
 from fairgui.fairness.rules import State
+from fairgui.probes.factors import Factor
 from fairgui.probes.like_for_like import Within
-from fairgui.probes.stratified import FEWEST_EXPECTED
+from fairgui.probes.stratified import FEWEST_EXPECTED, common_difference
 from fairgui.views import figures, findings
 from fairgui.views.adjusting import (
     Story,
@@ -89,22 +91,33 @@ def _standing_out(subject: Subject, within: Within) -> list[str]:
     return said
 
 
+def _spelt_out(strata: Factor, at: int) -> str:
+    """A short code needs its column's name, or “Burglary × 2” would read as two burglaries."""
+    values = ((part.name, part.labels[part.of_row[at]]) for part in strata.parts)
+    if len(strata.parts) == 1:
+        return strata.labels[at]
+    return ", ".join(f"{name} {value}" if len(value) <= 2 else value for name, value in values)
+
+
 def strata_figure(subject: Subject, within: Within) -> Figure:
     strata, pooled = subject.probing.strata(), within.pooled
     shown = named_strata(within, MOST_ROWS)
     k, n, k0, n0 = within.tables[:, shown].astype(int)
-    gaps = [pooled.difference, *differences(k, n, k0, n0)]
-    labels = map(
-        marked, (strata.labels[at] for at in within.strata[shown]), np.minimum(n, n0), strict=True
-    )
-    y = row_axis(["Overall, unadjusted", *labels])
-    x = points_axis([0, *(end for gap in gaps for end in (gap.low, gap.high))])
+    alike = common_difference(*within.tables)
+    totals = [pooled.difference, alike if is_tested(within) else Estimate(alike.value)]
+    gaps = [*totals, *differences(k, n, k0, n0)]
+    names = (_spelt_out(strata, at) for at in within.strata[shown])
+    labels = map(marked, names, np.minimum(n, n0), strict=True)
+    y = row_axis(["Overall, unadjusted", "Overall, like for like", *labels])
+    x = points_axis([0, *(end for gap in gaps for end in gap.figures)])
     marks: list[Mark] = [zero_line(y)]
     for row, gap in enumerate(gaps):
         tip = f"{figures.points(gap.value)} points ({figures.interval(gap, figures.points)})"
-        colour = "series0" if row else "ink"
-        marks += dot_with_interval(gap, x, -row, float, colour, "circle" if row else "diamond", tip)
+        look: tuple[str, Shape] = ("ink", "diamond") if row < len(totals) else ("series0", "circle")
+        marks += dot_with_interval(gap, x, -row, float, *look, tip)
     note = small_note([[label for _, label in y.ticks]], "Lines are 95% intervals.")
+    was, now = (figures.points(each.value) for each in totals)
+    note += f" In points, the gap is {was} overall and {now} like for like."
     if len(shown) < len(within.strata):
         shared = f"{len(within.strata):,} values that both groups have"
         note += f" The chart shows the {len(shown)} commonest of the {shared}."
@@ -118,7 +131,7 @@ def each_stratum_grid(subject: Subject, within: Within) -> Grid:
     k, n, k0, n0 = within.tables[:, shown].astype(int)
     rows = [
         [
-            marked(strata.labels[within.strata[at]], min(own.denominator, other.denominator)),
+            marked(_spelt_out(strata, within.strata[at]), min(own.denominator, other.denominator)),
             *(f"{figures.percent(r.value)}\n{figures.fraction(r)}" for r in (own, other)),
             figures.with_interval(gap, figures.points),
             figures.p_value(within.stratum_p[at], subject.rules.alpha),

@@ -3,12 +3,13 @@
 from collections.abc import Hashable, Sequence
 
 from fairgui.document.blocks import Block, Finding, Heading, Lead, Notice, Paragraph, View
+from fairgui.fairness.counts import is_unrecorded
 from fairgui.fairness.results import Gap, findings_in
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views import findings
-from fairgui.views.cautions import cautions
+from fairgui.views.amounts import means_grids
+from fairgui.views.cautions import cautions, gaps_between_others
 from fairgui.views.firmness import weighed_findings
-from fairgui.views.other_pairs import gaps_between_others
 from fairgui.views.overview import states_grid
 from fairgui.views.phrases import echo, rows_set_aside, set_aside
 from fairgui.views.second_looks import Said, on_amounts, second_looks
@@ -45,7 +46,7 @@ def most_telling(subject: Subject, found: Sequence[Gap], room: int) -> list[Gap]
         is_minor = not (is_solid or gap.evidence.p_adjusted < alpha)
         group = {(gap.state, gap.attribute, gap.group)} if is_single else set()
         repeats = topics <= told, group <= told
-        opens = is_solid and not findings.is_unrecorded(gap.group) and gap.attribute not in told
+        opens = is_solid and not is_unrecorded(gap.group) and gap.attribute not in told
         told.update(() if is_minor else topics | group | {*[gap.attribute] * opens})
         lesser = (not opens, states.index(gap.state), not gap.evidence.p < alpha)
         return (
@@ -62,7 +63,7 @@ def most_telling(subject: Subject, found: Sequence[Gap], room: int) -> list[Gap]
 def _worth_telling(subject: Subject, found: Sequence[Gap]) -> list[Gap]:
     """Spare room is not filled with chance gaps of three people. The tables have those."""
     singles, alpha = subject.plan.attributes, subject.rules.alpha
-    named = [g for g in found if g.attribute in singles and not findings.is_unrecorded(g.group)]
+    named = [g for g in found if g.attribute in singles and not is_unrecorded(g.group)]
     has_large = {gap.attribute for gap in named if gap.rate.denominator >= SMALL_GROUP}
     worth = {
         gap.test
@@ -76,11 +77,9 @@ def _worth_telling(subject: Subject, found: Sequence[Gap]) -> list[Gap]:
 
 def qualified_tally(subject: Subject, found: Sequence[Gap], looks: Sequence[Said]) -> str:
     """A bare tally could pass for there being no gap, or for a count of every disparity."""
-    text, alpha = findings.tally(found), subject.rules.alpha
-    real = sum(g.state == State.INCONCLUSIVE and g.evidence.p_adjusted < alpha for g in found)
+    text, real = findings.tally(found), findings.significant_but_unsettled(subject, found)
     if real and found[0].state != State.DISPARITY:
-        gaps = f"{real:,} inconclusive gaps are" if real > 1 else "One inconclusive gap is"
-        text += f" {gaps} significant, but may be within the tolerance."
+        text += f" {findings.unsettled_note(len(real))}"
     if any(isinstance(each, Finding) and each.badge.colour == "disparity" for each in looks):
         text += " The further analyses below have disparities that are not counted here."
     return text
@@ -102,7 +101,14 @@ def summary(subject: Subject) -> View:
         # The user asked about the amount, and its two halves are only a second way to look at it.
         means, *cards = amounts
         halves = Heading("Above or below the median")
-        opening = [Lead(means.text), *cards, halves, Paragraph(tally), *context]
+        opening = [
+            Lead(means.text),
+            *cards,
+            *means_grids(subject),
+            halves,
+            Paragraph(tally),
+            *context,
+        ]
     else:
         opening = [Lead(tally), *context, *amounts]
     blocks: list[Block] = [
@@ -129,7 +135,7 @@ def summary(subject: Subject) -> View:
 
 
 def _reference_hint(gap: Gap) -> list[Block]:
-    is_reference_behind = gap.worse_off == gap.reference and not findings.is_unrecorded(gap.group)
+    is_reference_behind = gap.worse_off == gap.reference and not is_unrecorded(gap.group)
     if gap.state != State.DISPARITY or not is_reference_behind:
         return []
     text = (

@@ -27,7 +27,7 @@ def tree_choices(data: Dataset) -> dict[str, str]:
 
 
 def aggregation_choices(_: Dataset) -> dict[str, str]:
-    return {"max": "The worst group", "mean": "The average group"}
+    return {"max": "The widest gap", "mean": "The average gap"}
 
 
 def theta_sweep(data: Dataset, method: str, aggregation: str) -> View:

@@ -44,7 +44,7 @@ def test_a_published_study_by_clicking_and_again_from_its_plan(user, tmp_path):
         "svm",
         "stacking",
     ]
-    assert "C 1,000,000, with priors × sex, without region" in user.view()
+    assert "C = 1,000,000, with priors × sex, without region" in user.view()
     user.tab("Choosing a model")
     assert "Unbeaten" in user.view()
 

@@ -1,5 +1,7 @@
 """Projects and the report builder, by clicking."""
 
+import hashlib
+
 import pytest
 from msgspec.structs import replace
 from PIL import Image
@@ -74,7 +76,12 @@ def test_a_report_is_built_saved_reopened_and_verified(user, data, tmp_path):
     user.step("Report")
     assert previewed(user) == text
     user.click("Verify…")
-    assert "figures match" in user.dismiss_message()
+    filed = tmp_path / "verified.pdf"
+    user.with_file(filed, lambda: (user.click("Save as PDF…"), user.wait(filed.exists)))
+    user.wait_for("Saved to")
+    user.dismiss_message()
+    sha256 = hashlib.sha256((tmp_path / "review.fairgui").read_bytes()).hexdigest()
+    assert all(words in pdf_text(filed.read_bytes()) for words in ("figures match", sha256))
     for name, suffix in (("Word", "docx"), ("Excel", "xlsx")):
         user.export(path := tmp_path / f"report.{suffix}", f"Export {name}…")
         user.wait(path.exists)

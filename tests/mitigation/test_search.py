@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from fairlearn import metrics as fairlearn
 from msgspec.structs import replace
+from sklearn.metrics import roc_auc_score
 
 from fairgui.audit.comparing import by_cutoff_alone, compare
 from fairgui.audit.frontier import key_of
@@ -20,7 +21,7 @@ from fairgui.cli.command import main
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute, Labels, Scores
 from fairgui.data.sides import NEITHER
-from fairgui.document.blocks import Finding
+from fairgui.document.blocks import Finding, Grid
 from fairgui.export.spreadsheet import view_text
 from fairgui.export.tables import csv_files
 from fairgui.mitigation.catalogue import METHODS, uses_group
@@ -38,6 +39,22 @@ def mitigating(models=("logistic",), training=None, **choices):
 
 def text_of(results, view, *picks):
     return view_text(show(results, ViewChoice(view, "", picks), Progress()).view)
+
+
+def row_of(text, name):
+    [row] = [line.split("\t")[1:] for line in text.splitlines() if line.startswith(f"{name}\t")]
+    return row
+
+
+def notable_gaps(results, *picks):
+    """Each row's cells, under its group and its rate."""
+    blocks = show(results, ViewChoice("change", "", picks), Progress()).view.blocks
+    grids = [b for b in blocks if isinstance(b, Grid) and b.title.startswith("Disparities")]
+    return {
+        (group.split("\n")[0], rate.split("\n")[0]): list(map(str, cells))
+        for grid in grids
+        for group, rate, *cells in grid.rows
+    }
 
 
 @pytest.fixture(scope="module")
@@ -123,9 +140,11 @@ def test_before_and_after_counts_people_and_says_what_it_must(searched, data):
             f"{sex}\t{len(rows)}\t{(rows.old > rows.new).sum()}\t{(rows.old < rows.new).sum()}"
             in text
         )
-    assert f"from {1 - judged.old.mean():.1%} to {1 - judged.new.mean():.1%}." in text
+    shares = [f"{1 - judged.old.mean():.1%}", f"{1 - judged.new.mean():.1%}"]
+    assert row_of(text, "Share with the favourable decision")[:2] == shares
     assert "uses each person's sex at the moment of decision" in text
-    assert "Gaps that grew by more than chance: positive predictive value" in text
+    grown = notable_gaps(searched, system.key)["Female", "Positive predictive value"]
+    assert grown[-1].startswith("Wider\n")
     assert "randomised (seed 0)" in text_of(searched, "change", searched.alternatives[5].key)
 
 
@@ -190,10 +209,11 @@ def test_recorded_scores_need_no_model_and_hollow_gains_are_named():
 
 def test_a_change_of_nothing_is_within_noise():
     results = run_audit(scored(), on_scores(Alternative("risk", "thresholds", "common", 5.5)))
-    lead, gap, cost = text_of(results, "change").splitlines()[1:4]
-    assert "that is within noise." in lead
-    assert "which is within noise" in gap and "which is within noise" in cost
-    assert "nobody gains it, and nobody loses it" in cost and "search allowed" not in cost
+    text = text_of(results, "change")
+    assert "that is within noise." in text.splitlines()[1]
+    for name in ("That gap in adverse rate", "Accuracy"):
+        assert row_of(text, name)[2].endswith("within noise")
+    assert "nobody gains it, and nobody loses it" in text and "search allowed" not in text
 
 
 def test_a_cost_beyond_the_allowance_is_said_with_both_error_rates():
@@ -203,9 +223,9 @@ def test_a_cost_beyond_the_allowance_is_said_with_both_error_rates():
     test = data.iloc[compare(results, system).rows]
     risks = test.risk[test.outcome == "yes"]
     text = text_of(results, "change")
-    assert "That is more than the 2.0 points that the search allowed." in text
-    missed = f"{(risks < 6).mean():.1%} to {(risks < 9.5).mean():.1%}"
-    assert f"the false negative rate goes from {missed}" in text
+    assert "a loss of more than the 2.0 points that the search allowed." in text
+    missed = [f"{(risks < cutoff).mean():.1%}" for cutoff in (6, 9.5)]
+    assert row_of(text, "False negative rate, over everyone")[:2] == missed
 
 
 def test_before_and_after_gives_the_ratios_the_state_and_the_outcomes_of_those_who_gain(data):
@@ -218,8 +238,12 @@ def test_before_and_after_gives_the_ratios_the_state_and_the_outcomes_of_those_w
     rates, gain = test.groupby("sex")[["old", "new"]].mean(), test[test.old & ~test.new]
     before, after = rates.loc["Female"] / rates.loc["Male"]
     text = text_of(results, "change")
-    assert f"that of adverse rates goes from {before:.2f} to {after:.2f}" in text
-    assert "The alternative shows a disparity there: a ratio" in text
+    assert row_of(text, "Its ratio of adverse rates")[:2] == [f"{before:.2f}", f"{after:.2f}"]
+    assert "It is still a disparity." in text
+    cells = notable_gaps(results)["Female", "Adverse rate"]
+    for cell, side, ratio in zip(cells, ("old", "new"), (before, after), strict=False):
+        gap = 100 * (rates[side].Male - rates[side].Female)
+        assert cell == f"Disparity\n−{gap:.1f} points, ratio {ratio:.2f}"
     assert f"{len(gain)} people gain it (of whom {(gain.outcome == 'yes').sum()} " in text
 
 
@@ -366,8 +390,8 @@ def test_a_disparity_in_a_small_group_is_compared_too():
     found = compare(results, results.alternatives[0])
     [change] = [c for c in found.changes if c.before.test[1::2] == ("Few", "decision")]
     assert change.before.rate.denominator < 30
-    assert (change.before.rate.value, change.after.rate.value) == (0, 1)
-    assert "Few † against" in text_of(results, "change")
+    assert (change.before.rate.value, change.after.rate.value) == (1, 0)
+    assert "Few †; against" in text_of(results, "change")
 
 
 def test_the_reports_main_model_is_the_auditors_choice_or_the_one_that_was_worked_on(data):
@@ -397,9 +421,9 @@ def test_a_gap_that_changes_sides_is_called_reversed_and_not_unchanged():
     base, system = results.systems
     turned = np.where(system.sides.of_row == NEITHER, NEITHER, 1 - base.sides.of_row)
     system = dataclasses.replace(system, sides=dataclasses.replace(system.sides, of_row=turned))
-    text = text_of(dataclasses.replace(results, systems=(base, system)), "change")
-    assert "and so is reversed." in text and "now favour the other side" in text
-    assert "Reversed" in text
+    results = dataclasses.replace(results, systems=(base, system))
+    assert "and so is reversed." in text_of(results, "change")
+    assert any(cells[-1].startswith("Reversed") for cells in notable_gaps(results).values())
 
 
 def test_giving_up_a_chosen_alternative_is_on_the_record_but_choosing_one_is_not():
@@ -433,10 +457,9 @@ def test_the_command_leaves_the_attribute_out_on_request(data, tmp_path):
 
 def test_a_clear_gain_on_another_attribute_is_named(data):
     plan = mitigating(training={"analyses": ()}, chosen=(CHOSEN[4],))
-    assert "On other attributes" not in text_of(run_audit(data, plan), "change")
     plan = replace(plan, protected=(Attribute("sex"), Attribute("title")))
-    text = text_of(run_audit(data.assign(title=data.sex + "s"), plan), "change")
-    assert "On other attributes, gaps that narrowed by more than chance" in text
+    gaps = notable_gaps(run_audit(data.assign(title=data.sex + "s"), plan))
+    assert gaps["Females", "Adverse rate"][-1].startswith("Narrower")
 
 
 def test_alternatives_without_the_attribute_decide_as_if_it_had_never_been_an_input(data):
@@ -531,7 +554,7 @@ def test_an_alternative_is_set_beside_a_cutoff_that_favours_as_many(data):
 def test_only_another_method_that_favours_a_different_share_is_set_beside_a_cutoff(data):
     def said(alternative):
         plan = mitigating(training={"analyses": ()}, chosen=(alternative,))
-        return "could just move its cut-off" in text_of(run_audit(data, plan), "change")
+        return "Cut-off alone" in text_of(run_audit(data, plan), "change")
 
     assert said(CHOSEN[4])
     assert not said(Alternative("logistic", "thresholds", COMMON, 0.8))
@@ -558,3 +581,63 @@ def test_the_report_sums_up_a_search_and_says_if_no_cutoff_by_group_was_tried(da
     text = pdf_text(report_pdf(run_audit(data, plan), Progress()))
     assert text.index("alternatives tried") < text.rindex("Scope and data")
     assert ("Cut-offs for each group were not tried" in text) == (leaves_out == "all")
+
+
+def test_before_and_after_gives_scikit_learns_aucs(searched, data):
+    system, base = searched.alternatives[3], searched.system("logistic")
+    rows = base.model.trained.design.test_rows
+    truth = data.outcome[rows] == "yes"
+    aucs = [f"{roc_auc_score(truth, each.sides.scores[rows]):.3f}" for each in (base, system)]
+    assert row_of(text_of(searched, "change", system.key), "AUC")[:2] == aucs
+
+
+def test_a_disparity_that_the_test_rows_cannot_show_is_not_passed_off_as_mended():
+    data = scored()
+    data["team"] = np.where((data.risk >= 6) & (data.index < 60), "Few", "Many")
+    plan = on_scores(Alternative("risk", "thresholds", "common", 7))
+    plan = replace(plan, protected=(Attribute("group"), Attribute("team")))
+    results = run_audit(data, replace(plan, mitigation=replace(plan.mitigation, target=("group",))))
+    lines = text_of(results, "change").splitlines()
+    [notice] = [line for line in lines if "risk also shows a disparity" in line]
+    [row] = [line for line in lines if line.startswith("Few †; against Many\tAdverse rate")]
+    assert "adverse rate of “Few”" in notice and row.split("\t")[2].startswith("Inconclusive")
+
+
+def test_a_search_says_how_many_alternatives_reach_the_tolerance():
+    data, plan = scored(), on_scores()
+    results = run_audit(data, replace(plan, mitigation=replace(plan.mitigation, give_up=0.5)))
+
+    def is_within(point):
+        flagged = pd.Series(point.decisions).groupby(data.group[point.rows].to_numpy()).mean()
+        return all(0.8 <= rates.A / rates.B <= 1.25 for rates in (flagged, 1 - flagged))
+
+    affordable = results.frontier.affordable(results.plan)
+    assert 0 < (within := sum(map(is_within, affordable))) < len(affordable)
+    assert f"and {within} of them" in text_of(results, "frontier")
+    assert "none of them is estimated" in text_of(run_audit(data, plan), "frontier")
+
+
+def test_a_disparity_that_only_lost_its_significance_does_not_pass_for_mended():
+    def row(group, risk, people):
+        return pd.DataFrame({"group": group, "risk": [risk] * people})
+
+    parts = (("A", 1, 300), ("A", 3, 100), ("B", 1, 100), ("B", 2, 170), ("B", 3, 130))
+    data = pd.concat([row(*part) for part in parts], ignore_index=True)
+    data["outcome"] = np.where(data.index % 2, "yes", "no")
+    plan = on_scores(Alternative("risk", "thresholds", "common", 3), cutoff=2)
+    results = run_audit(data, replace(plan, protected=(Attribute("group", reference="A"),)))
+    assert "now inconclusive, though still estimated beyond" in text_of(results, "change")
+    before, after, _ = notable_gaps(results)["B", "Adverse rate"]
+    assert before.startswith("Disparity") and after.startswith("Inconclusive *")
+
+
+def test_what_a_stand_in_can_reach_is_kept_apart_from_what_recorded_scores_can():
+    data = scored().assign(merit=np.random.default_rng(5).normal(size=3000).round(2))
+    plan = replace(on_scores(), training=Training(("logistic",), analyses=(), folds=2))
+    results = run_audit(data, replace(plan, mitigation=replace(plan.mitigation, give_up=0.5)))
+    text, affordable = text_of(results, "frontier"), results.frontier.affordable(results.plan)
+    assert "narrowest gap left" not in text
+    for key, name in (("risk", "risk"), ("logistic", "Logistic regression")):
+        gaps = [p.gap("favourable_rate", "group") for p in affordable if p.alternative.base == key]
+        narrowest = row_of(text, name)[1]
+        assert narrowest.startswith(f"{100 * min(gaps):.1f}; ") and f" of {len(gaps)} " in narrowest

@@ -20,6 +20,7 @@ from fairgui.export.tables import csv_files
 from fairgui.fairness.rules import State
 from fairgui.probes import stratified
 from fairgui.views.like_for_like import label_of, like_for_like_findings
+from fairgui.views.strata import strata_figure
 from tests.helpers import (
     applications,
     decision_plan,
@@ -36,6 +37,34 @@ BERKELEY = {
     "Men": [(512, 825), (353, 560), (120, 325), (138, 417), (53, 191), (22, 373)],
     "Women": [(89, 108), (17, 25), (202, 593), (131, 375), (94, 393), (24, 341)],
 }
+
+
+def test_the_chart_has_the_like_for_like_difference_of_a_regression_on_the_strata():
+    results = by_department(BERKELEY)
+    parts = [
+        selections({group: pair}).assign(department=at)
+        for group, pairs in BERKELEY.items()
+        for at, pair in enumerate(pairs)
+    ]
+    data = pd.concat(parts).assign(admitted=lambda rows: 1 * (rows.decision == "yes"))
+    slope = smf.ols("admitted ~ group + C(department)", data).fit().params["group[T.Women]"]
+    [within] = probing_of(results).within_strata()
+    note = strata_figure(subject_of(results), within).note
+    assert f"−14.2 overall and {100 * slope:+.1f} like for like" in note
+
+
+@pytest.mark.parametrize(("strata", "most"), [(4, 200), (300, 4)])
+def test_the_interval_of_a_common_difference_covers_it_in_large_and_tiny_strata(strata, most):
+    rng = np.random.default_rng(0)
+    n, n0 = rng.integers(1, most, (2, strata))
+    rate0 = rng.uniform(0.1, 0.7, strata)
+    found = [
+        stratified.common_difference(rng.binomial(n, rate0 + 0.2), n, rng.binomial(n0, rate0), n0)
+        for _ in range(3000)
+    ]
+    assert np.mean([each.low <= 0.2 <= each.high for each in found]) == pytest.approx(
+        0.95, abs=0.015
+    )
 
 
 def by_department(counts, **probes):

@@ -1,7 +1,6 @@
 """Sentences and figures about models stay true in awkward cases."""
 
 import dataclasses
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,6 @@ from fairgui.export.spreadsheet import view_text
 from fairgui.fairness.rules import State
 from fairgui.models.oversampling import oversample
 from fairgui.views.catalogue import show
-from fairgui.views.change_elsewhere import remaining
 from fairgui.views.draft import Draft
 from fairgui.views.first_page import first_page
 from fairgui.views.odds import odds_of
@@ -32,7 +30,6 @@ from tests.helpers import (
     report_of,
     report_pdf,
     run_audit,
-    selections,
     subject_of,
     training_plan,
 )
@@ -213,18 +210,6 @@ def test_each_attribute_gets_a_sentence_before_small_inconclusive_intersections_
     assert {gap.attribute for gap in told} == set(names)
 
 
-def test_a_disparity_that_only_lost_its_significance_does_not_pass_for_mended():
-    def subject(selected):
-        data = selections({"Alpha": (30, 60), "Beta": (selected, 40)})
-        return subject_of(run_audit(data, decision_plan()))
-
-    base, fewer, mended = map(subject, (5, 14, 19))
-    found = SimpleNamespace(base=base.system)
-    assert "now inconclusive" in remaining(fewer, found, fewer.system)
-    assert "(a ratio of 0.70)" in remaining(fewer, found, fewer.system)
-    assert remaining(mended, found, mended.system) == ""
-
-
 def test_findings_say_what_drives_a_models_disparity_unless_explanations_are_left_out():
     plan = training_plan(("logistic",))
     results = run_audit(cases(), plan)
@@ -252,3 +237,22 @@ def test_findings_name_a_disparity_that_only_another_model_has():
         "Logistic regression does not."
     )
     assert Paragraph(said) in first_page(draft)
+
+
+@pytest.mark.parametrize("name", ["debt", "job"])
+def test_what_drives_a_gap_says_how_the_groups_differ_in_it(name):
+    data, rng = cases()[["sex", "age", "outcome"]], np.random.default_rng(0)
+    debt = (rng.normal(10, 2, len(data)) + 3 * (data.sex == "Male")).round(1)
+    data["outcome"] = np.where(debt + rng.normal(0, 2, len(data)) > 12, "yes", "no")
+    data[name] = debt if name == "debt" else np.where(debt > 12, "Clerk", "Driver")
+    results = run_audit(data, training_plan(("logistic",), protected_are_inputs=False))
+    test = data.iloc[results.systems[0].model.shap.rows]
+    text = text_of(results, "drivers", "logistic", "sex: Female against Male")
+    if name == "debt":
+        assert (
+            "mean debt is {:.2f}, against {:.2f}.".format(*test.groupby("sex").debt.mean()) in text
+        )
+    else:
+        shares = pd.crosstab(test.job, test.sex, normalize="columns")
+        said = "job is “{}” for {:.1%} of them, against {:.1%}."
+        assert any(said.format(*row) in text for row in shares.itertuples())

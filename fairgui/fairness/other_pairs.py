@@ -1,23 +1,31 @@
 """Gaps that the choice of reference hides, because they lie between two other groups."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from math import comb
 
-from fairgui.document.blocks import Notice
-from fairgui.fairness.results import Breakdown, Rate
-from fairgui.fairness.rules import SMALL_GROUP, State
+from fairgui.fairness.counts import is_unrecorded
+from fairgui.fairness.results import Breakdown, Fairness, Rate
+from fairgui.fairness.rules import SMALL_GROUP, Rules, State
 from fairgui.fairness.significance import fisher_p
-from fairgui.views.figures import p_value
-from fairgui.views.findings import is_unrecorded, two_rates
-from fairgui.views.subject import Subject
 
 
-def gaps_between_others(subject: Subject) -> Iterator[Notice]:
+@dataclass(frozen=True)
+class HiddenGap:
+    attribute: str
+    # Each is a group with its favourable rate.
+    behind: tuple[str, Rate]
+    ahead: tuple[str, Rate]
+    # Bonferroni's adjustment is for every pair, since the data picked this one.
+    pairs: int
+    p_adjusted: float
+
+
+def hidden_gaps(fairness: Fairness, rules: Rules) -> Iterator[HiddenGap]:
     """Only where no decision rate shows a disparity, which could pass for there being none."""
-    rules, parts = subject.rules, subject.system.fairness.breakdowns.values()
     if rules.compares_all_pairs:
         return
-    ranked = {part: _by_rate(part) for part in parts}
+    ranked = {part: _by_rate(part) for part in fairness.breakdowns.values()}
     pairs = sum(comb(len(groups), 2) for groups in ranked.values())
     for part, groups in ranked.items():
         is_told = any(g.state == State.DISPARITY and g.metric.is_decision_rate for g in part.gaps)
@@ -28,13 +36,7 @@ def gaps_between_others(subject: Subject) -> Iterator[Notice]:
         if part.reference in (behind, ahead) or not rules.decides_beyond(*table):
             continue
         if (p := pairs * fisher_p(*table)) < rules.alpha:
-            what = subject.phrases.of_metric("favourable_rate")[1]
-            yield Notice(
-                f"Each group is compared with its reference only. By {part.name}, a wider gap lies "
-                f"between two others: {two_rates((behind, low), what, (ahead, high))}. It is "
-                f"beyond the tolerance, and significant after allowing for all {pairs:,} pairs "
-                f"(adjusted p {p_value(p, rules.alpha)})."
-            )
+            yield HiddenGap(part.name, groups[0], groups[-1], pairs, p)
 
 
 def _by_rate(part: Breakdown) -> list[tuple[str, Rate]]:

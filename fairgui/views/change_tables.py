@@ -1,0 +1,191 @@
+"""What an alternative changes, in tables: the gap and its price, other gaps, and who gains."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from fairgui.audit.comparing import Change, Comparison, gains_and_losses
+from fairgui.audit.results import System
+from fairgui.data.sides import POSITIVE
+from fairgui.document.blocks import Badge, Cell, Grid
+from fairgui.fairness.results import Estimate, Fairness, Gap
+from fairgui.fairness.rules import SMALL_GROUP, State
+from fairgui.mitigation.catalogue import method_of
+from fairgui.mitigation.trial import Groups
+from fairgui.models.paired import auc_difference
+from fairgui.models.roc import roc
+from fairgui.views.change_in_words import on_target
+from fairgui.views.change_phrases import ratio_ends, same_gap, signed, with_reach, written_ratio
+from fairgui.views.figures import decimal, people, percent, points
+from fairgui.views.findings import STATE_NAMES, marked, small_note
+from fairgui.views.phrases import outcome_phrases
+from fairgui.views.subject import Dataset
+
+_MOST_NOTABLE = 12
+_EVERY_GAP = "Every gap before and after"
+_BEYOND = " *"
+_OVERALL = {
+    "accuracy": "Accuracy",
+    "fpr": "False positive rate, over everyone",
+    "fnr": "False negative rate, over everyone",
+    "favourable_rate": "Share with the favourable decision",
+}
+
+
+def side_by_side(
+    data: Dataset, found: Comparison, system: System, change: Change | None, moved: Fairness | None
+) -> Grid:
+    """`moved` is the base with only its cut-off moved."""
+    sides = [found.before, found.after, *filter(None, [moved])]
+    rows: list[list[Cell]] = []
+    if change:
+        gaps = [gap for side in sides if (gap := same_gap(change.before, side))]
+        sizes = (points(gap.difference.value) for gap in gaps)
+        rows.append([f"That gap in {gaps[0].metric.name.lower()}", *sizes, _judged(change.size)])
+        rows += [
+            [f"Its ratio of {name} rates", *(written_ratio(data, end) for end in ends), ""]
+            for name, ends in ratio_ends(data, gaps).items()
+        ]
+    for key, name in _OVERALL.items():
+        shares = (percent(side.overall[key].value) for side in sides)
+        rows.append([name, *shares, _judged(found.accuracy) * (key == "accuracy")])
+    rows += _ranking(data, found, system, len(sides))
+    note = (
+        f"Before is {found.base.name}, and After is this alternative, on the same "
+        f"{len(found.rows):,} test rows. Gaps and changes are in points, AUC aside. A negative "
+        "change in a gap means that it narrowed."
+    )
+    if moved:
+        note += (
+            f" Cut-off alone is {found.base.name} with just its cut-off moved, until about as many "
+            "people have the favourable decision, since that changes gaps by itself."
+        )
+    header = ["", "Before", "After", "Change (95% interval)", *["Cut-off alone"] * bool(moved)]
+    rows = [[name, was, now, moves, *alone] for name, was, now, *alone, moves in rows]
+    return Grid("The gap and its price", header, rows, note)
+
+
+def _judged(change: Estimate, write: Callable[[float], str] = signed) -> str:
+    return with_reach(change, write) + ", within noise" * change.may_be_zero
+
+
+def _ranking(data: Dataset, found: Comparison, system: System, sides: int) -> Iterator[list[Cell]]:
+    """Accuracy at one cut-off can hold while the scores rank people clearly worse."""
+    old, new, outcome = found.base.sides.scores, system.sides.scores, data.results.outcome
+    assert outcome and system.alternative
+    if old is None or new is None or method_of(system.alternative.method).is_lottery:
+        return
+    old, new, truth = old[found.rows], new[found.rows], outcome.of_row[found.rows]
+    change = Estimate(*auc_difference(new, old, truth == POSITIVE))
+    if change.defined and change.value:
+        was, now = (decimal(curve.auc, 3) for each in (old, new) if (curve := roc(each, truth)))
+        write = partial(decimal, digits=3, signed=True, apart_from=(0,))
+        yield ["AUC", *(was, now, was)[:sides], _judged(change, write)]
+
+
+def notable_gaps(data: Dataset, found: Comparison) -> Iterator[Grid]:
+    """A list of gaps that narrowed could pass for a list of disparities that are mended."""
+
+    def is_worse(change: Change) -> bool:
+        is_far_wider = change.size.value > data.plan.rules.largest_difference
+        is_disparity = change.findings[1].state == State.DISPARITY
+        return is_disparity or change.is_reversed or change.size.low > 0 or is_far_wider
+
+    def is_better(change: Change) -> bool:
+        return change.findings[0].state == State.DISPARITY or change.size.high < 0
+
+    changes = list(dict.fromkeys((*on_target(data, found), *found.changes)))
+    notable = list(dict.fromkeys((*filter(is_worse, changes), *filter(is_better, changes))))
+    if shown := [change for change in changes if change in notable[:_MOST_NOTABLE]]:
+        more = f", with {len(notable) - len(shown):,} more like these" * (len(notable) > len(shown))
+        note = f"“{_EVERY_GAP}” has the other gaps{more}."
+        yield _gaps_grid(data, "Disparities, and gaps that changed most", shown, note)
+
+
+def every_gap(data: Dataset, found: Comparison) -> Grid:
+    note = (
+        f"A gap is listed if {SMALL_GROUP} people or more are behind each rate, or if either "
+        "system shows a disparity in it."
+    )
+    return _gaps_grid(data, _EVERY_GAP, found.changes, note)
+
+
+def _gaps_grid(data: Dataset, title: str, changes: Sequence[Change], note: str) -> Grid:
+    rows: list[list[Cell]] = [
+        [
+            f"{marked(c.before.group, min(c.before.table[1::2]))}\nagainst {c.before.reference}",
+            f"{c.before.metric.name}\nby {c.before.attribute}",
+            *(_standing(data, *side) for side in zip(c.ends, c.findings, strict=True)),
+            _course(c),
+        ]
+        for c in changes
+    ]
+    others = "Other intersections" if len(data.plan.target) > 1 else "Intersections"
+    note = f"On the test rows. Changes are in points, with paired 95% intervals. {note}"
+    note += f" {others} are not listed." * (len(data.plan.protected) > 1)
+    if any(_is_unproven(finding) for change in changes for finding in change.findings):
+        note += f"{_BEYOND} Estimated beyond the tolerance, but not significant."
+    header = ["Group", "Rate", "Before", "After", "Change in size"]
+    return Grid(title, header, rows, small_note(rows, note), word_columns=2)
+
+
+def _is_unproven(finding: Gap) -> bool:
+    return finding.state == State.INCONCLUSIVE and finding.beyond_tolerance
+
+
+def _standing(data: Dataset, gap: Gap, finding: Gap) -> Badge:
+    size = f"{points(gap.difference.value, data.plan.rules.bounds(by_ratio=False))} points"
+    if gap.metric.is_decision_rate:
+        is_other = finding.beyond_tolerance and not gap.beyond_tolerance
+        name = f"{finding.metric.key.partition('_')[0]} " * is_other
+        size += f", {name}ratio {written_ratio(data, (finding if is_other else gap).ratio.value)}"
+    state = STATE_NAMES[finding.state] + _BEYOND * _is_unproven(finding)
+    return Badge(f"{state}\n{size}", finding.state.value)
+
+
+def _course(change: Change) -> Cell:
+    size, amount = change.size, with_reach(change.size)
+    if change.is_reversed:
+        return Badge(f"Reversed\n{amount}", "disparity")
+    if size.may_be_zero:
+        return f"{'Wider, within' if size.value > 0 else 'Within'} noise\n{amount}"
+    if size.value > 0:
+        return Badge(f"Wider\n{amount}", "disparity")
+    return Badge(f"Narrower\n{amount}", "ink")
+
+
+def who_gains(data: Dataset, found: Comparison, system: System) -> Grid:
+    groups = Groups.named(data.results.groupings, data.plan.target)
+    of_row, rows = groups.of(found.rows), []
+    for at in sorted(set(of_row.tolist())):
+        own = found.rows[of_row == at]
+        gain, lose = gains_and_losses(
+            data.plan, found.base.sides.of_row[own], system.sides.of_row[own]
+        )
+        counts = (f"{count:,}" for count in (len(own), gain, lose))
+        rows.append(
+            [marked(groups.labels[at], len(own)), *counts, decimal(gain - lose, 0, signed=True)]
+        )
+    note = "To gain is to go from the adverse decision to the favourable one. "
+    note += _in_all(data, found, system)
+    header = ["Group", "People", "Gain", "Lose", "Net"]
+    return Grid("Who gains and who loses", header, rows, small_note(rows, note))
+
+
+def _in_all(data: Dataset, found: Comparison, system: System) -> str:
+    """With the outcomes of those people, since a small change in accuracy can hide many errors."""
+    plan, outcome = data.plan, data.results.outcome
+    assert outcome is not None
+    old, new, truth = (
+        each.of_row[found.rows] for each in (found.base.sides, system.sides, outcome)
+    )
+    is_positive = truth == POSITIVE
+    totals = gains_and_losses(plan, old, new)
+    positives = gains_and_losses(plan, old[is_positive], new[is_positive])
+    said = (
+        f"{people(total)} {verb}{'s' * (total == 1)} it (of whom {positive:,} "
+        f"{outcome_phrases(plan, outcome)[0]})"
+        if total
+        else f"nobody {verb}s it"
+        for verb, total, positive in zip(("gain", "lose"), totals, positives, strict=True)
+    )
+    return f"In all, {', and '.join(said)}."
