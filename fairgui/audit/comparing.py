@@ -11,10 +11,10 @@ from fairgui.core.arrays import Ints
 from fairgui.core.jobs import Progress
 from fairgui.data.groups import Grouping
 from fairgui.data.sides import NEGATIVE, NEITHER, POSITIVE, Sides
-from fairgui.fairness.counts import JOINER, count
+from fairgui.fairness.counts import count
 from fairgui.fairness.engine import Criteria, assess
 from fairgui.fairness.measures import ERROR_RATES
-from fairgui.fairness.results import Estimate, Fairness, Gap, findings_in
+from fairgui.fairness.results import Estimate, Fairness, Gap, findings_in, leading_decision_rate
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.change import gap_change, paired_counts
 from fairgui.mitigation.trial import Groups
@@ -92,7 +92,10 @@ def compare(results: Results, alternative: System) -> Comparison:
     parts = (*base.fairness.attributes, *alternative.fairness.attributes)
     disparities = {test for part in parts for test in part.disparate_tests}
     was_found, is_found = _findings(base, before), _findings(alternative, after)
-    rates = (_leading_decision_rate(plan, base), *ERROR_RATES)
+    rates = (
+        leading_decision_rate([p for p in base.fairness.attributes if p.name in plan.target]),
+        *ERROR_RATES,
+    )
     for name, part in before.breakdowns.items():
         groups = Groups.named(results.groupings, part.counts.attributes)
         of_row = groups.of(rows)
@@ -121,12 +124,6 @@ def _findings(system: System, measured: Fairness) -> dict[tuple[str | None, ...]
         if gap.test in found and found[gap.test].table[1::2] == gap.table[1::2]:
             found[gap.test] = gap
     return found
-
-
-def _leading_decision_rate(plan: Plan, base: System) -> str:
-    """Favourable or adverse: whichever the reader has met in the base's findings."""
-    found = (gap for gap in findings_in(base.fairness.attributes) if gap.metric.is_decision_rate)
-    return min(found, key=lambda gap: gap.attribute != JOINER.join(plan.target)).metric.key
 
 
 def by_cutoff_alone(results: Results, found: Comparison, alternative: System) -> Fairness | None:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 from fairgui.audit.plan import Plan
 from fairgui.core.arrays import Ints
@@ -66,6 +67,15 @@ class Frontier:
     def is_complete(self) -> bool:
         return len(self.points) + len(self.refusals) >= self.planned
 
+    @cached_property
+    def distinct(self) -> list[Point]:
+        """Settings of one method that decide alike are one option, and the first stands for all."""
+        first: dict[tuple[str, str, bytes], Point] = {}
+        for point in self.points:
+            choice = point.alternative
+            first.setdefault((choice.base, choice.method, point.decisions.tobytes()), point)
+        return list(first.values())
+
     @property
     def starts(self) -> list[Point]:
         return [point for point in self.points if point.alternative.method == UNCHANGED]
@@ -79,7 +89,7 @@ class Frontier:
         """Those that narrow the gap for no more than the user can give up, narrowest first."""
         found = [
             point
-            for point in self.points
+            for point in self.distinct
             if point.aimed_gap(plan) < (start := self.start_of(point)).aimed_gap(plan)
             and point.accuracy >= start.accuracy - plan.mitigation.give_up - 1e-12
             and not has_collapsed(point.fairness)

@@ -176,3 +176,8 @@ def worst_first(gaps: list[Gap]) -> list[Gap]:
 
 def findings_in(breakdowns: list[Breakdown]) -> list[Gap]:
     return worst_first([gap for breakdown in breakdowns for gap in breakdown.findings])
+
+
+def leading_decision_rate(breakdowns: list[Breakdown]) -> str:
+    """Favourable or adverse: the one that a reader meets first, so that no sign flips later."""
+    return next(gap.metric.key for gap in findings_in(breakdowns) if gap.metric.is_decision_rate)

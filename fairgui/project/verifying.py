@@ -129,7 +129,7 @@ def verify(project: Project, progress: Progress, offered: Sequence[Path] = ()) -
         [_told(*pair) for pair in pairs if not _match(*pair[1:])],
         remarks,
         f"The whole audit was run again on {written_date(today)}, from “{results.table.name}” "
-        f"(SHA-256 {results.table.sha256}).",
+        f"(SHA-256\N{NO-BREAK SPACE}{results.table.sha256}).",
         [
             ("Project", project.path.name),
             ("Its SHA-256", sha256),

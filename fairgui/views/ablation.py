@@ -10,7 +10,7 @@ from fairgui.document.charts import Chart, Key, Mark, Points, Shape
 from fairgui.document.palette import series
 from fairgui.fairness.measures import GAP_RATES, worst_gap
 from fairgui.fairness.metrics import opportunity_metric
-from fairgui.fairness.results import Gap, worst_first
+from fairgui.fairness.results import Gap, leading_decision_rate, worst_first
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views import figures, findings
 from fairgui.views.gap_charts import largest, points_axis
@@ -35,7 +35,7 @@ def ablation(subject: Subject) -> View:
     return View(
         "Ablation",
         blocks,
-        [_gaps_grid(subject, key, list(ablated.values())) for key in GAP_RATES],
+        [_gaps_grid(subject, key, list(ablated.values())) for key in _rates(subject)],
         [
             "Each model is retrained on the same rows with the same settings, but without the "
             "attribute, and is then judged on the same test rows.",
@@ -47,11 +47,24 @@ def ablation(subject: Subject) -> View:
     )
 
 
+def _rates(subject: Subject) -> list[str]:
+    return [leading_decision_rate(subject.system.fairness.attributes), *GAP_RATES[1:]]
+
+
+def without_its_attribute(subject: Subject, gap: Gap) -> str:
+    """What becomes of a gap from the reference, if the model has been retrained to find out."""
+    alone = (subject.model.ablation or {}).get((gap.attribute,))
+    if not alone or gap.reference != alone.fairness.breakdowns[gap.attribute].reference:
+        return ""
+    course = _course(gap, _same_gap(alone, gap))
+    return f"{alone.name}, the gap in {gap.metric.name.lower()} {course}"
+
+
 def _lead(subject: Subject, blind: System) -> str:
     before, after = (figures.decimal(s.performance["auc"], 3) for s in (subject.system, blind))
     text = f"{blind.name}, AUC goes from {before} to {after}."
     parts, key = subject.system.fairness.attributes, opportunity_metric(subject.plan.positive_is)
-    found = (gap for rate in GAP_RATES for gap in _gaps(subject.system, rate))
+    found = (gap for rate in _rates(subject) for gap in _gaps(subject.system, rate))
     disparities = worst_first([gap for gap in found if gap.state == State.DISPARITY])
     gap, name = worst_gap(parts, key), f"Among groups of {SMALL_GROUP} or more, the widest gap"
     # The widest gap would pass over a disparity in a small group.
@@ -82,9 +95,8 @@ def _by_attribute(subject: Subject, ablated: dict[tuple[str, ...], System]) -> l
     for part in subject.system.fairness.attributes:
         disparities = (gap for gap in part.findings if gap.state == State.DISPARITY)
         gap = next((gap for gap in disparities if gap.reference == part.reference), None)
-        if gap and len(ablated) > 1 and (alone := ablated.get((part.name,))):
-            course = _course(gap, _same_gap(alone, gap))
-            said.append(f"{alone.name}, the gap in {gap.metric.name.lower()} {course}")
+        if gap and len(ablated) > 1 and (text := without_its_attribute(subject, gap)):
+            said.append(text)
     text = f"This is what becomes of each attribute's leading disparity. {' '.join(said)}"
     return [Paragraph(text)] * bool(said)
 
@@ -182,7 +194,7 @@ def _gaps_figure(subject: Subject, ablated: dict[tuple[str, ...], System]) -> Fi
         (f"Without {in_words(everything)}", "diamond"),
     ]
     charts = []
-    for key in GAP_RATES:
+    for key in _rates(subject):
         marks: list[Mark] = [zero_line(y)]
         reach = [-0.05, 0.05]
         gaps = _gaps(full, key)

@@ -24,6 +24,7 @@ class Story:
     exceptions: tuple[str, ...] = ()
     pockets: tuple[Finding, ...] = ()
     is_disparity: bool = False
+    is_fragile: bool = False
 
 
 def ratio_words(subject: Subject, adjusted: Within | Controlled, raw: Gap | None = None) -> str:

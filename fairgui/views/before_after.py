@@ -3,10 +3,16 @@
 from fairgui.audit.comparing import Comparison, by_cutoff_alone, compare
 from fairgui.audit.frontier import name_of
 from fairgui.document.axes import row_axis, rows_height, zero_line
-from fairgui.document.blocks import Block, Figure, Lead, Notice, View
+from fairgui.document.blocks import Block, Figure, Lead, Notice, Paragraph, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points
 from fairgui.views.change_in_words import headline_of, lead, on_target, qualifications
-from fairgui.views.change_tables import every_gap, notable_gaps, side_by_side, who_gains
+from fairgui.views.change_tables import (
+    every_gap,
+    gains_in_all,
+    notable_gaps,
+    side_by_side,
+    who_gains,
+)
 from fairgui.views.figures import points
 from fairgui.views.findings import group_name
 from fairgui.views.gap_charts import points_axis
@@ -39,6 +45,7 @@ def before_and_after(data: Dataset, key: str) -> View:
     )
     blocks: list[Block] = [
         Lead(lead(data, found, headline)),
+        Paragraph(gains_in_all(data, found, system)),
         *map(Notice, qualifications(data, found, system, moved)),
         side_by_side(data, found, system, headline, moved),
         *notable_gaps(data, found),

@@ -5,6 +5,7 @@ from fairgui.audit.frontier import aimed_tests
 from fairgui.audit.results import System
 from fairgui.core.errors import first_few, in_words
 from fairgui.fairness.counts import JOINER
+from fairgui.fairness.metrics import metrics
 from fairgui.fairness.results import Fairness, Gap, findings_in
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views.alternatives import cautions_about
@@ -21,6 +22,8 @@ from fairgui.views.findings import STATE_NAMES, group_name
 from fairgui.views.subject import Dataset
 
 _MOST_NAMED = 6
+_ERRORS = ("fpr", "fnr")
+_WORTH_SAYING = 0.02
 
 
 def on_target(data: Dataset, found: Comparison) -> list[Change]:
@@ -48,12 +51,22 @@ def lead(data: Dataset, found: Comparison, headline: Change | None) -> str:
     accuracy = course(*(percent(each.overall["accuracy"].value) for each in ends))
     over = f", a loss of more than the {gap_size(allowed)} points that the search allowed"
     cost = f"Accuracy {accuracy}{over * (round(-found.accuracy.value, 3) > allowed)}."
+    cost += _rising_error(data, found)
     if not headline:
         return f"No two groups have {SMALL_GROUP} test rows behind that rate. {cost}"
     noise = ", a change that is within noise" * headline.size.may_be_zero
     noise = ", and so is reversed" if headline.is_reversed else noise
     gap = f"The gap in {gap_name(headline.before)} goes from {from_to(headline)} points{noise}."
     return " ".join(filter(None, (gap, _ratios(data, headline), _state(headline), cost)))
+
+
+def _rising_error(data: Dataset, found: Comparison) -> str:
+    """A small change in accuracy can hide a large trade of one error for the other."""
+    ends = {k: [each.overall[k].value for each in (found.before, found.after)] for k in _ERRORS}
+    key = max(ends, key=lambda key: ends[key][1] - ends[key][0])
+    (was, now), name = ends[key], metrics(data.plan.positive_is)[key].name.lower()
+    text = f" Over everyone, the {name} rises from {percent(was)} to {percent(now)}."
+    return text * (now - was >= _WORTH_SAYING)
 
 
 def _ratios(data: Dataset, change: Change) -> str:
@@ -88,7 +101,7 @@ def qualifications(
         said[:0] = [
             f"One of those rates rests on only {people(fewest)}." * (fewest < SMALL_GROUP),
             _levelled_down(headline),
-            _no_better_than_a_cutoff(found, headline, by_cutoff),
+            _due_to_the_cutoff(found, headline, by_cutoff),
             _now_widest(_aimed_at(data, found), headline),
         ]
     return [*filter(None, said), *cautions_about(data.results, system)]
@@ -97,16 +110,22 @@ def qualifications(
 def _now_widest(aimed_at: list[Change], headline: Change) -> str:
     widest = max(headline, *aimed_at, key=lambda each: abs(each.after.difference.value))
     return (
-        f"Of the gaps that the search tried to narrow, the widest is now in "
+        f"Of the gaps that the search tried to narrow, the widest left is in "
         f"{gap_name(widest.before)}, which goes from {from_to(widest)} points."
     ) * (widest is not headline)
 
 
-def _no_better_than_a_cutoff(found: Comparison, change: Change, moved: Gap | None) -> str:
+def _due_to_the_cutoff(found: Comparison, change: Change, moved: Gap | None) -> str:
     """A method gets the credit for what giving a decision to fewer people would do anyway."""
-    is_matched = moved and abs(moved.difference.value) <= abs(change.after.difference.value)
-    text = f"Just moving the cut-off of {found.base.name} narrows that gap at least as much."
-    return text if is_matched and change.size.value < 0 else ""
+    narrowed = -change.size.value
+    anyway = abs(change.before.difference.value) - abs(moved.difference.value) if moved else 0
+    if not 0 < narrowed <= 4 * anyway:
+        return ""
+    part = f"by {gap_size(anyway)} of those {gap_size(narrowed)} points"
+    return (
+        f"Just moving the cut-off of {found.base.name}, to favour as many people, narrows that gap "
+        f"{part if anyway < narrowed else 'at least as much'}."
+    )
 
 
 def _levelled_down(change: Change) -> str:

@@ -23,6 +23,7 @@ from fairgui.views.subject import Dataset
 _MOST_NOTABLE = 12
 _EVERY_GAP = "Every gap before and after"
 _BEYOND = " *"
+_MOVES = (("gain", "the favourable decision"), ("lose", "it"))
 _OVERALL = {
     "accuracy": "Accuracy",
     "fpr": "False positive rate, over everyone",
@@ -122,6 +123,8 @@ def _gaps_grid(data: Dataset, title: str, changes: Sequence[Change], note: str) 
     others = "Other intersections" if len(data.plan.target) > 1 else "Intersections"
     note = f"On the test rows. Changes are in points, with paired 95% intervals. {note}"
     note += f" {others} are not listed." * (len(data.plan.protected) > 1)
+    if any(c.size.low < -abs(c.before.difference.value) for c in changes):
+        note += " An interval can reach past the size of a gap, since that is uncertain too."
     if any(_is_unproven(finding) for change in changes for finding in change.findings):
         note += f"{_BEYOND} Estimated beyond the tolerance, but not significant."
     header = ["Group", "Rate", "Before", "After", "Change in size"]
@@ -165,13 +168,12 @@ def who_gains(data: Dataset, found: Comparison, system: System) -> Grid:
         rows.append(
             [marked(groups.labels[at], len(own)), *counts, decimal(gain - lose, 0, signed=True)]
         )
-    note = "To gain is to go from the adverse decision to the favourable one. "
-    note += _in_all(data, found, system)
+    note = "To gain is to go from the adverse decision to the favourable one."
     header = ["Group", "People", "Gain", "Lose", "Net"]
     return Grid("Who gains and who loses", header, rows, small_note(rows, note))
 
 
-def _in_all(data: Dataset, found: Comparison, system: System) -> str:
+def gains_in_all(data: Dataset, found: Comparison, system: System) -> str:
     """With the outcomes of those people, since a small change in accuracy can hide many errors."""
     plan, outcome = data.plan, data.results.outcome
     assert outcome is not None
@@ -182,10 +184,10 @@ def _in_all(data: Dataset, found: Comparison, system: System) -> str:
     totals = gains_and_losses(plan, old, new)
     positives = gains_and_losses(plan, old[is_positive], new[is_positive])
     said = (
-        f"{people(total)} {verb}{'s' * (total == 1)} it (of whom {positive:,} "
+        f"{people(total)} {verb}{'s' * (total == 1)} {what} (of whom {positive:,} "
         f"{outcome_phrases(plan, outcome)[0]})"
         if total
-        else f"nobody {verb}s it"
-        for verb, total, positive in zip(("gain", "lose"), totals, positives, strict=True)
+        else f"nobody {verb}s {what}"
+        for (verb, what), total, positive in zip(_MOVES, totals, positives, strict=True)
     )
     return f"In all, {', and '.join(said)}."

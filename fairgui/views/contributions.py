@@ -70,7 +70,9 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
     leading, *others = np.argsort(-parts * np.sign(total), kind="stable").tolist()
     share = parts[leading] / total if total else math.inf
     part = f"about {share:.0%} of the gap" if share <= 1 else "more than the whole gap"
+    named = [shap.inputs[leading]]
     if others and share <= 1 and (second := parts[others[0]] / total) >= _WORTH_NAMING:
+        named.append(shap.inputs[others[0]])
         part += f", and {shap.inputs[others[0]]} for about {second:.0%}"
         part += ", while other inputs pull the other way" * bool(share + second > 1)
     opening = f"Without {in_words(removed)}, the" if removed else "The"
@@ -83,7 +85,9 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
             f"{opening} {group_name(group)} scores {'higher' if total > 0 else 'lower'} than the "
             f"{group_name(reference)} on average, and {shap.inputs[leading]} does most to make it "
             f"so. It accounts for {part}.{chance * difference.may_be_zero}"
-            f"{_how_they_differ(subject, shap, shap.inputs[leading], attribute, group, reference)}"
+            + "".join(
+                _how_they_differ(subject, shap, n, attribute, group, reference) for n in named
+            )
         ),
         *([] if removed or difference.may_be_zero else _own_part(shap, parts, attribute)),
         *([] if removed else repeats_notice(subject.model)),
@@ -91,7 +95,7 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
     if min(sizes) < SMALL_GROUP:
         blocks.append(Notice(f"One side has only {people(min(sizes))} among the explained rows."))
     note = f"{sizes[0]:,} people against {sizes[1]:,}. {sample_note(subject, shap)}"
-    title = f"What drives the gap: {comparison}"
+    title = f"What drives the gap by {comparison}"
     axis = f"Difference in mean score ({shap.scale})"
     blocks.append(_waterfall(title, shap.inputs, parts, 0, "The whole gap", axis, note))
     order = np.argsort(-np.abs(parts))

@@ -12,8 +12,8 @@ from fairgui.document.axes import number_axis
 from fairgui.document.blocks import Action, Badge, Block, Cell, Figure, Finding, Grid
 from fairgui.document.charts import Axis, Chart, Line, Mark
 from fairgui.fairness.intervals import differences, rates, share
-from fairgui.fairness.measures import MAIN_RATES
-from fairgui.fairness.results import Breakdown
+from fairgui.fairness.measures import ERROR_RATES
+from fairgui.fairness.results import Breakdown, leading_decision_rate
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.probes.scores import ScoreProfile
 from fairgui.views import figures
@@ -47,7 +47,7 @@ class Sweep:
     @property
     def keys(self) -> list[str]:
         has_errors = self.profile.sweep[0, :, :4].any()
-        return list(MAIN_RATES if has_errors else MAIN_RATES[:1])
+        return [leading_decision_rate([self.part]), *ERROR_RATES * bool(has_errors)]
 
     def counts(self, key: str) -> tuple[Ints, Ints]:
         """By cut-off and group."""
@@ -60,8 +60,8 @@ class Sweep:
         return [self._finding(place), *figure, self._grid(place)]
 
     def robustness(self) -> str | None:
-        """Whether the gravest gap in the favourable rate depends on the cut-off."""
-        names, (k, n) = self.part.counts.groups, self.counts("favourable_rate")
+        """Whether the gravest gap in a decision rate depends on the cut-off."""
+        names, (k, n) = self.part.counts.groups, self.counts(self.keys[0])
         gaps = (g for g in self.part.findings if g.metric.is_decision_rate and g.difference.defined)
         if (gap := next(gaps, None)) is None:
             return None
@@ -80,7 +80,8 @@ class Sweep:
             "significant, so that could be chance"
         )
         return (
-            f"Of {figures.counted(len(each), 'cut-off')} tried, the favourable rate of the "
+            f"Of {figures.counted(len(each), 'cut-off')} tried, the "
+            f"{self.subject.metrics[self.keys[0]].name.lower()} of the "
             f"{group_name(gap.group)}, against the {group_name(gap.reference)}, is "
             f"{' and '.join(told) or 'clearly different at none'}"
             f"{doubt * bool(told and not is_significant)}."
@@ -99,8 +100,9 @@ class Sweep:
             same = int(((own - other) * gap.difference.value > 0).sum())
             if len(own):
                 said[key] = (
-                    f"The gap in {gap.metric.name.lower()} of the {group_name(gap.group)}, which "
-                    f"is a disparity as audited, has the same sign at {same} of "
+                    f"The {gap.metric.name.lower()} of the {group_name(gap.group)}, a disparity as "
+                    f"audited, is {'higher' if gap.difference.value > 0 else 'lower'} than the "
+                    f"{group_name(gap.reference)}'s at {same} of "
                     f"{figures.counted(len(own), 'cut-off')} with enough people."
                 )
         return " ".join(said.values())

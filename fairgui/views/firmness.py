@@ -71,7 +71,8 @@ def firmness(subject: Subject) -> View:
         worst = disparities[0]
         lead = (
             f"The leading disparity is in the {worst.metric.name.lower()} of the "
-            f"{group_name(worst.group)}, against the {group_name(worst.reference)}. "
+            f"{group_name(worst.group)}, against the {group_name(worst.reference)}: the "
+            f"{findings.who_is_worse_off(worst.group, worst.worse_off)}. "
             f"{_undone(firm.undoing(worst))}"
         )
 
@@ -79,13 +80,13 @@ def firmness(subject: Subject) -> View:
         subject.progress.check()
         if (undoing := firm.undoing(gap)) is None:
             return "not in one group"
-        how = "not beyond tolerance" if undoing.is_within_tolerance else "not significant"
-        return f"{undoing.decisions:,}\nin {undoing.group}\nthen {how}"
+        how = "reach the tolerance" if undoing.is_within_tolerance else "end its significance"
+        return f"{undoing.decisions:,}\nin “{undoing.group}”\nto {how}"
 
     def detectable(gap: Gap) -> str:
         smallest = probe.smallest_detectable(gap, firm.families.level_for(gap))
-        if math.isnan(smallest):
-            return "none at this size"
+        if math.isnan(smallest) or smallest * gap.difference.value < 0:
+            return "none on this side"
         side = "above" if smallest > 0 else "below"
         return f"{figures.gap_size(abs(smallest))} points\n{side} the reference"
 
@@ -94,7 +95,7 @@ def firmness(subject: Subject) -> View:
         "How firm is it?",
         [
             Lead(lead),
-            _grid(firm, "Disparities", disparities, {"Changed decisions to undo it": undo}),
+            _grid(firm, "Disparities", disparities, {"Changes that would undo it": undo}),
             _grid(
                 firm,
                 "Inconclusive",
@@ -113,7 +114,8 @@ def firmness(subject: Subject) -> View:
             "all to the reference. If the favoured went one way and the rest the other, it would "
             "be wider.",
             "The smallest gap is the true difference that groups of these sizes would show as "
-            "significant four times in five.",
+            "significant four times in five. With very few people, no gap on the side that was "
+            "seen may be large enough.",
         ],
     )
 

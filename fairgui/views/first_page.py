@@ -14,6 +14,7 @@ from fairgui.document.blocks import (
 from fairgui.fairness.results import Gap
 from fairgui.fairness.rules import State
 from fairgui.views import findings
+from fairgui.views.ablation import without_its_attribute
 from fairgui.views.amounts import means_grids
 from fairgui.views.cautions import cautions, gaps_between_others
 from fairgui.views.contributions import comparisons
@@ -87,7 +88,10 @@ def _behind(draft: Draft, subject: Subject, shown: list[Gap]) -> Iterator[Paragr
     for attribute, gap in first.items():
         part = fairness.breakdowns[attribute]
         said = [base_rates_differ(subject, part)] if fairness.has_error_rates else []
-        if text := " ".join([*said, *_drivers(draft, subject, gap)]).strip():
+        said += _drivers(draft, subject, gap)
+        if subject.system.model and "ablation" not in subject.plan.report.left_out:
+            said.append(without_its_attribute(subject, gap))
+        if text := " ".join(filter(None, said)):
             yield Paragraph(text)
 
 
@@ -154,7 +158,11 @@ def _models(draft: Draft, models: list[Subject], room: int) -> Iterator[Block]:
         yield Paragraph(f"{worst.system.name} shows the most disparities. Its largest:")
         yield from weighed_findings(worst, found[worst][:1])
     elif said_of_others := list(_only_in_others(main, found)):
-        yield Paragraph(f"{' '.join(said_of_others)} {main.system.name} does not.")
+        closing = (
+            f"Those are not disparities for {main.system.name}, which does not show that it has no "
+            "such gaps."
+        )
+        yield Paragraph(" ".join([*said_of_others, closing]))
 
 
 def _only_in_others(main: Subject, found: dict[Subject, list[Gap]]) -> Iterator[str]:

@@ -60,7 +60,7 @@ def point_choices(data: Dataset) -> dict[str, str]:
 def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     plan, found = data.plan, searched(data.results)
     refusals = refusal_notices(found.refusals)
-    shown = [point for point in found.points if not math.isnan(point.aimed_gap(plan))]
+    shown = [point for point in found.distinct if not math.isnan(point.aimed_gap(plan))]
     if not shown:
         too_few = f"No two groups have {SMALL_GROUP} validation rows behind that rate."
         raise CannotApply(" ".join(notice.text for notice in refusals) or too_few)
@@ -199,7 +199,8 @@ def _grids(data: Dataset, tried: list[Point], affordable: list[Point]) -> list[G
     )
     header = ["Alternative", "Gap, in points", "Ratio", "Accuracy", "AUC", "Strong parity"]
     note = (
-        f"{rows_note(plan)} The ratio is that of decision rates which lies farthest from 1. "
+        f"{rows_note(plan)} Settings of one method that decide alike are listed once. The ratio "
+        "is that of decision rates which lies farthest from 1. "
         f"{STRONG_PARITY} Here it is the worst group's, by {JOINER.join(plan.target)}."
     )
     kinds = [

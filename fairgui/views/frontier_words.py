@@ -35,7 +35,7 @@ CHOSEN = Badge("Chosen", "accent")
 
 def search_lead(data: Dataset, affordable: list[Point], avoiding: list[Point]) -> str:
     plan, found = data.plan, data.results.frontier
-    tried = sum(point.alternative.method != UNCHANGED for point in found.points)
+    tried = sum(point.alternative.method != UNCHANGED for point in found.distinct)
     narrow = (
         f"{len(affordable):,} narrow"
         if len(affordable) > 1
@@ -48,7 +48,7 @@ def search_lead(data: Dataset, affordable: list[Point], avoiding: list[Point]) -
     is_mixed = len(found.starts) > 1
     each = ", each against the system that it starts from" * is_mixed
     if wider := sum(has_wider_ratio(data, point) for point in affordable):
-        unaided += f" For {wider:,}, the ratio of decision rates gets worse all the same."
+        unaided += f" For {wider:,} of them, the ratio of decision rates gets worse all the same."
     if affordable and not is_mixed:
         ends = (
             gap_size(each.aimed_gap(plan))

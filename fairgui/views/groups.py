@@ -11,10 +11,10 @@ from fairgui.document.blocks import Block, Cell, Figure, Grid, Lead, Notice, Par
 from fairgui.document.charts import Chart, Key, Mark, Rect, Text
 from fairgui.document.palette import ink_on
 from fairgui.fairness.counts import FN, FP, TN, TP
-from fairgui.fairness.measures import Parity, parity
+from fairgui.fairness.measures import ERROR_RATES, Parity, parity
 from fairgui.fairness.metrics import KNOWN, is_one_sided, opportunity_metric
-from fairgui.fairness.results import Breakdown
-from fairgui.fairness.rules import SMALL_GROUP, State
+from fairgui.fairness.results import Breakdown, leading_decision_rate
+from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.fairness.score_parity import strong_parity
 from fairgui.views import figures, findings
 from fairgui.views.findings import marked, small_note
@@ -22,7 +22,6 @@ from fairgui.views.gap_charts import gaps_figure, largest, rates_figure
 from fairgui.views.subject import Subject
 
 _DECISION_RATES = ("favourable_rate", "adverse_rate")
-_ERROR_RATES = ("fpr", "fnr", "ppv")
 _CONFUSION = (
     (TP, "True positive", "#1f5a96"),
     (FP, "False positive", "#d9730d"),
@@ -36,16 +35,12 @@ def groups(subject: Subject, attribute: str) -> View:
     breakdown = fairness.breakdowns[attribute]
     tested = [
         key
-        for key in (*_DECISION_RATES, *_ERROR_RATES)
+        for key in (*_DECISION_RATES, *ERROR_RATES)
         if key in fairness.overall and fairness.overall[key].defined
     ]
-    errors = [key for key in tested if key in _ERROR_RATES]
+    errors = [key for key in tested if key in ERROR_RATES]
     has_confusion = fairness.has_error_rates
-    # The bars show the rate that the headline quotes, and otherwise the positive decision's.
-    first = breakdown.findings[0]
-    is_quoted = first.state == State.DISPARITY and first.metric.is_decision_rate
-    is_adverse = subject.plan.positive_is == "adverse" and subject.rules.judges_adverse_rate
-    charted = [first.metric.key if is_quoted else _DECISION_RATES[is_adverse]]
+    charted = [leading_decision_rate([breakdown])]
     charted += errors[:2] if has_confusion else errors
     blocks: list[Block] = [
         Lead(findings.headline(subject, breakdown.findings)),
@@ -75,7 +70,7 @@ def groups(subject: Subject, attribute: str) -> View:
 def _strong_parity(subject: Subject, attribute: str) -> list[Block]:
     scores = subject.system.sides.scores
     grouping = subject.results.grouping(attribute)
-    if scores is None:
+    if scores is None or (subject.plan.splits_the_amount and subject.system.is_recorded):
         return []
     measure = partial(strong_parity, scores, grouping.of_row)
     if not (parity := subject.kept("strong parity", (subject.system.sides, grouping), measure)):

@@ -36,6 +36,8 @@ def importance(subject: Subject) -> View:
     y = row_axis([_label(subject, name) for name in shown])
     legend = [Key("Protected attribute (*)", "series1"), Key("Other input", "series0")]
     note = f"The strongest inputs and the protected attributes. {sample_note(subject, shap)}"
+    if not set(shown) & set(subject.plan.attributes):
+        legend, note = [], f"The strongest inputs. {sample_note(subject, shap)}"
     total = sum(ranked.values()) or float("nan")
     rows = [
         [

@@ -92,8 +92,8 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
         Paragraph(
             "A judge here is a model. The typical one is as it was trained, and a fair judge is "
             "fitted under a constraint."
-            + f" All were fitted again without {in_words(hidden)}."
-            * bool(hidden)
+            + f" None has {in_words(hidden, 'or')} as an input, but the constraint uses each "
+            "person's group." * bool(hidden)
         )
     )
     if collapsed:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fairgui.core.errors import first_few, in_words, quoted
 from fairgui.document.blocks import Badge, Block, Finding, Lead, Notice, Paragraph, View
 from fairgui.fairness.results import Gap
-from fairgui.fairness.rules import State
+from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.probes.controlled import Controlled
 from fairgui.probes.like_for_like import Within
 from fairgui.views.adjusting import Story
@@ -16,9 +16,9 @@ from fairgui.views.controlled import (
     proxy_cautions,
     separation_notices,
 )
-from fairgui.views.figures import counted, p_value, people
-from fairgui.views.findings import comparison, group_name, is_about_records, tally
-from fairgui.views.pockets import pockets_grids
+from fairgui.views.figures import as_opening, counted, p_value, people
+from fairgui.views.findings import against_whom, comparison, group_name, is_about_records, tally
+from fairgui.views.pockets import pockets_grids, where_words
 from fairgui.views.strata import (
     each_stratum_grid,
     named_strata,
@@ -45,7 +45,7 @@ def _turn(subject: Subject, gap: Gap, adjusted: Within | Controlled) -> str:
     alpha, part = subject.rules.alpha, subject.system.fairness.breakdowns[gap.attribute]
     if adjusted.state == State.DISPARITY and gap.test not in part.disparate_tests:
         short_of = "within the tolerance" if gap.evidence.p_adjusted < alpha else "not significant"
-        return f" The overall gap is no disparity, since it is {short_of}."
+        return f" It shows only like for like: the unadjusted gap is {short_of}."
     is_lost = gap.evidence.p_adjusted < alpha <= adjusted.p_adjusted
     text = (
         " It is significant overall, but like for like it is not "
@@ -156,7 +156,8 @@ def like_for_like_findings(subject: Subject, but: Container[str] = ()) -> Iterat
             continue
         if any(story.is_news or story.exceptions for story in told):
             text = " ".join(story.text for story in told)
-            yield Finding(_DISPARITY if told[0].is_disparity else _OTHER, label, text)
+            title = label + " (fragile)" * any(story.is_fragile for story in told)
+            yield Finding(_DISPARITY if told[0].is_disparity else _OTHER, title, text)
         yield from (pocket for story in told for pocket in story.pockets)
 
 
@@ -176,16 +177,28 @@ def like_for_like_tally(subject: Subject) -> Iterator[Paragraph]:
             if is_about_records(gap.group, group):
                 kind, group = "Better off", gap.group
             kind += ", but perhaps within the tolerance" * (each.state != State.DISPARITY)
-            standing.setdefault(kind, {})[f"the {group_name(group)} (by {label_of(gap)})"] = None
+            named = f"the {group_name(group)} (by {label_of(gap)}{_weakness(gap, each)})"
+            standing.setdefault(kind, {})[named] = None
     said += [
         f"{kind}: {in_words(first_few(standing[kind], 4))}." for kind in sorted(standing, key=len)
     ]
-    if parts := sum(len(each.pockets) for each in within):
+    if parts := [pocket for each in within for pocket in each.pockets]:
+        surest = min(parts, key=lambda pocket: pocket.p_adjusted)
+        found = counted(len(parts), "disparity", "disparities")
+        whom = against_whom(surest.pooled.group, surest.worse_off)
         said.append(
-            f"Testing each kind of case alone finds a disparity in {counted(parts, 'part')}."
+            f"Testing each kind of case alone finds {found}"
+            f"{'. The surest is' * (len(parts) > 1)} {whom}, where {where_words(surest.where)}."
         )
     if said:
         untested = ["other rates"] * subject.system.fairness.has_outcomes
         untested += ["intersections"] * bool(subject.plan.intersections)
-        but = f", but not {in_words(untested, 'or')}" * bool(untested)
-        yield Paragraph(f"Favourable rates were also compared like for like{but}. {' '.join(said)}")
+        but = f" {as_opening(in_words(untested))} were not." * bool(untested)
+        yield Paragraph(f"Favourable rates were also compared like for like.{but} {' '.join(said)}")
+
+
+def _weakness(gap: Gap, adjusted: Within | Controlled) -> str:
+    fewest = min(gap.table[1::2])
+    if fewest < SMALL_GROUP:
+        return f", which rests on only {people(fewest)}"
+    return ", which is fragile" * bool(isinstance(adjusted, Within) and adjusted.undone_by)

@@ -31,8 +31,9 @@ _NONE_BY_GROUP = (
     "decision."
 )
 _LEFT_OUT = (
-    "An alternative that is named as “without” an input was fitted again without it, and is "
-    "compared with the model that has it."
+    "An alternative that is named as “without” a column does not have it as an input, and is "
+    "compared with the model that does. Most methods still use each person's group while they "
+    "learn, to measure the gap that they narrow."
 )
 
 
@@ -46,11 +47,10 @@ def mitigation_findings(draft: Draft) -> Iterator[Block]:
         found = all_findings(Subject(draft.results, draft.progress, system))
         yield Heading(f"An alternative: {system.name}", 2)
         yield Lead(tally(found, " for this alternative"))
-        yield from (Paragraph(block.text) for block in blocks if isinstance(block, Lead))
+        yield from (Paragraph(b.text) for b in blocks if isinstance(b, Lead | Paragraph))
         if warnings := [block.text for block in blocks if isinstance(block, Notice)]:
             yield Notice(" ".join(warnings))
-        *tables, _who_gains = (block for block in blocks if isinstance(block, Grid))
-        yield from tables
+        yield from (block for block in blocks if isinstance(block, Grid))
 
 
 def mitigation(draft: Draft) -> Iterator[Block]:

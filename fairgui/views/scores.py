@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from fairgui.core.errors import in_words
 from fairgui.document.axes import percent_axis
 from fairgui.document.blocks import Block, Figure, Grid, Lead, Notice, Paragraph, View
 from fairgui.document.charts import Chart, Line, Mark
@@ -13,6 +14,7 @@ from fairgui.fairness.results import Breakdown, Rate
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.probes.amounts import Contrast, contrast
 from fairgui.probes.scores import Bands, ScoreProfile
+from fairgui.probes.stratified import common_difference, is_testable
 from fairgui.views import figures, findings
 from fairgui.views.amounts import WITHHELD, number_writer
 from fairgui.views.cutoffs import Sweep, score_axis
@@ -82,7 +84,8 @@ def _whatever_the_cutoff(
             *blocks,
             Notice(findings.ONE_SIDED if fairness.one_sided else findings.NO_OUTCOMES),
         ], []
-    blocks += [_ranking(subject, lines, profile), *_base_rates(subject, part)]
+    blocks += [_ranking(subject, lines, profile), *_same_score(subject, lines, profile.bands)]
+    blocks += _base_rates(subject, part)
     return blocks, [_calibration_grid(subject, lines, profile.bands)]
 
 
@@ -163,6 +166,30 @@ def _ranking(subject: Subject, lines: GroupLines, profile: ScoreProfile) -> Figu
     return Figure("Ranking and calibration", charts, 150, lines.legend(shown), note, widest=260)
 
 
+def _same_score(subject: Subject, lines: GroupLines, bands: Bands) -> Iterator[Paragraph]:
+    """Whether a score means the same in each group as in the reference, on average."""
+    if lines.reference is None:
+        return
+    positives, known, said = bands.people[:, :, 1], bands.people[:, :, :2].sum(axis=2), []
+    for group in lines.compared:
+        tables = np.array(
+            [each[:, at] for at in (group, lines.reference) for each in (positives, known)]
+        )
+        tables = tables[:, tables[1] * tables[3] > 0].astype(float)
+        if tables[1].sum() >= SMALL_GROUP and is_testable(*tables):
+            gap = common_difference(*tables)
+            size = f"{figures.points(gap.value)} ({figures.interval(gap, figures.points)})"
+            said.append(f"{size} for the {group_name(lines.names[group])}")
+    if said:
+        yield Paragraph(
+            f"Does a score mean the same for everyone? Within a band of scores, the share who "
+            f"{subject.phrases.positive_outcome} differs from the "
+            f"{group_name(lines.names[lines.reference])}'s, in points, by {in_words(said)}. Those "
+            "are averages over the bands, with 95% intervals that are not adjusted for their "
+            "number. Near 0, it means about the same."
+        )
+
+
 def _calibration_grid(subject: Subject, lines: GroupLines, bands: Bands) -> Grid:
     scale = subject.system.sides.scale
 
@@ -173,13 +200,17 @@ def _calibration_grid(subject: Subject, lines: GroupLines, bands: Bands) -> Grid
         ends += [scale.sides(start)[1] for start in bands.starts[at + 1 : at + 2]]
         return ", ".join(ends) or "Any"
 
-    columns = [map(figures.rate_cell, _outcome_rates(bands, group)) for group in lines.shown]
+    def cell(rate: Rate) -> str:
+        first, newline, rest = figures.rate_cell(rate).partition("\n")
+        return marked(first, rate.denominator) + newline + rest if rate.defined else first
+
+    columns = [map(cell, _outcome_rates(bands, group)) for group in lines.shown]
     rows = [[label(at), *cells] for at, cells in enumerate(zip(*columns, strict=True))]
     return Grid(
         f"The share who {subject.phrases.positive_outcome}, by score",
         ["Score", *(lines.names[at] for at in lines.shown)],
         rows[:: scale.sign],
-        f"Under each rate: its 95% interval and counts.{lines.note}",
+        small_note(rows, f"Under each rate: its 95% interval and counts.{lines.note}"),
     )
 
 

@@ -8,7 +8,7 @@ from fairgui.document.axes import plain, row_axis, rows_height, zero_line
 from fairgui.document.blocks import Block, Cell, Figure, Grid, Lead, View
 from fairgui.document.charts import Chart, Key, Mark
 from fairgui.fairness.measures import favourable_shortfalls
-from fairgui.fairness.results import Breakdown, Gap
+from fairgui.fairness.results import Breakdown, Gap, leading_decision_rate
 from fairgui.fairness.rules import Rules
 from fairgui.views import figures, findings
 from fairgui.views.figures import counted
@@ -25,8 +25,8 @@ def significance(subject: Subject, name: str) -> View:
         raise CannotApply(findings.comparison(subject, breakdown.findings[0]))
     rules = subject.rules
     # On one axis, a rate and its complement would point opposite ways.
-    favourable = {gap.test: gap for gap in breakdown.gaps_in("favourable_rate")}
-    charted = [favourable.get(gap.test, gap) for gap in tested[:_IN_THE_CHART]]
+    decided = {gap.test: gap for gap in breakdown.gaps_in(leading_decision_rate([breakdown]))}
+    charted = [decided.get(gap.test, gap) for gap in tested[:_IN_THE_CHART]]
     blocks: list[Block] = [
         Lead(significance_lead(tested, rules, f"by {name}")),
         _intervals_figure(charted, len(tested), rules),

@@ -9,10 +9,10 @@ from fairgui.core.errors import quoted
 from fairgui.document.axes import row_axis, rows_height, zero_line
 from fairgui.document.blocks import Cell, Figure, Grid
 from fairgui.document.charts import Chart, Mark, Shape
+from fairgui.fairness.counts import JOINER
 from fairgui.fairness.intervals import differences, rates
 from fairgui.fairness.results import Estimate
 from fairgui.fairness.rules import State
-from fairgui.probes.factors import Factor
 from fairgui.probes.like_for_like import Within
 from fairgui.probes.stratified import FEWEST_EXPECTED, common_difference
 from fairgui.views import figures, findings
@@ -64,7 +64,7 @@ def strata_story(subject: Subject, within: Within) -> Story:
         text += f" The gap is wider for some values of “{name}” than for others (adjusted p {p})."
         if not pockets:
             named = _standing_out(subject, within) or ["No single value stands out."]
-    return Story(text, told.is_news, tuple(named), pockets)
+    return Story(text, told.is_news, tuple(named), pockets, is_fragile=bool(within.undone_by))
 
 
 def _standing_out(subject: Subject, within: Within) -> list[str]:
@@ -91,12 +91,9 @@ def _standing_out(subject: Subject, within: Within) -> list[str]:
     return said
 
 
-def _spelt_out(strata: Factor, at: int) -> str:
-    """A short code needs its column's name, or “Burglary × 2” would read as two burglaries."""
-    values = ((part.name, part.labels[part.of_row[at]]) for part in strata.parts)
-    if len(strata.parts) == 1:
-        return strata.labels[at]
-    return ", ".join(f"{name} {value}" if len(value) <= 2 else value for name, value in values)
+def _spelt_out(label: str) -> str:
+    """“Burglary × 2” would read as two burglaries."""
+    return label.replace(JOINER, " / ")
 
 
 def strata_figure(subject: Subject, within: Within) -> Figure:
@@ -106,7 +103,7 @@ def strata_figure(subject: Subject, within: Within) -> Figure:
     alike = common_difference(*within.tables)
     totals = [pooled.difference, alike if is_tested(within) else Estimate(alike.value)]
     gaps = [*totals, *differences(k, n, k0, n0)]
-    names = (_spelt_out(strata, at) for at in within.strata[shown])
+    names = (_spelt_out(strata.labels[at]) for at in within.strata[shown])
     labels = map(marked, names, np.minimum(n, n0), strict=True)
     y = row_axis(["Overall, unadjusted", "Overall, like for like", *labels])
     x = points_axis([0, *(end for gap in gaps for end in gap.figures)])
@@ -131,7 +128,10 @@ def each_stratum_grid(subject: Subject, within: Within) -> Grid:
     k, n, k0, n0 = within.tables[:, shown].astype(int)
     rows = [
         [
-            marked(_spelt_out(strata, within.strata[at]), min(own.denominator, other.denominator)),
+            marked(
+                _spelt_out(strata.labels[within.strata[at]]),
+                min(own.denominator, other.denominator),
+            ),
             *(f"{figures.percent(r.value)}\n{figures.fraction(r)}" for r in (own, other)),
             figures.with_interval(gap, figures.points),
             figures.p_value(within.stratum_p[at], subject.rules.alpha),
@@ -142,7 +142,7 @@ def each_stratum_grid(subject: Subject, within: Within) -> Grid:
     ]
     note = (
         f"A value is listed if {_FEWEST_TO_NAME} people have it, from both groups. p is adjusted "
-        "for the number of values."
+        "for their number. Several values together can be significant, though none is alone."
     )
     note += f" These are the largest of {len(within.strata):,}." * (len(shown) < len(within.strata))
     header = [strata.name, pooled.group, str(pooled.reference), "Difference", "Adjusted p"]
@@ -176,7 +176,7 @@ def summary_grids(subject: Subject, found: Sequence[Within]) -> list[Grid]:
     further: list[list[Cell]] = [
         [
             f"{p(each.disagreement_p_adjusted)}\nχ² {each.disagreement.value:.2f} in "
-            f"{each.disagreement.freedom + 1:,} strata"
+            f"{each.disagreement.freedom + 1:,} of {len(each.strata):,} strata"
             if each.disagreement.freedom
             else "no test",
             figures.points(each.disparity),
@@ -202,7 +202,9 @@ def summary_grids(subject: Subject, found: Sequence[Within]) -> list[Grid]:
             ],
             further,
             f"Breslow and Day's test uses strata with every expected count at least "
-            f"{FEWEST_EXPECTED}. Demographic disparity is the group's share of all adverse "
+            f"{FEWEST_EXPECTED}, and easily misses a gap in one kind of case. So a high p does not "
+            "show that the gap is the same everywhere. "
+            "Demographic disparity is the group's share of all adverse "
             "decisions less its share of all favourable ones, in points. The conditional one is "
             "the same within strata. Neither sets a state.",
         ),

@@ -213,7 +213,10 @@ def test_a_change_of_nothing_is_within_noise():
     assert "that is within noise." in text.splitlines()[1]
     for name in ("That gap in adverse rate", "Accuracy"):
         assert row_of(text, name)[2].endswith("within noise")
-    assert "nobody gains it, and nobody loses it" in text and "search allowed" not in text
+    assert (
+        "nobody gains the favourable decision, and nobody loses it" in text
+        and "search allowed" not in text
+    )
 
 
 def test_a_cost_beyond_the_allowance_is_said_with_both_error_rates():
@@ -226,6 +229,7 @@ def test_a_cost_beyond_the_allowance_is_said_with_both_error_rates():
     assert "a loss of more than the 2.0 points that the search allowed." in text
     missed = [f"{(risks < cutoff).mean():.1%}" for cutoff in (6, 9.5)]
     assert row_of(text, "False negative rate, over everyone")[:2] == missed
+    assert "the false negative rate rises from {} to {}.".format(*missed) in text.splitlines()[1]
 
 
 def test_before_and_after_gives_the_ratios_the_state_and_the_outcomes_of_those_who_gain(data):
@@ -244,7 +248,8 @@ def test_before_and_after_gives_the_ratios_the_state_and_the_outcomes_of_those_w
     for cell, side, ratio in zip(cells, ("old", "new"), (before, after), strict=False):
         gap = 100 * (rates[side].Male - rates[side].Female)
         assert cell == f"Disparity\n−{gap:.1f} points, ratio {ratio:.2f}"
-    assert f"{len(gain)} people gain it (of whom {(gain.outcome == 'yes').sum()} " in text
+    wrongly = (gain.outcome == "yes").sum()
+    assert f"{len(gain)} people gain the favourable decision (of whom {wrongly} " in text
 
 
 def test_a_group_with_one_outcome_is_named_and_the_other_methods_go_on(data):
@@ -474,7 +479,7 @@ def test_alternatives_without_the_attribute_decide_as_if_it_had_never_been_an_in
     assert {point.alternative.method for point in compared} == {*methods, "balance", "leave_out"}
     for point in compared:
         assert (point.decisions == expected[replace(point.alternative, without=())]).all()
-    assert "All were fitted again without sex" in text_of(left_out, "judges")
+    assert "None has sex as an input, but the constraint uses" in text_of(left_out, "judges")
 
 
 def test_one_report_has_the_ablation_and_an_alternative_without_the_attribute(data):
@@ -641,3 +646,27 @@ def test_what_a_stand_in_can_reach_is_kept_apart_from_what_recorded_scores_can()
         gaps = [p.gap("favourable_rate", "group") for p in affordable if p.alternative.base == key]
         narrowest = row_of(text, name)[1]
         assert narrowest.startswith(f"{100 * min(gaps):.1f}; ") and f" of {len(gaps)} " in narrowest
+
+
+def test_settings_that_decide_alike_count_as_one_alternative(data):
+    results = run_audit(data, mitigating(training={"analyses": ()}, methods=("fair_tree",)))
+    _, *points = results.frontier.points
+    options = len(np.unique([point.decisions for point in points], axis=0))
+    assert options < len(points)
+    assert f"Of {options} alternatives tried" in text_of(results, "frontier")
+
+
+def test_the_part_of_a_narrowing_that_a_cutoff_would_bring_anyway_is_said(data):
+    results = run_audit(data, mitigating(training={"analyses": ()}, chosen=(CHOSEN[0],)))
+    base, system = results.systems
+    scores, rows = base.sides.scores, system.sides.of_row < 2
+    is_male = (data.sex == "Male").to_numpy()
+    flagged = np.where(rows, scores >= np.where(is_male, 0.85, 0.6), NEITHER)
+    system = dataclasses.replace(system, sides=dataclasses.replace(system.sides, of_row=flagged))
+    ranks = pd.Series(scores[rows]).rank(ascending=False).to_numpy()
+    was, moved, now = (
+        100 * abs(each[is_male[rows]].mean() - each[~is_male[rows]].mean())
+        for each in (scores[rows] >= 0.5, ranks <= flagged[rows].sum(), flagged[rows])
+    )
+    text = text_of(dataclasses.replace(results, systems=(base, system)), "change")
+    assert f"narrows that gap by {was - moved:.1f} of those {was - now:.1f} points" in text

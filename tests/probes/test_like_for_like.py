@@ -19,7 +19,7 @@ from fairgui.data.options import Attribute, Labels, Scores
 from fairgui.export.tables import csv_files
 from fairgui.fairness.rules import State
 from fairgui.probes import stratified
-from fairgui.views.like_for_like import label_of, like_for_like_findings
+from fairgui.views.like_for_like import label_of, like_for_like_findings, like_for_like_tally
 from fairgui.views.strata import strata_figure
 from tests.helpers import (
     applications,
@@ -170,7 +170,12 @@ def test_cook_countys_findings_say_where_the_state_or_significance_turns(public_
     states = {label_of(each.pooled): each.state for each in probing_of(results).within_strata()}
     told = {each.title: each.text for each in like_for_like_findings(subject_of(results))}
     assert states["age: 65 or more against 25 to 44"] == State.DISPARITY
-    assert "there is a disparity against the “25 to 44”" in told["age: 65 or more against 25 to 44"]
+    fragile = told["age: 65 or more against 25 to 44 (fragile)"]
+    assert "there is a disparity against the “25 to 44”" in fragile
+    [tally] = like_for_like_tally(subject_of(results))
+    assert "65 or more against 25 to 44, which " in tally.text
+    pockets = [p for each in probing_of(results).within_strata() for p in each.pockets]
+    assert f"finds {len(pockets)} disparities. The surest is against the “Under 25”" in tally.text
     first, text = next(iter(told.items()))
     assert first == "race: White against Black" and "but like for like it is not" in text
     pocket = told["race: White worse off where offense_category is “Narcotics”"]

@@ -54,7 +54,7 @@ def test_compas_aucs_and_base_rates(public_data):
     text = text_of(results, "scores", "decile_score")
     assert "Base rates differ: 51.4% of the African-American group" in text
     assert (
-        "against the Caucasian group, is clearly lower at all of them." in text
+        "against the Caucasian group, is clearly higher at all of them." in text
         and "805 of 1,795" in text
     )
     data = pd.read_csv(public_data("compas_7214.csv.gz"))
@@ -64,8 +64,8 @@ def test_compas_aucs_and_base_rates(public_data):
     ratios = flagged.loc["African-American"] / flagged.loc["Caucasian"]
     assert f"from {ratios.min():.2f} to {ratios.max():.2f} for the adverse rate" in text
     assert f"{ratios[5]:.2f} adverse" in text
-    assert "false positive rate of the African-American group, which is a disparity" in text
-    assert "has the same sign at 9 of 9 cut-offs" in text
+    assert "false positive rate of the African-American group, a disparity as audited" in text
+    assert "is higher than the Caucasian group's at 9 of 9 cut-offs" in text
 
 
 @pytest.mark.parametrize("size", [20, 200])
@@ -157,3 +157,15 @@ def test_a_gap_that_is_not_significant_is_never_called_clear_at_other_cut_offs()
         leads.append(text_of(run_audit(data, plan), "scores", "score").splitlines()[1])
     assert any("could be chance" in lead for lead in leads)
     assert not any("clearly lower" in lead or "clearly higher" in lead for lead in leads)
+
+
+def test_the_same_score_is_compared_as_a_regression_on_each_score_would():
+    rng = np.random.default_rng(4)
+    group = rng.choice(["Amber", "Jade"], 3000, p=[0.6, 0.4])
+    risk = rng.integers(1, 8, 3000) + 3 * (group == "Jade")
+    had = rng.random(3000) < risk / 14 + 0.1 * (group == "Jade")
+    data = pd.DataFrame({"group": group, "risk": risk, "outcome": np.where(had, "yes", "no")})
+    plan = scoring(Scores("risk", 5), protected=(Attribute("group"),))
+    fit = smf.ols("had ~ group + C(risk)", data.assign(had=1 * had)).fit()
+    text = text_of(run_audit(data, plan), "scores", "risk")
+    assert f"in points, by {100 * fit.params['group[T.Jade]']:+.1f} (+" in text

@@ -233,8 +233,8 @@ def test_findings_name_a_disparity_that_only_another_model_has():
     )
     draft = Draft(dataclasses.replace(results, systems=systems), Progress())
     said = (
-        "Decision tree shows a disparity in false negative rate by sex. "
-        "Logistic regression does not."
+        "Decision tree shows a disparity in false negative rate by sex. Those are not disparities "
+        "for Logistic regression, which does not show that it has no such gaps."
     )
     assert Paragraph(said) in first_page(draft)
 
@@ -256,3 +256,18 @@ def test_what_drives_a_gap_says_how_the_groups_differ_in_it(name):
         shares = pd.crosstab(test.job, test.sex, normalize="columns")
         said = "job is “{}” for {:.1%} of them, against {:.1%}."
         assert any(said.format(*row) in text for row in shares.itertuples())
+
+
+def test_findings_say_what_becomes_of_a_disparity_without_its_attribute():
+    data = cases()
+    results = run_audit(data, training_plan(("logistic",)))
+    full, blind = results.systems[0], results.systems[0].model.ablation[("sex",)]
+    rows = full.sides.of_row < 2
+    was, now = (
+        100
+        * pd.Series(each.sides.of_row[rows]).groupby(data.sex[rows].to_numpy()).mean().diff().Male
+        for each in (full, blind)
+    )
+    said = f"Without sex, the gap in adverse rate goes from −{was:.1f} to −{now:.1f} points"
+    assert said in str(report_of(results).sections[0].blocks)
+    assert "Gaps in adverse rate without each attribute" in text_of(results, "ablation", "logistic")
