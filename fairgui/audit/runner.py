@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
+from msgspec import structs
+
 from fairgui.audit.cache import Cache
 from fairgui.audit.frontier import Frontier
 from fairgui.audit.lab import Lab
@@ -159,8 +161,19 @@ class Audit:
 
     def proxies(self, plan: Plan, progress: Progress) -> tuple[Proxies, ...]:
         table, inputs = self.table(plan.preparation, progress), self._inputs(plan, progress)
-        given = table, self._groupings(plan, progress), inputs
-        return self._cache.get("proxies", given, partial(find_proxies, *given, progress), progress)
+        found = (
+            self._cache.get(
+                ("proxies", grouping.attribute),
+                # A reference has no bearing on them.
+                (table, structs.replace(attribute, reference=None), inputs),
+                partial(find_proxies, table, grouping, inputs, progress),
+                progress,
+            )
+            for attribute, grouping in zip(
+                plan.protected, self._groupings(plan, progress), strict=True
+            )
+        )
+        return tuple(filter(None, found))
 
     def checks(self, plan: Plan, progress: Progress) -> Checks:
         table, groupings = self.table(plan.preparation, progress), self._groupings(plan, progress)

@@ -56,11 +56,11 @@ def unreadable_columns(table: Table) -> dict[str, str]:
 
 
 def find_proxies(
-    table: Table, groupings: Sequence[Grouping], inputs: Sequence[str], progress: Progress
-) -> tuple[Proxies, ...]:
+    table: Table, grouping: Grouping, inputs: Sequence[str], progress: Progress
+) -> Proxies | None:
     readable = set(inputs) - unreadable_columns(table).keys()
     columns = [column for name, column in table.columns.items() if name in readable]
-    return tuple(filter(None, (proxies(each, columns, progress) for each in groupings)))
+    return proxies(grouping, columns, progress)
 
 
 def run_checks(

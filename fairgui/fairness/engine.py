@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from fairgui.core.arrays import Ints
+from fairgui.core.arrays import Floats, Ints
 from fairgui.core.jobs import Progress
 from fairgui.fairness import resampling
 from fairgui.fairness.counts import Counts, GroupCounts
@@ -105,9 +105,10 @@ def _breakdown(
         )
 
     @lru_cache(maxsize=256)
-    def redrawn(group: int) -> Ints:
+    def redrawn(group: int) -> dict[str, Floats]:
         rng = resampling.generator(criteria.seed, counts.name, groups[group])
-        return resampling.bootstrap_counts(counts.people[group], criteria.rules.draws, rng)
+        people = resampling.bootstrap_counts(counts.people[group], criteria.rules.draws, rng)
+        return {metric.key: share(*metric.of(people)) for metric in tested}
 
     gaps = []
     estimates = _estimates(counts.people[np.array(compared, dtype=int).reshape(-1, 2)], tested)
@@ -121,7 +122,7 @@ def _breakdown(
                     tests[metric.test] = _evidence(gap, criteria)
                 bootstrap = Estimate()
                 if criteria.rules.draws:
-                    draws = share(*metric.of(redrawn(group))) - share(*metric.of(redrawn(other)))
+                    draws = redrawn(group)[metric.key] - redrawn(other)[metric.key]
                     bootstrap = Estimate(figures[0], *resampling.percentile_interval(draws))
                 gap = replace(
                     gap,

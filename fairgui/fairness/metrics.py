@@ -87,4 +87,5 @@ def is_one_sided(people: Ints) -> bool:
 
 
 def _unseen(people: Ints, unknown: int, kinds: tuple[int, ...]) -> Bools:
-    return (people[..., unknown] > 0) & (people[..., kinds].sum(axis=-1) == 0)
+    right, wrong = kinds
+    return (people[..., unknown] > 0) & (people[..., right] + people[..., wrong] == 0)

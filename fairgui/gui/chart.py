@@ -63,12 +63,9 @@ class FigureWidget(pg.GraphicsLayoutWidget):
                 xRange=(chart.x.low, chart.x.high), yRange=(chart.y.low, chart.y.high), padding=0
             )
             box.addItem(marks, ignoreBounds=True)
-            title = _Axis("top", box, Axis(0, 1, [], chart.title), is_heading=True)
-            left = _Axis("left", box, chart.y if shows_labels else Axis(0, 1, []))
-            bottom = _Axis("bottom", box, chart.x)
-            title.setHeight(above)
-            left.setWidth(beside)
-            bottom.setHeight(below)
+            title = _Axis("top", above, Axis(0, 1, [], chart.title))
+            left = _Axis("left", beside, chart.y if shows_labels else Axis(0, 1, []))
+            bottom = _Axis("bottom", below, chart.x)
             self.ci.addItem(left, 1, 2 * position)
             for place, item in enumerate((title, box, bottom)):
                 self.ci.addItem(item, place, 2 * position + 1)
@@ -106,12 +103,13 @@ class FigureWidget(pg.GraphicsLayoutWidget):
         event.ignore()
 
 
-class _Axis(pg.AxisItem):
-    """Draws every label as plain text. pyqtgraph's own drops long ones, and reads HTML."""
+class _Axis(pg.GraphicsWidget):
+    """Draws every label as plain text. pyqtgraph's own is slow, drops long ones and reads HTML."""
 
-    def __init__(self, side: str, box: pg.ViewBox, axis: Axis, *, is_heading: bool = False) -> None:
-        super().__init__(side, linkView=box)
-        self._axis, self._is_heading = axis, is_heading
+    def __init__(self, side: str, thickness: int, axis: Axis) -> None:
+        super().__init__()
+        self._axis, self._is_upright, self._is_heading = axis, side == "left", side == "top"
+        (self.setFixedWidth if self._is_upright else self.setFixedHeight)(thickness)
 
     def boundingRect(self) -> QRectF:
         return QRectF(QPointF(), self.size()).adjusted(-60, -30, 60, 30)
@@ -121,7 +119,7 @@ class _Axis(pg.AxisItem):
         painter.setFont(theme.font(_TEXT_PIXELS, bold=self._is_heading))
         ink = "muted" if axis.grid else "ink"
         for value, text in axis.ticks:
-            if self.orientation == "left":
+            if self._is_upright:
                 _draw_text(
                     painter,
                     QPointF(width - 7, height * (1 - axis.share(value))),
@@ -133,7 +131,7 @@ class _Axis(pg.AxisItem):
                 middle = 4 + painter.fontMetrics().size(0, text).height() / 2
                 _draw_text(painter, QPointF(width * axis.share(value), middle), text, ink)
         room, centre = width + 30, QPointF(width / 2, height - 12)
-        if self.orientation == "left":
+        if self._is_upright:
             painter.rotate(-90)
             room, centre = height + 50, QPointF(-height / 2, 10)
         title = painter.fontMetrics().elidedText(axis.title, Qt.TextElideMode.ElideRight, int(room))

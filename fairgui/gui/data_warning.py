@@ -31,11 +31,11 @@ class DataWarning(QWidget):
         layout.setContentsMargins(24, 4, 24, 8)
         self.setLayout(layout)
         self.hide()
-        # The checks wait, so that the view on screen is redrawn first.
+        # The checks wait, so that the view on screen is drawn first.
         self._soon = QTimer(self, interval=300, singleShot=True)
         self._soon.timeout.connect(self._check)
         session.changed.connect(self._soon.start)
-        self._check()
+        self._soon.start()
 
     def set_being_read(self, is_being_read: bool) -> None:
         self._is_being_read = is_being_read

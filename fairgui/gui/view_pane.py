@@ -35,6 +35,9 @@ from fairgui.views.catalogue import Shown, ViewKind, show
 _WIDEST = 1100
 _PATIENCE_MS = 150
 
+# Makes the controls that are particular to one view.
+Controls = Callable[[], Sequence[QWidget]]
+
 
 class ViewPane(QWidget):
     """Views are built off the UI thread, and only while they can be seen."""
@@ -44,8 +47,8 @@ class ViewPane(QWidget):
         session: Session,
         kind: ViewKind,
         system: Callable[[], str],
-        extras: Sequence[QWidget] = (),
-        above: Sequence[QWidget] = (),
+        extras: Controls = list,
+        above: Controls = list,
     ) -> None:
         super().__init__()
         self._session, self._kind, self._system = session, kind, system
@@ -54,10 +57,7 @@ class ViewPane(QWidget):
         self._picks: tuple[str, ...] = ()
         self.shown: Shown | None = None
         self._has_moved_on = self._is_current = False
-        self._extras = holder(row(*extras))
-        self._above = holder(column(*above))
-        self._extras.setParent(self)
-        self._above.setParent(self)
+        self._extras, self._above = extras, above
 
     def _furnish(self) -> None:
         """Left until the pane is first shown, since furnishing them all would stall the window."""
@@ -82,14 +82,15 @@ class ViewPane(QWidget):
             row(button("Copy", self._copy), button("Save view…", self._save), self._add)
         )
         self._actions.setVisible(not kind.shows_a_person)
-        toolbar = row(self._picker_row, self._extras, STRETCH, self._actions)
+        toolbar = row(self._picker_row, holder(row(*self._extras())), STRETCH, self._actions)
         toolbar.setContentsMargins(24, 10, 24, 6)
 
         self._content = ViewContent(self._act)
         self._page = column(self._content, STRETCH)
         self._scroll = scrolling(self._page)
         self._scroll.setAccessibleName(kind.tab)
-        self.setLayout(column(self._above, toolbar, self._scroll, spacing=0))
+        above = holder(column(*self._above()))
+        self.setLayout(column(above, toolbar, self._scroll, spacing=0))
 
         self._overdue = QTimer(self, interval=_PATIENCE_MS, singleShot=True)
         self._overdue.timeout.connect(self._clear)

@@ -20,7 +20,7 @@ from fairgui.gui.session import Session
 from fairgui.gui.settings_dialogs import choose_combination, edit_population, edit_rules
 from fairgui.gui.table_page import TablePage
 from fairgui.gui.verifier import Verifier
-from fairgui.gui.view_pane import ViewPane
+from fairgui.gui.view_pane import Controls, ViewPane
 from fairgui.gui.widgets import (
     STRETCH,
     Picker,
@@ -64,30 +64,32 @@ class Workspace(QWidget):
         def to_wizard(text: str, page: str) -> QWidget:
             return button(text, partial(self.setup_wanted.emit, page))
 
-        extras: dict[str, list[QWidget]] = {
-            "columns": [to_wizard("Column kinds…", "Column kinds")],
-            "representation": [button("Population shares…", self._edit_population)],
-            "odds": [button("Interaction terms…", partial(edit_terms, self, session))],
-            "case": self._row_box(),
-            "groups": [to_wizard("Edit groups…", "Groups")],
-            "intersections": [button("Combine…", self._combine)],
-            "impact": [holder(row(DisclosureControls(session, self)))],
-            "amounts": like_for_like_controls(self, session)[1:],
-            "like": like_for_like_controls(self, session),
-            "time": time_controls(session),
-            "subgroups": subgroup_controls(self, session),
+        extras: dict[str, Controls] = {
+            "columns": lambda: [to_wizard("Column kinds…", "Column kinds")],
+            "representation": lambda: [button("Population shares…", self._edit_population)],
+            "odds": lambda: [button("Interaction terms…", partial(edit_terms, self, session))],
+            "case": self._row_box,
+            "groups": lambda: [to_wizard("Edit groups…", "Groups")],
+            "intersections": lambda: [button("Combine…", self._combine)],
+            "impact": lambda: [holder(row(DisclosureControls(session, self)))],
+            "amounts": lambda: like_for_like_controls(self, session)[1:],
+            "like": lambda: like_for_like_controls(self, session),
+            "time": lambda: time_controls(session),
+            "subgroups": lambda: subgroup_controls(self, session),
         }
-        above: dict[str, list[QWidget]] = {
-            "performance": [ModelControls(session, partial(self.setup_wanted.emit, "Inputs"))],
-            "frontier": [SearchControls(session)],
+        above: dict[str, Controls] = {
+            "performance": lambda: [
+                ModelControls(session, partial(self.setup_wanted.emit, "Inputs"))
+            ],
+            "frontier": lambda: [SearchControls(session)],
         }
         for kind in VIEWS:
             self.panes[kind.key] = ViewPane(
                 session,
                 kind,
                 self._chosen_system,
-                extras.get(kind.key, []),
-                above.get(kind.key, []),
+                extras.get(kind.key, list),
+                above.get(kind.key, list),
             )
 
         self._data_tabs, self._fairness_tabs = self._tabs("Data"), self._tabs("Fairness")
