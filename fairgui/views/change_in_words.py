@@ -56,7 +56,10 @@ def lead(data: Dataset, found: Comparison, headline: Change | None) -> str:
         return f"No two groups have {SMALL_GROUP} test rows behind that rate. {cost}"
     noise = ", a change that is within noise" * headline.size.may_be_zero
     noise = ", and so is reversed" if headline.is_reversed else noise
-    gap = f"The gap in {gap_name(headline.before)} goes from {from_to(headline)} points{noise}."
+    gap = (
+        f"On the test rows, the gap in {gap_name(headline.before)} goes from {from_to(headline)} "
+        f"points{noise}."
+    )
     return " ".join(filter(None, (gap, _ratios(data, headline), _state(headline), cost)))
 
 
