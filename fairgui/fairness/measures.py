@@ -77,6 +77,12 @@ def favourable_shortfalls(gap: Gap, rules: Rules) -> tuple[float, float, float]:
     return to_reference, to_pooled, to_tolerance
 
 
+def adverse_excess(gap: Gap, rules: Rules) -> float:
+    """From favourable rates: the group's adverse decisions beyond the tolerance's highest ratio."""
+    k, n, k0, n0 = gap.table
+    return max(0.0, n - k - n * rules.highest_ratio * (n0 - k0) / n0)
+
+
 def people_for_significance(gap: Gap, rules: Rules) -> int | None:
     """People in each denominator for an 80% chance that a true gap of this size is significant."""
     rate, rate0 = gap.rate.value, gap.reference_rate.value

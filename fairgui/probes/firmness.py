@@ -111,6 +111,17 @@ def with_unrecorded(gap: Gap, part: Breakdown) -> list[Table]:
     return [] if tables == [gap.table] * 2 else tables
 
 
+def at_the_extremes(table: Table, scenarios: list[Table]) -> list[Table]:
+    """From `with_unrecorded`: if one result joined one side, and the rest the other."""
+    k, n, k0, n0 = table
+    (own_k, own_n, _, _), (_, _, other_k, other_n) = scenarios
+    hits, others_hits = own_k - k, other_k - k0
+    return [
+        (own_k, n + hits, k0, other_n - others_hits),
+        (k, own_n - hits, other_k, n0 + others_hits),
+    ]
+
+
 def smallest_detectable(gap: Gap, level: float) -> float:
     """The smallest true difference with an 80% chance of being significant at these sizes.
 

@@ -50,7 +50,8 @@ _NAMING_COLUMNS = {
 _MOST_LISTED = 12
 _WHAT_IT_SHOWS = (
     "A match shows that the project's figures follow from this data and its saved plan. It does "
-    "not show that the data is true or complete, or that the plan was well chosen."
+    "not show that the data is true or complete, or that the plan was well chosen. It covers a "
+    "report whose working papers give the same data and plan, and whose figures are unedited."
 )
 # Where a figure is, the saved one, and the new one.
 _Pair = tuple[str, Any, Any]

@@ -83,7 +83,7 @@ def _lead(subject: Subject, blind: System) -> str:
     if alone and alone is not blind:
         size = _same_gap(alone, gap).difference
         text += (
-            f" {alone.name} alone, the gap for {gap.group} is {figures.points(size.value)} (95% "
+            f" {alone.name} alone, that gap for {gap.group} is {figures.points(size.value)} (95% "
             f"interval {figures.interval(size, figures.points)})."
         )
     return text

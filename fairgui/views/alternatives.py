@@ -44,12 +44,6 @@ def rows_note(plan: Plan) -> str:
     return "Scored on validation rows, held back from the training rows. No test row was used."
 
 
-def favoured(before: Fairness, after: Fairness) -> str:
-    """Favouring nearly everyone, or nearly nobody, narrows every gap."""
-    was, now = (percent(each.overall["favourable_rate"].value) for each in (before, after))
-    return f"The share with the favourable decision {course(was, now)}."
-
-
 def errors_overall(before: Fairness, after: Fairness) -> str:
     """A small change in accuracy can hide a large trade of one error for the other."""
     fpr, fnr = (

@@ -7,6 +7,7 @@ from fairgui.audit.comparing import Change, Comparison, gains_and_losses
 from fairgui.audit.results import System
 from fairgui.data.sides import POSITIVE
 from fairgui.document.blocks import Badge, Cell, Grid
+from fairgui.fairness.counts import JOINER
 from fairgui.fairness.results import Estimate, Fairness, Gap
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.mitigation.catalogue import method_of
@@ -53,7 +54,7 @@ def side_by_side(
     note = (
         f"Before is {found.base.name}, and After is this alternative, on the same "
         f"{len(found.rows):,} test rows. Gaps and changes are in points, AUC aside. A negative "
-        "change in a gap means that it narrowed."
+        "change in a gap means that it narrowed. Changes are worked out before rounding."
     )
     if moved:
         note += (
@@ -126,7 +127,7 @@ def _gaps_grid(data: Dataset, title: str, changes: Sequence[Change], note: str) 
     if any(c.size.low < -abs(c.before.difference.value) for c in changes):
         note += " An interval can reach past the size of a gap, since that is uncertain too."
     if any(_is_unproven(finding) for change in changes for finding in change.findings):
-        note += f"{_BEYOND} Estimated beyond the tolerance, but not significant."
+        note += f"{_BEYOND}\N{NO-BREAK SPACE}Estimated beyond the tolerance, but not significant."
     header = ["Group", "Rate", "Before", "After", "Change in size"]
     return Grid(title, header, rows, small_note(rows, note), word_columns=2)
 
@@ -157,20 +158,22 @@ def _course(change: Change) -> Cell:
 
 
 def who_gains(data: Dataset, found: Comparison, system: System) -> Grid:
-    groups = Groups.named(data.results.groupings, data.plan.target)
-    of_row, rows = groups.of(found.rows), []
-    for at in sorted(set(of_row.tolist())):
-        own = found.rows[of_row == at]
-        gain, lose = gains_and_losses(
-            data.plan, found.base.sides.of_row[own], system.sides.of_row[own]
-        )
-        counts = (f"{count:,}" for count in (len(own), gain, lose))
-        rows.append(
-            [marked(groups.labels[at], len(own)), *counts, decimal(gain - lose, 0, signed=True)]
-        )
+    """By every attribute, since a group of another may pay for what the target's gain."""
+    rows = []
+    for names in dict.fromkeys((data.plan.target, *zip(data.plan.attributes))):
+        groups = Groups.named(data.results.groupings, names)
+        of_row = groups.of(found.rows)
+        for at in sorted(set(of_row.tolist())):
+            own = found.rows[of_row == at]
+            gain, lose = gains_and_losses(
+                data.plan, found.base.sides.of_row[own], system.sides.of_row[own]
+            )
+            counts = (f"{count:,}" for count in (len(own), gain, lose))
+            net = decimal(gain - lose, 0, signed=True)
+            rows.append([JOINER.join(names), marked(groups.labels[at], len(own)), *counts, net])
     note = "To gain is to go from the adverse decision to the favourable one."
-    header = ["Group", "People", "Gain", "Lose", "Net"]
-    return Grid("Who gains and who loses", header, rows, small_note(rows, note))
+    header = ["By", "Group", "People", "Gain", "Lose", "Net"]
+    return Grid("Who gains and who loses", header, rows, small_note(rows, note), word_columns=2)
 
 
 def gains_in_all(data: Dataset, found: Comparison, system: System) -> str:

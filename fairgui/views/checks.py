@@ -79,22 +79,24 @@ def to_look_at(view: View) -> list[Finding]:
 
 def about_the_rows(data: Dataset) -> list[Finding]:
     """What bears on who is audited, and so is best settled before any result has been seen."""
-    return [
+    grave = [
         finding
         for finding in to_look_at(checks(data))
         if (mended := finding.remedy and finding.remedy.value) is None
         or (isinstance(mended, Plan) and mended.preparation != data.plan.preparation)
     ]
+    return [*grave, *_overlapping_groups(data, data.checks)]
 
 
 def _lead(findings: Sequence[Finding]) -> str:
     badges = Counter(finding.badge for finding in findings)
-    text = "The checks found nothing that needs attention"
+    text = "The checks found no sign of a serious fault"
     if badges[LOOK]:
         text = f"The checks found {counted(badges[LOOK], 'thing')} to look at"
     if badges[HANDLED]:
         text += f", besides {badges[HANDLED]:,} dealt with by leaving columns out of the models"
-    return f"{text}." + f" They made {counted(badges[NOTE], 'note')}." * bool(badges[NOTE])
+    notes = f" They made {counted(badges[NOTE], 'note')}, which may bear on the figures too."
+    return f"{text}.{notes * bool(badges[NOTE])}"
 
 
 def _with_training(plan: Plan, **changes: Any) -> Plan:

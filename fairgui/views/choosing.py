@@ -16,7 +16,7 @@ from fairgui.document.blocks import Badge, Cell, Figure, Grid, Lead, Notice, Vie
 from fairgui.document.charts import Chart, Key, Line, Mark, Points, Text
 from fairgui.fairness.measures import ANY_RATE, GAP_RATES, worst_gap
 from fairgui.fairness.metrics import metrics
-from fairgui.fairness.results import Estimate, Gap
+from fairgui.fairness.results import Estimate, Gap, leading_decision_rate
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.models.paired import accuracy_difference, auc_difference
 from fairgui.views import figures
@@ -44,9 +44,7 @@ def undominated(points: Sequence[tuple[float, float]]) -> list[bool]:
 
 def choosing(data: Dataset, rate: str, against: str) -> View:
     shared, systems = _on_the_same_rows(data.results)
-    gaps = {
-        system: gap for system in systems if (gap := worst_gap(system.fairness.attributes, rate))
-    }
+    gaps = {system: gap for system in systems if (gap := _worst(system, rate))}
     if len(gaps) < 2:
         raise CannotApply(
             "Choosing needs two or more systems with true outcomes, and groups of at least "
@@ -89,7 +87,7 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
         )
     ]
     header = ["System", "Its worst gap", "Gap, in points", "Accuracy", ""]
-    counted = "the favourable, false positive or false negative rate"
+    counted = "the decision, false positive or false negative rate"
     note = (
         f"Gaps are in {counted if rate == ANY_RATE else 'one rate'}, among groups with at least "
         f"{SMALL_GROUP} people behind it. Ranges are 95% intervals."
@@ -113,6 +111,15 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
             "data cannot tell them apart.",
         ],
     )
+
+
+def _worst(system: System, rate: str) -> Gap | None:
+    """A gap in decision rates is given with the sign that the system's findings give it."""
+    gap = worst_gap(system.fairness.attributes, rate)
+    if not (gap and gap.metric.is_decision_rate):
+        return gap
+    part = system.fairness.breakdowns[gap.attribute]
+    return next(g for g in part.gaps_in(leading_decision_rate([part])) if g.test == gap.test)
 
 
 def _size(gap: Estimate) -> tuple[float, float]:

@@ -69,7 +69,8 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
     total = float(parts.sum())
     leading, *others = np.argsort(-parts * np.sign(total), kind="stable").tolist()
     share = parts[leading] / total if total else math.inf
-    part = f"about {share:.0%} of the gap" if share <= 1 else "more than the whole gap"
+    part = f"about {share:.0%} of" if share <= 1 else "more than the whole of"
+    part += " that difference in scores"
     named = [shap.inputs[leading]]
     if others and share <= 1 and (second := parts[others[0]] / total) >= _WORTH_NAMING:
         named.append(shap.inputs[others[0]])
@@ -79,15 +80,16 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
     if len(shap.rows) < subject.system.audited:
         opening = f"In a sample of {len(shap.rows):,} rows, {mid_sentence(opening)}"
     difference = contrast(*(spread(np.sort(side.sum(axis=1))) for side in (own, other))).mean
+    told = (_how_they_differ(subject, shap, name, attribute, group, reference) for name in named)
+    differ = list(filter(None, told))
     chance = " But the gap could be chance: its 95% interval includes 0."
     blocks: list[Block] = [
         Lead(
             f"{opening} {group_name(group)} scores {'higher' if total > 0 else 'lower'} than the "
             f"{group_name(reference)} on average, and {shap.inputs[leading]} does most to make it "
             f"so. It accounts for {part}.{chance * difference.may_be_zero}"
-            + "".join(
-                _how_they_differ(subject, shap, n, attribute, group, reference) for n in named
-            )
+            + f" On the test rows, {', and '.join(differ)}."
+            * bool(differ)
         ),
         *([] if removed or difference.may_be_zero else _own_part(shap, parts, attribute)),
         *([] if removed else repeats_notice(subject.model)),
@@ -130,12 +132,12 @@ def _how_they_differ(subject: Subject, shap: Shap, name: str, attribute: str, *g
         if not all(each.mean.defined for each in spreads):
             return ""
         own, other = (number_writer(spreads)(each.mean.value) for each in spreads)
-        return f" Their mean {name} is {own}, against {other}."
+        return f"their mean {name} is {own} against {other}"
     counts = [np.bincount(source.levels(rows), minlength=len(source.of_level)) for rows in sides]
     shares = [each / each.sum() for each in counts]
     level = int((np.abs(shares[0] - shares[1]) * source.may_name(counts[0] + counts[1])).argmax())
     own, other = (percent(each[level]) for each in shares)
-    text = f" Their {name} is “{source.label(level)}” for {own} of them, against {other}."
+    text = f"their {name} is “{source.label(level)}” for {own} against {other}"
     return text * bool(source.may_name(counts[0] + counts[1])[level])
 
 
@@ -144,7 +146,7 @@ def _own_part(shap: Shap, parts: Floats, attribute: str) -> list[Paragraph]:
         return []
     share = parts[shap.inputs.index(attribute)] / parts.sum()
     text = (
-        f"The model's use of {attribute} itself accounts for about {share:.0%} of the gap. "
+        f"The model's use of {attribute} itself accounts for about {share:.0%} of it. "
         "That is not what removing it would change, since other inputs take its place: Ablation "
         "measures that."
     )

@@ -17,7 +17,7 @@ from fairgui.fairness.results import Breakdown, leading_decision_rate
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.probes.scores import ScoreProfile
 from fairgui.views import figures
-from fairgui.views.findings import group_name, marked, small_note
+from fairgui.views.findings import group_name, marked, marked_cell, small_note
 from fairgui.views.gap_charts import points_axis
 from fairgui.views.series import GroupLines
 from fairgui.views.subject import Subject
@@ -100,8 +100,8 @@ class Sweep:
             same = int(((own - other) * gap.difference.value > 0).sum())
             if len(own):
                 said[key] = (
-                    f"The {gap.metric.name.lower()} of the {group_name(gap.group)}, a disparity as "
-                    f"audited, is {'higher' if gap.difference.value > 0 else 'lower'} than the "
+                    f"The {gap.metric.name.lower()} of the {group_name(gap.group)}, which shows "
+                    f"a disparity, is {'higher' if gap.difference.value > 0 else 'lower'} than the "
                     f"{group_name(gap.reference)}'s at {same} of "
                     f"{figures.counted(len(own), 'cut-off')} with enough people."
                 )
@@ -180,8 +180,7 @@ class Sweep:
             gaps = differences(k, n, k[other], n[other])
             for at, (rate, gap) in enumerate(zip(rates(k, n), gaps, strict=True)):
                 cell = figures.rate_and_gap(rate, gap, is_reference=at == lines.reference)
-                first, newline, rest = cell.partition("\n")
-                cells.append(marked(first, rate.denominator) + newline + rest)
+                cells.append(marked_cell(cell, rate.denominator))
             rows.append(cells)
         rows.insert(2, self._ratio_cells(place, lines))
         table = [list(row) for row in zip(*rows, strict=True)]

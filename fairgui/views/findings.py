@@ -53,6 +53,11 @@ def marked(group: str, size: int) -> str:
     return group + SMALL_MARK if size < SMALL_GROUP else group
 
 
+def marked_cell(cell: str, size: int) -> str:
+    first, newline, rest = cell.partition("\n")
+    return marked(first, size) + newline + rest
+
+
 def small_note(rows: Iterable[Sequence[Cell]], note: str = "") -> str:
     """A table's note, which explains the mark for small groups if any row has it."""
     is_marked = any(SMALL_MARK in str(cell) for row in rows for cell in row)

@@ -38,7 +38,7 @@ class _Firmness:
 
         return any(place(table) != place(gap.table) for table in self.scenarios(gap))
 
-    def span(self, gap: Gap) -> str:
+    def span(self, gap: Gap, *, at_most: bool = False) -> str:
         """The judged figure's range, which takes in the figure as it stands."""
         by_ratio, values, other = gap.metric.is_decision_rate, [], ""
         tables = [gap.table, *self.scenarios(gap)]
@@ -48,6 +48,8 @@ class _Firmness:
             tables = [(n - k, n, n0 - k0, n0) for k, n, k0, n0 in tables]
             is_adverse = gap.metric.key == "adverse_rate"
             other = f" in the {'favourable' if is_adverse else 'adverse'} rate"
+        if at_most:
+            tables, other = probe.at_the_extremes(tables[0], tables[1:]), ""
         for k, n, k0, n0 in tables:
             values.append(
                 k / n - k0 / n0 if not by_ratio else k * n0 / (k0 * n) if k0 else math.nan
@@ -85,17 +87,20 @@ def firmness(subject: Subject) -> View:
 
     def detectable(gap: Gap) -> str:
         smallest = probe.smallest_detectable(gap, firm.families.level_for(gap))
-        if math.isnan(smallest) or smallest * gap.difference.value < 0:
-            return "none on this side"
-        side = "above" if smallest > 0 else "below"
-        return f"{figures.gap_size(abs(smallest))} points\n{side} the reference"
+        if math.isnan(smallest):
+            return "too few people"
+        size = f"{figures.gap_size(abs(smallest))} points"
+        side, other = ("above", "below")[:: 1 if smallest > 0 else -1]
+        if smallest * gap.difference.value < 0:
+            return f"none {other}\nand {size} {side}"
+        return f"{size}\n{side} the reference"
 
     others = [gap for gap in by_state[State.WITHIN_TOLERANCE] if firm.scenarios(gap)]
     return View(
         "How firm is it?",
         [
             Lead(lead),
-            _grid(firm, "Disparities", disparities, {"Changes that would undo it": undo}),
+            _grid(firm, "Disparities", disparities, {"Changes to undo it": undo}),
             _grid(
                 firm,
                 "Inconclusive",
@@ -111,8 +116,7 @@ def firmness(subject: Subject) -> View:
             "significant, which may leave it inconclusive. The changes are of one kind, in one of "
             "the two groups, with other tests as they are.",
             f"“{NOT_RECORDED}” gives the gap's range if all such people belonged to the group, or "
-            "all to the reference. If the favoured went one way and the rest the other, it would "
-            "be wider.",
+            "all to the reference. Its extremes are the best and the worst case.",
             "The smallest gap is the true difference that groups of these sizes would show as "
             "significant four times in five. With very few people, no gap on the side that was "
             "seen may be large enough.",
@@ -141,7 +145,9 @@ def _grid(
     if any(map(firm.scenarios, listed)):
         further = further | {
             f"With “{NOT_RECORDED}”": lambda gap: (
-                firm.span(gap) + "\ncrosses the tolerance" * firm.could_change(gap)
+                firm.span(gap)
+                + "\ncrosses the tolerance" * firm.could_change(gap)
+                + f"\nextremes {firm.span(gap, at_most=True)}"
                 if firm.scenarios(gap)
                 else "–"
             )
@@ -150,7 +156,9 @@ def _grid(
         [
             findings.compared(gap),
             f"{gap.metric.name}\nby {gap.attribute}",
-            findings.judged_cell(gap, firm.rules),
+            findings.judged_cell(gap, firm.rules).replace(
+                "\n", " times\n" if gap.metric.is_decision_rate else " points\n"
+            ),
             figures.decimal(gap.shortfall, 0 if gap.shortfall >= 10 else 1)
             + ("\nbetter off" if gap.worse_off == gap.reference else "\nworse off")
             * bool(gap.worse_off),
@@ -163,7 +171,8 @@ def _grid(
         note += " To be within tolerance, both the favourable and the adverse ratio must be."
     if any(map(firm.scenarios, listed)):
         note += (
-            f" With “{NOT_RECORDED}” is the gap if all such people were in one of the two groups."
+            f" With “{NOT_RECORDED}” is the gap if all such people were in one of the two groups. "
+            "At the extremes, those with one result are in one group, and the rest in the other."
         )
     title += f" ({len(gaps):,})"
     note += " The list stops short, with those that touch most people first." * (

@@ -19,7 +19,7 @@ from fairgui.views.alternatives import (
     searched,
 )
 from fairgui.views.choosing import undominated
-from fairgui.views.figures import decimal, gap_size, percent
+from fairgui.views.figures import counted, decimal, gap_size, percent
 from fairgui.views.frontier_words import (
     best_for_each,
     card,
@@ -93,8 +93,7 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
         blocks,
         _grids(data, shown, affordable),
         [
-            "Each point is one method at one setting. Up and to the left is better, and the dashed "
-            "line joins those that nothing beats on both counts.",
+            "Each point is one method at one setting. Up and to the left is better.",
             "Click a point or its Use button to make it a system. It is then fitted on all the "
             "training rows and judged on the test rows, under Before and after and in the "
             "Fairness step.",
@@ -127,7 +126,9 @@ def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Fi
     shown = list(filter(is_drawn, tried)) or tried
     places = [(p.auc if measure == "auc" else p.accuracy, p.aimed_gap(plan)) for p in shown]
     heights, gaps = zip(*places, strict=True)
-    x = points_axis([0, *gaps], f"The {gap_name(plan)}, in points")
+    # From 0, gaps that are all wide would pile up in one corner.
+    is_from_zero = min(gaps) < max(gaps) / 2
+    x = points_axis([*[0] * is_from_zero, *gaps], f"The {gap_name(plan)}, in points")
     span = [min(heights) - 0.005, max(heights) + 0.005]
     y = number_axis(span, "AUC") if measure == "auc" else percent_axis(span, "Accuracy")
     best = sorted(
@@ -156,11 +157,12 @@ def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Fi
     legend = [
         key for method, key in _KEYS.items() if any(p.alternative.method == method for p in shown)
     ]
-    note = rows_note(plan)
+    note = f"{rows_note(plan)} The dashed line joins those that nothing beats on both counts."
+    note += " The axis of gaps does not start at 0." * (not is_from_zero)
     if hidden := len(tried) - len(shown):
         note += (
-            " Not drawn, for losing far more accuracy or giving nearly everyone one decision: "
-            f"{hidden:,}."
+            f" It leaves off {counted(hidden, 'alternative')} for losing far more accuracy, or "
+            "giving nearly everyone one decision."
         )
     title = f"{'AUC' if measure == 'auc' else 'Accuracy'} against the gap"
     return Figure(title, [Chart(x, y, marks)], 150, [*legend, Key("Chosen", "ink", "ring")], note)

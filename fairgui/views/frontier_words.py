@@ -14,7 +14,6 @@ from fairgui.mitigation.trial import Alternative
 from fairgui.views.alternatives import (
     COLLAPSED,
     errors_overall,
-    favoured,
     gap_name,
     warnings_about,
 )
@@ -26,7 +25,7 @@ from fairgui.views.change_phrases import (
     widens,
     written_ratio,
 )
-from fairgui.views.figures import UNDEFINED, as_opening, counted, gap_size, percent
+from fairgui.views.figures import UNDEFINED, as_opening, counted, course, gap_size, percent
 from fairgui.views.findings import group_name
 from fairgui.views.subject import Dataset
 
@@ -119,6 +118,20 @@ def _ratio(data: Dataset, point: Point) -> str:
     return f"{as_opening(text)} {ratio_course(data, ends)}."
 
 
+def _rates(data: Dataset, point: Point) -> str:
+    """A gap can narrow while both of its groups fare worse."""
+    if not (gaps := _decision_gaps(data, point)):
+        return ""
+    own, other = (
+        course(*(percent(getattr(gap, side).value) for gap in gaps))
+        for side in ("rate", "reference_rate")
+    )
+    return (
+        f"The share with the favourable decision {own} in the {group_name(gaps[0].group)}, and "
+        f"{other} in the {group_name(gaps[0].reference)}."
+    )
+
+
 def ratio_cell(data: Dataset, point: Point) -> str:
     """Of all its ratios of decision rates, the one that is farthest from 1."""
     part = point.fairness.breakdowns[JOINER.join(data.plan.target)]
@@ -146,9 +159,9 @@ def card(data: Dataset, point: Point) -> Finding:
         f"{gap_size(start.aimed_gap(plan))} for {name_of(plan, start.alternative)}{where}. "
         "Accuracy is "
         f"{percent(point.accuracy)}, against {percent(start.accuracy)}.",
+        _rates(data, point),
         _ratio(data, point),
         errors_overall(start.fairness, point.fairness),
-        favoured(start.fairness, point.fairness),
         *[COLLAPSED] * has_collapsed(point.fairness),
         *warnings_about(results, alternative),
         *["Before and after shows how it does on the test rows."] * is_chosen,

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from fairgui.document.blocks import Cell, Grid
 from fairgui.fairness.measures import GAP_RATES, widest_gap
+from fairgui.fairness.results import leading_decision_rate
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views import figures
-from fairgui.views.findings import STATE_NAMES, group_name
+from fairgui.views.findings import STATE_NAMES, compared, small_note
 from fairgui.views.subject import Subject
 
 
@@ -40,23 +41,28 @@ def _note(subject: Subject) -> str:
 
 
 def side_by_side(subjects: Sequence[Subject], attribute: str) -> Grid:
-    """Each system's widest gap in each rate."""
+    """Each system's widest disparity in each rate, or else its widest gap."""
 
     def cell(subject: Subject, key: str) -> Cell:
         part = subject.system.fairness.breakdowns[attribute]
-        if (gap := widest_gap(part, key)) is None:
+        disparities = [gap for gap in part.gaps_in(key) if gap.test in part.disparate_tests]
+        gap = max(disparities, key=lambda gap: abs(gap.difference.value), default=None)
+        if (gap := gap or widest_gap(part, key)) is None:
             return "–"
         mark = " ◆" * (gap.test in part.disparate_tests)
-        against = f" against {gap.reference}" * (gap.reference != usual)
-        return f"{figures.points(gap.difference.value)}{mark}\n{gap.group}{against}"
+        return f"{figures.points(gap.difference.value)}{mark}\n{compared(gap)}"
 
     first = subjects[0]
-    usual = first.system.fairness.breakdowns[attribute].reference
-    keys = [key for key in GAP_RATES if key in first.system.fairness.overall]
+    rates = leading_decision_rate([first.system.fairness.breakdowns[attribute]]), *GAP_RATES[1:]
+    keys = [key for key in rates if key in first.system.fairness.overall]
+    rows = [[subject.system.name, *(cell(subject, key) for key in keys)] for subject in subjects]
+    note = (
+        "◆ The widest disparity. Where there is none, it is the widest gap among groups with at "
+        f"least {SMALL_GROUP} people behind the rate."
+    )
     return Grid(
         f"The widest gaps of each system by {attribute}, in points",
         ["System", *(first.metrics[key].name for key in keys)],
-        [[subject.system.name, *(cell(subject, key) for key in keys)] for subject in subjects],
-        f"◆ A disparity. Gaps are from the {group_name(usual)} unless another is named, among "
-        f"groups with at least {SMALL_GROUP} people behind the rate.",
+        rows,
+        small_note(rows, note),
     )

@@ -31,7 +31,7 @@ def _finding(subject: Subject, whole: Within, pocket: Within) -> Finding:
     if whole.state == State.DISPARITY:
         over_all = f"a disparity {findings.against_whom(gap.group, whole.worse_off)}"
     others = [name for name in subject.plan.probes.strata if name not in dict(pocket.where)]
-    matched = f"Matched on {quoted(others)} as well" if len(pocket.strata) > 1 else "There"
+    matched = f"After adjusting for {quoted(others)}" if len(pocket.strata) > 1 else "There"
     is_about_records = findings.is_about_records(gap.group, pocket.worse_off)
     side = f"{gap.group} better off" if is_about_records else f"{pocket.worse_off} worse off"
     elsewhere = (

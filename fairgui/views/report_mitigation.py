@@ -77,6 +77,8 @@ def mitigation(draft: Draft) -> Iterator[Block]:
         is_main = system is results.main_model
         if is_main or plan.report.every_model:
             view = draft.view("judges", None, system.key, exactly=True)
+            # A reader of a report on courts would take these judges for people.
+            view = replace(view, title=f"Models as judges. {view.title}")
             yield from _placed(draft, view, is_main and any(m.is_lottery for m in families))
     yield from _placed(draft, draft.view("theta"), any(m.takes_all for m in families))
     used = {*plan.mitigation.methods, *(choice.method for choice in plan.mitigation.chosen)}

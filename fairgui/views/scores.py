@@ -18,7 +18,7 @@ from fairgui.probes.stratified import common_difference, is_testable
 from fairgui.views import figures, findings
 from fairgui.views.amounts import WITHHELD, number_writer
 from fairgui.views.cutoffs import Sweep, score_axis
-from fairgui.views.findings import group_name, marked, small_note
+from fairgui.views.findings import group_name, marked, marked_cell, small_note
 from fairgui.views.series import GroupLines
 from fairgui.views.subject import CannotApply, Subject
 
@@ -111,6 +111,9 @@ def _grid(subject: Subject, part: Breakdown, profile: ScoreProfile) -> Grid:
         gap = Contrast() if lines.reference is None else contrast(own, spreads[lines.reference])
         standardised = figures.with_interval(gap.standardised, figures.standardised)
         auc = figures.with_interval(profile.aucs[at], partial(figures.decimal, digits=3))
+        if profile.aucs[at].defined:
+            rarer = int(profile.bars.people[:, at, :2].sum(axis=0).min())
+            auc = marked_cell(auc, rarer)
         rows.append(
             [
                 marked(lines.names[at], own.people),
@@ -201,8 +204,7 @@ def _calibration_grid(subject: Subject, lines: GroupLines, bands: Bands) -> Grid
         return ", ".join(ends) or "Any"
 
     def cell(rate: Rate) -> str:
-        first, newline, rest = figures.rate_cell(rate).partition("\n")
-        return marked(first, rate.denominator) + newline + rest if rate.defined else first
+        return marked_cell(figures.rate_cell(rate), rate.denominator) if rate.defined else "nobody"
 
     columns = [map(cell, _outcome_rates(bands, group)) for group in lines.shown]
     rows = [[label(at), *cells] for at, cells in enumerate(zip(*columns, strict=True))]

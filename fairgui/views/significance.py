@@ -7,7 +7,7 @@ from functools import partial
 from fairgui.document.axes import plain, row_axis, rows_height, zero_line
 from fairgui.document.blocks import Block, Cell, Figure, Grid, Lead, View
 from fairgui.document.charts import Chart, Key, Mark
-from fairgui.fairness.measures import favourable_shortfalls
+from fairgui.fairness.measures import adverse_excess, favourable_shortfalls
 from fairgui.fairness.results import Breakdown, Gap, leading_decision_rate
 from fairgui.fairness.rules import Rules
 from fairgui.views import figures, findings
@@ -90,19 +90,23 @@ def shortfall_grid(breakdown: Breakdown, rules: Rules) -> Grid:
                 rate=gap.reference_rate,
                 reference_rate=gap.rate,
             )
-        needed = favourable_shortfalls(gap, rules)
+        needed = [*favourable_shortfalls(gap, rules)]
+        needed += [adverse_excess(gap, rules)] * rules.judges_adverse_rate
         return [findings.compared(gap), *(figures.decimal(n, 1) for n in needed)]
 
     rows = [row(gap) for gap in breakdown.gaps_in("favourable_rate") if gap.difference.defined]
     levels = [
         "the other's rate",
         "the two groups' pooled rate",
-        f"a ratio of {plain(rules.lowest_ratio)}",
+        f"a favourable ratio of {plain(rules.lowest_ratio)}",
+        *[f"an adverse ratio of {plain(rules.highest_ratio)}"] * rules.judges_adverse_rate,
     ]
     return Grid(
         f"Further favourable decisions that the worse-off side would need, by {breakdown.name}",
         ["Group", *(f"To reach {level}" for level in levels)],
         rows,
+        "The tolerance applies to both ratios, so it takes the larger of the last two figures."
+        * rules.judges_adverse_rate,
     )
 
 

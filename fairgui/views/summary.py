@@ -90,8 +90,9 @@ def summary(subject: Subject) -> View:
     told = most_telling(subject, found, _IN_SENTENCES)
     looks, amounts = list(second_looks(subject)), on_amounts(subject)
     tally = qualified_tally(subject, found, looks)
+    bounds = f"The tolerance is {findings.tolerance(subject.plan)}."
     context: list[Block] = [
-        Paragraph(f"{scope(subject)} {rows_set_aside(subject.table)}".strip()),
+        Paragraph(" ".join(filter(None, (scope(subject), rows_set_aside(subject.table), bounds)))),
         *[Notice(findings.STAND_IN)] * bool(subject.system.model),
         *map(Notice, cautions(subject)),
         *gaps_between_others(subject),
@@ -124,7 +125,6 @@ def summary(subject: Subject) -> View:
         [states_grid(subject), findings.findings_grid(subject, "The other comparisons", rest)],
         [
             *STATES_EXPLAINED,
-            f"The tolerance is {findings.tolerance(subject.plan)}.",
             "The shortfall is how many people in a group would have had another result at the "
             "reference group's rate. Findings are sorted by state, then by that number.",
             "Sentences go first to the largest gap for each attribute and for each rate. The table "

@@ -17,6 +17,8 @@ from fairgui.data.reading import read_table
 from fairgui.document.blocks import Finding, Notice
 from fairgui.export.spreadsheet import view_text
 from fairgui.views.catalogue import show
+from fairgui.views.checks import about_the_rows
+from fairgui.views.subject import Dataset
 from tests.helpers import (
     cases,
     decision_plan,
@@ -330,6 +332,8 @@ def test_labels_that_overlap_get_a_note_but_a_negation_does_not():
     found = findings(checked(data, replace(PLAN, protected=(Attribute("team"),))))
     text = found["Some labels of team overlap"].text
     assert text.startswith("“HISPANIC” is also in “White [Hispanic]”. They are")
+    results = checked(data, replace(PLAN, protected=(Attribute("team"),)))
+    assert found["Some labels of team overlap"] in about_the_rows(Dataset(results, Progress()))
 
 
 def test_a_number_is_at_least_as_strong_a_proxy_as_its_plain_auc():

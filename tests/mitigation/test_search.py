@@ -135,6 +135,7 @@ def test_before_and_after_counts_people_and_says_what_it_must(searched, data):
     judged = data.assign(old=base.sides.of_row, new=system.sides.of_row).query("new < 2")
     gaps = judged.groupby("sex")[["old", "new"]].mean().diff().abs().iloc[1]
     assert found.changes[0].size.value == pytest.approx(gaps.new - gaps.old)
+    assert "\nage\t" in text
     for sex, rows in judged.groupby("sex"):
         assert (
             f"{sex}\t{len(rows)}\t{(rows.old > rows.new).sum()}\t{(rows.old < rows.new).sum()}"
@@ -670,3 +671,14 @@ def test_the_part_of_a_narrowing_that_a_cutoff_would_bring_anyway_is_said(data):
     )
     text = text_of(dataclasses.replace(results, systems=(base, system)), "change")
     assert f"narrows that gap by {was - moved:.1f} of those {was - now:.1f} points" in text
+
+
+def test_a_card_gives_both_groups_rates_since_both_may_fare_worse(searched, data):
+    start, *_, point = searched.frontier.points
+    was, now = (
+        1 - pd.Series(each.decisions).groupby(data.sex[each.rows].to_numpy()).mean()
+        for each in (start, point)
+    )
+    card = text_of(searched, "frontier", "accuracy", key_of(point.alternative))
+    for sex in ("Female", "Male"):
+        assert f"from {was[sex]:.1%} to {now[sex]:.1%} in the {sex} group" in card

@@ -64,7 +64,7 @@ def test_compas_aucs_and_base_rates(public_data):
     ratios = flagged.loc["African-American"] / flagged.loc["Caucasian"]
     assert f"from {ratios.min():.2f} to {ratios.max():.2f} for the adverse rate" in text
     assert f"{ratios[5]:.2f} adverse" in text
-    assert "false positive rate of the African-American group, a disparity as audited" in text
+    assert "false positive rate of the African-American group, which shows a disparity" in text
     assert "is higher than the Caucasian group's at 9 of 9 cut-offs" in text
 
 

@@ -174,6 +174,11 @@ def test_the_range_if_everyone_not_recorded_were_in_either_group():
     scenarios = firmness.with_unrecorded(gap_of(results, "B"), breakdown_of(results))
     assert scenarios == [(180, 300, 180, 300), (90, 200, 270, 400)]
     assert "anywhere from 0.67 to 1.00, which crosses" in text_of(results, "summary")
+    ratios = [
+        (90 + hits) / (200 + hits + misses) / ((270 - hits) / (400 - hits - misses))
+        for hits, misses in itertools.product(range(91), range(11))
+    ]
+    assert f"extremes {min(ratios):.2f} to {max(ratios):.2f}" in text_of(results, "firmness")
 
 
 def test_in_an_intersection_only_those_who_fit_can_join():

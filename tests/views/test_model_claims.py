@@ -249,12 +249,10 @@ def test_what_drives_a_gap_says_how_the_groups_differ_in_it(name):
     test = data.iloc[results.systems[0].model.shap.rows]
     text = text_of(results, "drivers", "logistic", "sex: Female against Male")
     if name == "debt":
-        assert (
-            "mean debt is {:.2f}, against {:.2f}.".format(*test.groupby("sex").debt.mean()) in text
-        )
+        assert "mean debt is {:.2f} against {:.2f}".format(*test.groupby("sex").debt.mean()) in text
     else:
         shares = pd.crosstab(test.job, test.sex, normalize="columns")
-        said = "job is “{}” for {:.1%} of them, against {:.1%}."
+        said = "job is “{}” for {:.1%} against {:.1%}"
         assert any(said.format(*row) in text for row in shares.itertuples())
 
 

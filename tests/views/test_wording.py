@@ -14,6 +14,7 @@ from fairgui.export.spreadsheet import view_text
 from fairgui.views import figures
 from fairgui.views.catalogue import VIEWS, show
 from fairgui.views.findings import sentence
+from fairgui.views.overview import side_by_side
 from tests.helpers import (
     OUTCOME,
     applications,
@@ -184,3 +185,15 @@ def test_groups_opens_on_the_attribute_with_the_gravest_finding():
 def test_a_reference_that_is_worse_off_is_the_one_with_a_shortfall():
     results = run_audit(selections({"Beta": (24, 40), "Alpha": (24, 80)}), decision_plan())
     assert "Alpha; against Beta\t24.0\t8.0\t14.4" in text_of(results, "significance")
+
+
+def test_the_decisions_needed_to_reach_the_tolerance_allow_for_both_ratios():
+    results = run_audit(selections({"Alpha": (900, 1000), "Beta": (300, 400)}), decision_plan())
+    # 75% is over 0.8 of 90%, but 25% refused must fall to 1.25 times 10%, which is 50 people.
+    assert "Beta; against Alpha\t60.0\t42.9\t0.0\t50.0" in text_of(results, "significance")
+
+
+def test_a_wider_gap_that_may_be_chance_does_not_hide_a_systems_disparity():
+    data = selections({"Alpha": (1000, 2000), "Beta": (380, 1000), "Gamma": (11, 30)})
+    grid = side_by_side([subject_of(run_audit(data, decision_plan()))], "group")
+    assert grid.rows[0][1] == "−12.0 ◆\nBeta\nagainst Alpha"
