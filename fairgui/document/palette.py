@@ -72,7 +72,7 @@ def blend(ramp: tuple[str, str, str], position: float) -> Colour:
 def ink_on(colour: Colour) -> Colour:
     """Dark or white, whichever can be read on a fixed colour."""
     red, green, blue = _channels(colour)
-    return LIGHT["ink"] if 0.3 * red + 0.59 * green + 0.11 * blue > 135 else "#ffffff"
+    return LIGHT["ink"] if 0.3 * red + 0.59 * green + 0.11 * blue > 150 else "#ffffff"
 
 
 def _channels(colour: str) -> bytes:

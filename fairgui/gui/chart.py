@@ -1,6 +1,7 @@
 """Drawing a figure's marks on screen, with pyqtgraph."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyqtgraph as pg
@@ -28,6 +29,7 @@ from fairgui.gui.widgets import holder, label, row, tooltip
 SCALE = 1.6
 
 _TEXT_PIXELS = 13
+_TALL = 160
 _ALIGNMENTS = {
     "left": (0.0, Qt.AlignmentFlag.AlignLeft),
     "centre": (0.5, Qt.AlignmentFlag.AlignHCenter),
@@ -53,6 +55,9 @@ class FigureWidget(pg.GraphicsLayoutWidget):
         )
         below = lines * text.lineSpacing() + 8 + 22 * any(chart.x.title for chart in charts)
         above = 24 * any(chart.title for chart in charts)
+        # The foot of a long list is off the screen, so its scale is at the top as well.
+        has_two_scales = not (above or charts[0].y.grid) and figure.height > _TALL
+        above = above or has_two_scales * (lines * text.lineSpacing() + 8)
         total = 22.0
         for position, (chart, marks) in enumerate(zip(charts, self._marks, strict=True)):
             shows_labels = figure.shows_y_labels(position)
@@ -63,7 +68,8 @@ class FigureWidget(pg.GraphicsLayoutWidget):
                 xRange=(chart.x.low, chart.x.high), yRange=(chart.y.low, chart.y.high), padding=0
             )
             box.addItem(marks, ignoreBounds=True)
-            title = _Axis("top", above, Axis(0, 1, [], chart.title))
+            top = replace(chart.x, title="") if has_two_scales else Axis(0, 1, [], chart.title)
+            title = _Axis("top", above, top)
             left = _Axis("left", beside, chart.y if shows_labels else Axis(0, 1, []))
             bottom = _Axis("bottom", below, chart.x)
             self.ci.addItem(left, 1, 2 * position)
@@ -108,7 +114,11 @@ class _Axis(pg.GraphicsWidget):
 
     def __init__(self, side: str, thickness: int, axis: Axis) -> None:
         super().__init__()
-        self._axis, self._is_upright, self._is_heading = axis, side == "left", side == "top"
+        self._axis, self._is_upright, self._is_heading = (
+            axis,
+            side == "left",
+            side == "top" and not axis.ticks,
+        )
         (self.setFixedWidth if self._is_upright else self.setFixedHeight)(thickness)
 
     def boundingRect(self) -> QRectF:

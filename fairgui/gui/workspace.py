@@ -216,7 +216,7 @@ class Workspace(QWidget):
     def _offer_systems(self) -> None:
         if results := self.session.results:
             origins = _ORIGINS | (
-                {"score": "above or below its median"} if results.plan.splits_the_amount else {}
+                {"score": "recorded amounts"} if results.plan.splits_the_amount else {}
             )
             names = {
                 system.key: f"{system.name} ({origins[system.origin]})"

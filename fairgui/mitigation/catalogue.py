@@ -46,7 +46,7 @@ def _fair_trees(trees: int, depth: int, trial: Trial, setting: Alternative) -> V
 
 
 def _judge(key: str, name: str, evened: str) -> Method:
-    description = f"A fair judge: the model is fitted so that groups have the same {evened}."
+    description = f"A model fitted so that groups have the same {evened}, called a fair judge."
     return Method(key, name, description, fair_judge, balancing=(False, True), is_lottery=True)
 
 

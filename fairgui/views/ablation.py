@@ -13,6 +13,7 @@ from fairgui.fairness.metrics import opportunity_metric
 from fairgui.fairness.results import Gap, leading_decision_rate, worst_first
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views import figures, findings
+from fairgui.views.change_phrases import both_rates
 from fairgui.views.gap_charts import largest, points_axis
 from fairgui.views.subject import CannotApply, Subject, finished
 from fairgui.views.terms import repeats_notice
@@ -26,7 +27,7 @@ def ablation(subject: Subject) -> View:
     without_all = list(ablated.values())[-1]
     blocks: list[Block] = [
         Lead(_lead(subject, without_all)),
-        *_by_attribute(subject, ablated),
+        *_by_attribute(subject),
         *repeats_notice(model),
         *_proxies_notice(subject),
         _performance_grid(subject.system, list(ablated.values())),
@@ -56,8 +57,9 @@ def without_its_attribute(subject: Subject, gap: Gap) -> str:
     alone = (subject.model.ablation or {}).get((gap.attribute,))
     if not alone or gap.reference != alone.fairness.breakdowns[gap.attribute].reference:
         return ""
-    course = _course(gap, _same_gap(alone, gap))
-    return f"{alone.name}, the gap in {gap.metric.name.lower()} {course}"
+    after = _same_gap(alone, gap)
+    text = f"{alone.name}, the gap in {gap.metric.name.lower()} {_course(gap, after)}"
+    return f"{text} That rate {both_rates((gap, after))}."
 
 
 def _lead(subject: Subject, blind: System) -> str:
@@ -89,13 +91,13 @@ def _lead(subject: Subject, blind: System) -> str:
     return text
 
 
-def _by_attribute(subject: Subject, ablated: dict[tuple[str, ...], System]) -> list[Paragraph]:
+def _by_attribute(subject: Subject) -> list[Paragraph]:
     """The lead follows one gap, but each attribute with a disparity needs its answer."""
     said = []
     for part in subject.system.fairness.attributes:
         disparities = (gap for gap in part.findings if gap.state == State.DISPARITY)
         gap = next((gap for gap in disparities if gap.reference == part.reference), None)
-        if gap and len(ablated) > 1 and (text := without_its_attribute(subject, gap)):
+        if gap and (text := without_its_attribute(subject, gap)):
             said.append(text)
     text = f"This is what becomes of each attribute's leading disparity. {' '.join(said)}"
     return [Paragraph(text)] * bool(said)

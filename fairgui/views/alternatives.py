@@ -32,7 +32,7 @@ def searched(results: Results) -> Frontier:
     return results.frontier
 
 
-def gap_name(plan: Plan) -> str:
+def aimed_gap_name(plan: Plan) -> str:
     key, target = plan.mitigation.gap, JOINER.join(plan.target)
     rate = "worst" if key == "any" else metrics(plan.positive_is)[key].name.lower()
     return f"{rate} gap by {target}"

@@ -5,17 +5,20 @@ from fairgui.audit.frontier import aimed_tests
 from fairgui.audit.results import System
 from fairgui.core.errors import first_few, in_words
 from fairgui.fairness.counts import JOINER
+from fairgui.fairness.measures import worst_gap
 from fairgui.fairness.metrics import metrics
 from fairgui.fairness.results import Fairness, Gap, findings_in
 from fairgui.fairness.rules import SMALL_GROUP, State
-from fairgui.views.alternatives import cautions_about
+from fairgui.views.alternatives import aimed_gap_name, cautions_about
 from fairgui.views.change_phrases import (
+    farthest_ratio,
     from_to,
     gap_name,
     ratio_course,
     ratio_ends,
     same_gap,
     widens,
+    written_ratio,
 )
 from fairgui.views.figures import course, gap_size, people, percent
 from fairgui.views.findings import STATE_NAMES, group_name
@@ -104,31 +107,42 @@ def qualifications(
         said[:0] = [
             f"One of those rates rests on only {people(fewest)}." * (fewest < SMALL_GROUP),
             _levelled_down(headline),
-            _due_to_the_cutoff(found, headline, by_cutoff),
-            _now_widest(_aimed_at(data, found), headline),
+            _due_to_the_cutoff(data, found, headline, by_cutoff),
+            _as_the_search_measures(data, found, headline),
         ]
     return [*filter(None, said), *cautions_about(data.results, system)]
 
 
-def _now_widest(aimed_at: list[Change], headline: Change) -> str:
-    widest = max(headline, *aimed_at, key=lambda each: abs(each.after.difference.value))
+def _as_the_search_measures(data: Dataset, found: Comparison, headline: Change) -> str:
+    """Otherwise the headline's figures would be compared with the search's."""
+    plan = data.plan
+    was, now = (
+        worst_gap([each.breakdowns[JOINER.join(plan.target)]], plan.mitigation.gap)
+        for each in (found.before, found.after)
+    )
+    if not (was and now) or was.test == now.test == headline.before.test:
+        return ""
+    sizes = course(*(gap_size(abs(gap.difference.value)) for gap in (was, now)))
     return (
-        f"Of the gaps that the search tried to narrow, the widest left is in "
-        f"{gap_name(widest.before)}, which goes from {from_to(widest)} points."
-    ) * (widest is not headline)
+        f"The search went by another measure, the {aimed_gap_name(plan)}. On the test rows that "
+        f"{sizes} points, and ends up in {gap_name(now)}."
+    )
 
 
-def _due_to_the_cutoff(found: Comparison, change: Change, moved: Gap | None) -> str:
+def _due_to_the_cutoff(data: Dataset, found: Comparison, change: Change, moved: Gap | None) -> str:
     """A method gets the credit for what giving a decision to fewer people would do anyway."""
     narrowed = -change.size.value
     anyway = abs(change.before.difference.value) - abs(moved.difference.value) if moved else 0
-    if not 0 < narrowed <= 4 * anyway:
+    if not (moved and 0 < narrowed <= 4 * anyway):
         return ""
+    name, ends = farthest_ratio(data, (change.after, moved))
+    own, other = (written_ratio(data, end) for end in ends or (1, 1))
+    ratios = f" But its ratio of {name} rates would be {other}, against this alternative's {own}."
     part = f"by {gap_size(anyway)} of those {gap_size(narrowed)} points"
     return (
         f"Just moving the cut-off of {found.base.name}, to favour as many people, narrows that gap "
         f"{part if anyway < narrowed else 'at least as much'}."
-    )
+    ) + ratios * bool(ends and widens(ends))
 
 
 def _levelled_down(change: Change) -> str:

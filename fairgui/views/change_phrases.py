@@ -8,9 +8,11 @@ from fairgui.fairness.results import Estimate, Fairness, Gap
 from fairgui.views.figures import (
     course,
     interval,
+    percent,
     points,
     ratio,
 )
+from fairgui.views.findings import group_name
 from fairgui.views.subject import Dataset
 
 
@@ -20,6 +22,14 @@ def gap_name(gap: Gap) -> str:
 
 def from_to(change: Change) -> str:
     return " to ".join(points(gap.difference.value) for gap in change.ends)
+
+
+def both_rates(ends: Sequence[Gap]) -> str:
+    """A gap can narrow while neither of its groups fares any better."""
+    own = course(*(percent(gap.rate.value) for gap in ends))
+    other = course(*(percent(gap.reference_rate.value) for gap in ends))
+    names = group_name(ends[0].group), group_name(ends[0].reference)
+    return f"{own} in the {names[0]}, and {other} in the {names[1]}"
 
 
 def signed(value: float) -> str:

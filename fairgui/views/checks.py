@@ -85,7 +85,9 @@ def about_the_rows(data: Dataset) -> list[Finding]:
         if (mended := finding.remedy and finding.remedy.value) is None
         or (isinstance(mended, Plan) and mended.preparation != data.plan.preparation)
     ]
-    return [*grave, *_overlapping_groups(data, data.checks)]
+    advice = " To merge any, select them on the Groups page."
+    overlaps = _overlapping_groups(data, data.checks)
+    return [*grave, *(Finding(each.badge, each.title, each.text + advice) for each in overlaps)]
 
 
 def _lead(findings: Sequence[Finding]) -> str:
@@ -94,7 +96,12 @@ def _lead(findings: Sequence[Finding]) -> str:
     if badges[LOOK]:
         text = f"The checks found {counted(badges[LOOK], 'thing')} to look at"
     if badges[HANDLED]:
-        text += f", besides {badges[HANDLED]:,} dealt with by leaving columns out of the models"
+        handled = f"{badges[HANDLED]:,} dealt with by leaving columns out of the models"
+        text = (
+            f"{text}, besides {handled}"
+            if badges[LOOK]
+            else f"The checks found no fault but {handled}"
+        )
     notes = f" They made {counted(badges[NOTE], 'note')}, which may bear on the figures too."
     return f"{text}.{notes * bool(badges[NOTE])}"
 

@@ -71,7 +71,7 @@ class Sweep:
         is_significant = gap.evidence.p_adjusted < self.subject.rules.alpha
         clearly = "clearly " * is_significant
         told = [
-            f"{clearly}{side} at {'all' if count == len(each) > 1 else count} of them"
+            f"{clearly}{side} at {'all' if count == len(each) > 1 else count}"
             for side, count in clear.items()
             if count
         ]
@@ -80,10 +80,10 @@ class Sweep:
             "significant, so that could be chance"
         )
         return (
-            f"Of {figures.counted(len(each), 'cut-off')} tried, the "
-            f"{self.subject.metrics[self.keys[0]].name.lower()} of the "
-            f"{group_name(gap.group)}, against the {group_name(gap.reference)}, is "
-            f"{' and '.join(told) or 'clearly different at none'}"
+            f"Next to the {group_name(gap.reference)}, the {group_name(gap.group)}'s "
+            f"{self.subject.metrics[self.keys[0]].name.lower()} is "
+            f"{' and '.join(told) or 'clearly different at none'} of the "
+            f"{figures.counted(len(each), 'cut-off')} tried"
             f"{doubt * bool(told and not is_significant)}."
         ) + self._ratio_ranges(own, other)
 
@@ -109,7 +109,8 @@ class Sweep:
 
     @property
     def _judged(self) -> list[str]:
-        return ["favourable_rate", *["adverse_rate"] * self.subject.rules.judges_adverse_rate]
+        both = "favourable_rate", *["adverse_rate"] * self.subject.rules.judges_adverse_rate
+        return list(dict.fromkeys((self.keys[0], *both)))
 
     def _ratio_ranges(self, own: int, other: int) -> str:
         """At extreme cut-offs a gap in points must vanish, even while its ratio grows."""

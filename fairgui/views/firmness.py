@@ -71,12 +71,16 @@ def firmness(subject: Subject) -> View:
     lead = findings.tally(found)
     if disparities:
         worst = disparities[0]
+        undoing = firm.undoing(worst)
         lead = (
             f"The leading disparity is in the {worst.metric.name.lower()} of the "
             f"{group_name(worst.group)}, against the {group_name(worst.reference)}: the "
             f"{findings.who_is_worse_off(worst.group, worst.worse_off)}. "
-            f"{_undone(firm.undoing(worst))}"
+            f"{_undone(undoing)}"
         )
+        if undoing and worst.metric.test != "ppv":
+            side = "favourable" if undoing.group == worst.worse_off else "adverse"
+            lead += f" Each would become the {side} decision."
 
     def undo(gap: Gap) -> str:
         subject.progress.check()
@@ -90,9 +94,9 @@ def firmness(subject: Subject) -> View:
         if math.isnan(smallest):
             return "too few people"
         size = f"{figures.gap_size(abs(smallest))} points"
-        side, other = ("above", "below")[:: 1 if smallest > 0 else -1]
+        side = "above" if smallest > 0 else "below"
         if smallest * gap.difference.value < 0:
-            return f"none {other}\nand {size} {side}"
+            return f"too few people\nexcept for one {size} {side}"
         return f"{size}\n{side} the reference"
 
     others = [gap for gap in by_state[State.WITHIN_TOLERANCE] if firm.scenarios(gap)]
@@ -171,7 +175,8 @@ def _grid(
         note += " To be within tolerance, both the favourable and the adverse ratio must be."
     if any(map(firm.scenarios, listed)):
         note += (
-            f" With “{NOT_RECORDED}” is the gap if all such people were in one of the two groups. "
+            f" The last column is the gap if everyone “{NOT_RECORDED}” were in one of the two "
+            "groups. "
             "At the extremes, those with one result are in one group, and the rest in the other."
         )
     title += f" ({len(gaps):,})"

@@ -12,8 +12,8 @@ from fairgui.fairness.counts import JOINER
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.mitigation.catalogue import LEAVE_OUT, METHODS, UNCHANGED, method_of
 from fairgui.views.alternatives import (
+    aimed_gap_name,
     avoids_the_attribute,
-    gap_name,
     refusal_notices,
     rows_note,
     searched,
@@ -23,10 +23,10 @@ from fairgui.views.figures import counted, decimal, gap_size, percent
 from fairgui.views.frontier_words import (
     best_for_each,
     card,
-    has_wider_ratio,
     ratio_cell,
     search_lead,
     toggled,
+    wider_ratio,
 )
 from fairgui.views.gap_charts import points_axis
 from fairgui.views.subject import CannotApply, Dataset
@@ -128,7 +128,7 @@ def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Fi
     heights, gaps = zip(*places, strict=True)
     # From 0, gaps that are all wide would pile up in one corner.
     is_from_zero = min(gaps) < max(gaps) / 2
-    x = points_axis([*[0] * is_from_zero, *gaps], f"The {gap_name(plan)}, in points")
+    x = points_axis([*[0] * is_from_zero, *gaps], f"The {aimed_gap_name(plan)}, in points")
     span = [min(heights) - 0.005, max(heights) + 0.005]
     y = number_axis(span, "AUC") if measure == "auc" else percent_axis(span, "Accuracy")
     best = sorted(
@@ -172,22 +172,24 @@ def _grids(data: Dataset, tried: list[Point], affordable: list[Point]) -> list[G
     plan, is_mixed = data.plan, len({point.alternative.base for point in tried}) > 1
 
     def remarks(point: Point) -> str:
-        method = method_of(point.alternative.method)
+        method, wider = method_of(point.alternative.method), wider_ratio(data, point)
         said = [
             *["as it is"] * (method.key == UNCHANGED),
             *[f"against {base_name(plan, point.alternative.base)}"]
             * (bool(method.own_model) and is_mixed),
             *["collapsed to one decision"] * has_collapsed(point.fairness),
             *["randomised"] * method.is_lottery,
-            *["the ratio of decision rates gets worse"] * has_wider_ratio(data, point),
+            *[f"its {wider} ratio moves away from 1"] * bool(wider),
             *["estimated within the tolerance"] * point.is_within_tolerance(plan),
         ]
         return f"\n{', '.join(said)}" if said else ""
 
     def row(point: Point) -> list[str]:
+        gap = point.widest(plan)
+        assert gap is not None
         return [
             name_of(plan, point.alternative) + remarks(point),
-            gap_size(point.aimed_gap(plan)),
+            f"{gap_size(point.aimed_gap(plan))}\n{gap.metric.name.lower()}\n{gap.group}",
             ratio_cell(data, point),
             percent(point.accuracy),
             decimal(point.auc, 3),

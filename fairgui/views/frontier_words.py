@@ -13,11 +13,12 @@ from fairgui.mitigation.catalogue import UNCHANGED
 from fairgui.mitigation.trial import Alternative
 from fairgui.views.alternatives import (
     COLLAPSED,
+    aimed_gap_name,
     errors_overall,
-    gap_name,
     warnings_about,
 )
 from fairgui.views.change_phrases import (
+    both_rates,
     distance_from_one,
     farthest_ratio,
     ratio_course,
@@ -25,7 +26,7 @@ from fairgui.views.change_phrases import (
     widens,
     written_ratio,
 )
-from fairgui.views.figures import UNDEFINED, as_opening, counted, course, gap_size, percent
+from fairgui.views.figures import UNDEFINED, as_opening, counted, gap_size, percent
 from fairgui.views.findings import group_name
 from fairgui.views.subject import Dataset
 
@@ -46,8 +47,8 @@ def search_lead(data: Dataset, affordable: list[Point], avoiding: list[Point]) -
     unaided += ", unless the recorded scores use it." if is_opaque else "."
     is_mixed = len(found.starts) > 1
     each = ", each against the system that it starts from" * is_mixed
-    if wider := sum(has_wider_ratio(data, point) for point in affordable):
-        unaided += f" For {wider:,} of them, the ratio of decision rates gets worse all the same."
+    if wider := sum(bool(wider_ratio(data, point)) for point in affordable):
+        unaided += f" But {wider:,} of them would worsen a ratio of decision rates."
     if affordable and not is_mixed:
         ends = (
             gap_size(each.aimed_gap(plan))
@@ -56,15 +57,16 @@ def search_lead(data: Dataset, affordable: list[Point], avoiding: list[Point]) -
         left = " points, from ".join(ends)
         within = sum(point.is_within_tolerance(plan) for point in affordable)
         unaided += (
-            f" On validation rows, the narrowest gap left at that cost is {left}, and "
-            f"{within or 'none'} of them {'are' if within > 1 else 'is'} estimated to be within "
-            "the tolerance."
+            f" On validation rows, the best takes that {aimed_gap_name(plan)} to {left}, "
+            f"and {within or 'none'} of them {'are' if within > 1 else 'is'} estimated to be "
+            "within the tolerance."
         )
     chosen = f" Chosen: {'; '.join(name_of(plan, each) for each in plan.mitigation.chosen)}."
     return (
         f"Of {counted(tried, 'alternative')} tried{'' if found.is_complete else ' so far'}, "
-        f"{narrow} the {gap_name(plan)} for at most {gap_size(plan.mitigation.give_up)} points of "
-        f"accuracy{each}.{unaided * bool(affordable)}{chosen * bool(plan.mitigation.chosen)}"
+        f"{narrow} the {aimed_gap_name(plan)} for at most {gap_size(plan.mitigation.give_up)} "
+        f"points of accuracy{each}.{unaided * bool(affordable)}"
+        f"{chosen * bool(plan.mitigation.chosen)}"
     )
 
 
@@ -119,17 +121,8 @@ def _ratio(data: Dataset, point: Point) -> str:
 
 
 def _rates(data: Dataset, point: Point) -> str:
-    """A gap can narrow while both of its groups fare worse."""
-    if not (gaps := _decision_gaps(data, point)):
-        return ""
-    own, other = (
-        course(*(percent(getattr(gap, side).value) for gap in gaps))
-        for side in ("rate", "reference_rate")
-    )
-    return (
-        f"The share with the favourable decision {own} in the {group_name(gaps[0].group)}, and "
-        f"{other} in the {group_name(gaps[0].reference)}."
-    )
+    gaps = _decision_gaps(data, point)
+    return f"The share with the favourable decision {both_rates(gaps)}." if gaps else ""
 
 
 def ratio_cell(data: Dataset, point: Point) -> str:
@@ -140,12 +133,15 @@ def ratio_cell(data: Dataset, point: Point) -> str:
     if not ratios:
         return UNDEFINED
     name, [value], group = max(ratios, key=lambda each: distance_from_one(each[1][0]))
-    return f"{written_ratio(data, value)}\n{name}, {group}"
+    return f"{written_ratio(data, value)}\n{name} rate\n{group}"
 
 
-def has_wider_ratio(data: Dataset, point: Point) -> bool:
-    gaps = _decision_gaps(data, point)
-    return bool(gaps) and widens(farthest_ratio(data, gaps)[1])
+def wider_ratio(data: Dataset, point: Point) -> str:
+    """The name of the ratio that ends up farthest from 1, if it has moved away from 1."""
+    if not (gaps := _decision_gaps(data, point)):
+        return ""
+    name, ends = farthest_ratio(data, gaps)
+    return name * widens(ends)
 
 
 def card(data: Dataset, point: Point) -> Finding:

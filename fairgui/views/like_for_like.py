@@ -31,8 +31,8 @@ from fairgui.views.subject import CannotApply, Subject
 _DISPARITY = Badge("Disparity, like for like", "disparity")
 _OTHER = Badge("Like for like", "not_assessable")
 _SINGLY = (
-    "Only single attributes are compared like for like, and not their intersections. The nearest "
-    "thing is to compare within one of the two attributes as well."
+    "Intersections are not compared like for like. To compare by one attribute among people who "
+    "share another, such as by race among women, add the other to the columns to compare within."
 )
 
 

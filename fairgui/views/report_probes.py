@@ -49,7 +49,14 @@ def scores(draft: Draft) -> Iterator[Block]:
 
 def like_for_like(draft: Draft) -> Iterator[Block]:
     def views(subject: Subject) -> Iterator[View]:
-        labels = list(draft.options("like", subject))[:_MOST_GAPS] or [""]
+        every = list(draft.options("like", subject))
+        # Each attribute gets its turn before any has a second.
+        firsts = (
+            next((label for label in every if label.startswith(f"{name}: ")), "")
+            for name in subject.plan.attributes
+        )
+        wanted = list(dict.fromkeys(filter(None, (*every[:1], *firsts, *every))))[:_MOST_GAPS]
+        labels = [label for label in every if label in wanted] or [""]
         for label in labels:
             view = draft.view("like", subject, label, or_why_not=True)
             # The tables of every gap come once, after the last.

@@ -111,7 +111,7 @@ def shortfall_grid(breakdown: Breakdown, rules: Rules) -> Grid:
 
 
 def _intervals_figure(gaps: Sequence[Gap], total: int, rules: Rules) -> Figure:
-    y = row_axis([f"{gap.group} against {gap.reference}\n{gap.metric.name}" for gap in gaps])
+    y = row_axis([f"{gap.metric.name} of {gap.group} against {gap.reference}" for gap in gaps])
     estimates = [estimate for gap in gaps for estimate in (gap.difference, gap.bootstrap)]
     x = points_axis([0, *(end for estimate in estimates for end in (estimate.low, estimate.high))])
     marks: list[Mark] = [zero_line(y)]
@@ -123,7 +123,8 @@ def _intervals_figure(gaps: Sequence[Gap], total: int, rules: Rules) -> Figure:
             marks += dot_with_interval(gap.bootstrap, x, -0.16 - row, float, "series1", "square")
     if rules.draws:
         legend.append(Key("Bootstrap interval", "series1"))
-    note = f"The first {len(gaps)} of {total:,} tests, worst first." if total > len(gaps) else ""
+    note = f"The first {len(gaps)} of {total:,} tests. " * (total > len(gaps))
+    note += "Disparities come first, and then the gaps that touch most people." * (total > 1)
     title = "Differences, with 95% intervals"
     return Figure(title, [Chart(x, y, marks, striped=True)], rows_height(y, 24), legend, note)
 

@@ -141,8 +141,9 @@ def each_stratum_grid(subject: Subject, within: Within) -> Grid:
         )
     ]
     note = (
-        f"A value is listed if {_FEWEST_TO_NAME} people have it, from both groups. p is adjusted "
-        "for their number. Several values together can be significant, though none is alone."
+        f"A value is listed if both groups have it, and {_FEWEST_TO_NAME} people in all. p is "
+        "adjusted for their number. Several values together can be significant, "
+        "though none is alone."
     )
     note += f" These are the largest of {len(within.strata):,}." * (len(shown) < len(within.strata))
     header = [strata.name, pooled.group, str(pooled.reference), "Difference", "Adjusted p"]

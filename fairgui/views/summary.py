@@ -21,7 +21,8 @@ STATES_EXPLAINED = (
     "Disparity: the gap is beyond the tolerance, and significant after allowing for the number of "
     "comparisons made.",
     "Within tolerance: the gap's whole 95% interval lies within the tolerance.",
-    "Inconclusive: the data cannot place the gap on either side. It is not evidence of no gap.",
+    "Inconclusive: the data cannot place the gap on either side, once the number of comparisons is "
+    "allowed for. It is not evidence of no gap.",
     "Not assessable: a rate has nobody to be worked out from, or there is nothing to compare.",
 )
 

@@ -333,7 +333,8 @@ def test_labels_that_overlap_get_a_note_but_a_negation_does_not():
     text = found["Some labels of team overlap"].text
     assert text.startswith("“HISPANIC” is also in “White [Hispanic]”. They are")
     results = checked(data, replace(PLAN, protected=(Attribute("team"),)))
-    assert found["Some labels of team overlap"] in about_the_rows(Dataset(results, Progress()))
+    [early] = about_the_rows(Dataset(results, Progress()))
+    assert early.text.startswith(text) and early.text.endswith("on the Groups page.")
 
 
 def test_a_number_is_at_least_as_strong_a_proxy_as_its_plain_auc():

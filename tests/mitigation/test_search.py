@@ -642,7 +642,7 @@ def test_what_a_stand_in_can_reach_is_kept_apart_from_what_recorded_scores_can()
     plan = replace(on_scores(), training=Training(("logistic",), analyses=(), folds=2))
     results = run_audit(data, replace(plan, mitigation=replace(plan.mitigation, give_up=0.5)))
     text, affordable = text_of(results, "frontier"), results.frontier.affordable(results.plan)
-    assert "narrowest gap left" not in text
+    assert "the best takes" not in text
     for key, name in (("risk", "risk"), ("logistic", "Logistic regression")):
         gaps = [p.gap("favourable_rate", "group") for p in affordable if p.alternative.base == key]
         narrowest = row_of(text, name)[1]
@@ -682,3 +682,16 @@ def test_a_card_gives_both_groups_rates_since_both_may_fare_worse(searched, data
     card = text_of(searched, "frontier", "accuracy", key_of(point.alternative))
     for sex in ("Female", "Male"):
         assert f"from {was[sex]:.1%} to {now[sex]:.1%} in the {sex} group" in card
+
+
+def test_the_searchs_own_measure_is_given_on_the_test_rows_where_it_is_another_gap(searched, data):
+    system, base = searched.alternatives[4], searched.system("logistic")
+    rows = base.sides.of_row < 2
+    truth = (data.outcome[rows] == "yes").astype(int)
+    measures = fairlearn.demographic_parity_difference, fairlearn.equalized_odds_difference
+    was, now = (
+        max(m(truth, each.sides.of_row[rows], sensitive_features=data.sex[rows]) for m in measures)
+        for each in (base, system)
+    )
+    said = f"worst gap by sex. On the test rows that goes from {100 * was:.1f} to {100 * now:.1f}"
+    assert said in text_of(searched, "change", system.key)

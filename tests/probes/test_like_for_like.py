@@ -176,6 +176,8 @@ def test_cook_countys_findings_say_where_the_state_or_significance_turns(public_
     assert "65 or more against 25 to 44, which " in tally.text
     pockets = [p for each in probing_of(results).within_strata() for p in each.pockets]
     assert f"finds {len(pockets)} disparities. The surest is against the “Under 25”" in tally.text
+    report = pdf_text(report_pdf(results, Progress()))
+    assert all(f"Like for like, by {name}: " in report for name in plan.attributes)
     first, text = next(iter(told.items()))
     assert first == "race: White against Black" and "but like for like it is not" in text
     pocket = told["race: White worse off where offense_category is “Narcotics”"]

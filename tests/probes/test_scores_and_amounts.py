@@ -54,7 +54,7 @@ def test_compas_aucs_and_base_rates(public_data):
     text = text_of(results, "scores", "decile_score")
     assert "Base rates differ: 51.4% of the African-American group" in text
     assert (
-        "against the Caucasian group, is clearly higher at all of them." in text
+        "group's adverse rate is clearly higher at all of the 9 cut-offs tried." in text
         and "805 of 1,795" in text
     )
     data = pd.read_csv(public_data("compas_7214.csv.gz"))

@@ -267,5 +267,7 @@ def test_findings_say_what_becomes_of_a_disparity_without_its_attribute():
         for each in (full, blind)
     )
     said = f"Without sex, the gap in adverse rate goes from −{was:.1f} to −{now:.1f} points"
-    assert said in str(report_of(results).sections[0].blocks)
+    first_page = str(report_of(results).sections[0].blocks)
+    men = (each.sides.of_row[rows & (data.sex == "Male")].mean() for each in (full, blind))
+    assert said in first_page and "from {:.1%} to {:.1%} in the Male".format(*men) in first_page
     assert "Gaps in adverse rate without each attribute" in text_of(results, "ablation", "logistic")
