@@ -10,6 +10,7 @@ from typing import Literal
 from PySide6.QtCore import QEvent, QStandardPaths, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
+from shiboken6 import isValid
 
 from fairgui.core.errors import UserError, quoted
 from fairgui.gui.guide import TermLinks, words_on
@@ -160,7 +161,9 @@ def _file_dialog(parent: QWidget, title: str, start: Path, kinds: str = "") -> Q
 
 def _chosen(dialog: QFileDialog, purpose: str) -> Path | None:
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
+    # It has gone already if another audit has meanwhile replaced the page that opened it.
+    if isValid(dialog):
+        dialog.deleteLater()
     if chosen:
         settings().setValue(f"folder/{purpose}", str(chosen.parent))
     return chosen

@@ -6,8 +6,9 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QMessageBox
 
+from fairgui.audit.examples import EXAMPLES
 from fairgui.document.blocks import Grid, Lead, Paragraph, View
 from fairgui.gui import system_libraries
 from fairgui.gui.tables import GridView
@@ -245,3 +246,13 @@ def test_a_long_table_keeps_its_place_while_rows_arrive(qtbot):
     qtbot.wait(50)
     [table] = [each for each in content.findChildren(GridView) if each.isVisible()]
     assert (len(table.grid.rows), table.rowAt(0)) == (91, 40)
+
+
+def test_a_file_dialog_whose_audit_is_replaced_meanwhile_counts_as_cancelled(user):
+    user.click("Hiring")
+    user.view()
+    old, save = user.session, user.find("Save view…")
+    user.window.desk.open_example(EXAMPLES[1])
+    # The dialog stays open until the other audit arrives.
+    save.clicked.emit()
+    assert user.session is not old and not user.visible(QFileDialog)
