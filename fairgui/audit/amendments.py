@@ -22,6 +22,8 @@ _RULES = {
 }
 _NAMING_GROUPS = ("Reference for", "Groups of")
 NONE = "none"
+# Where making no choice still has an effect.
+_UNSET = {"Reference for": "the default group", "Rows kept": "all"}
 
 
 class Amendment(Choice, frozen=True):
@@ -36,7 +38,8 @@ class Amendment(Choice, frozen=True):
         texts = [self.before, self.after]
         if any(map(table.is_private, self.columns)):
             texts = [text if text == NONE else "not printed" for text in texts]
-        return [self.when, self.what, *texts]
+        unset = next((said for start, said in _UNSET.items() if self.what.startswith(start)), NONE)
+        return [self.when, self.what, *(unset if text == NONE else text for text in texts)]
 
 
 def amendments(old: tuple[Plan, Table], new: tuple[Plan, Table]) -> tuple[Amendment, ...]:

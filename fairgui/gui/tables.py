@@ -2,7 +2,14 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    Qt,
+    QTimer,
+)
 from PySide6.QtGui import QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
@@ -139,7 +146,10 @@ class GridView(QTableView):
             room = QRect(0, 0, width - 2 * _PADDING, 500)
             wrapped = text.boundingRect(room, Qt.TextFlag.TextWordWrap, self.grid.header[column])
             header_height = max(header_height, wrapped.height() + 10)
-        self.horizontalHeader().setFixedHeight(header_height)
+        if header_height != self.horizontalHeader().maximumHeight():
+            self.horizontalHeader().setFixedHeight(header_height)
+            # Qt may be laying the table out now, and would leave the rows where they were.
+            QTimer.singleShot(0, self, self.updateGeometries)
         if self._fits_rows:
             rows = len(self.grid.rows) if len(self.grid.rows) <= _MOST_ROWS_UNSCROLLED else 10
             bar = self.horizontalScrollBar().sizeHint().height() if spare < 0 else 0

@@ -13,7 +13,7 @@ from fairgui.fairness.metrics import opportunity_metric
 from fairgui.fairness.results import Gap, leading_decision_rate, worst_first
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views import figures, findings
-from fairgui.views.change_phrases import both_rates
+from fairgui.views.change_phrases import both_rates, ratio_course
 from fairgui.views.gap_charts import largest, points_axis
 from fairgui.views.subject import CannotApply, Subject, finished
 from fairgui.views.terms import repeats_notice
@@ -59,7 +59,11 @@ def without_its_attribute(subject: Subject, gap: Gap) -> str:
         return ""
     after = _same_gap(alone, gap)
     text = f"{alone.name}, the gap in {gap.metric.name.lower()} {_course(gap, after)}"
-    return f"{text} That rate {both_rates((gap, after))}."
+    text += f" That rate {both_rates((gap, after))}."
+    if gap.metric.is_decision_rate:
+        text += f" Their ratio {ratio_course(subject, [gap.ratio.value, after.ratio.value])}."
+    is_left = gap.test in alone.fairness.breakdowns[gap.attribute].disparate_tests
+    return text + " It is still a disparity." * is_left
 
 
 def _lead(subject: Subject, blind: System) -> str:

@@ -88,7 +88,7 @@ def warnings_about(results: Results, alternative: Alternative) -> list[str]:
         )
     if method.learns_from_groups and avoids_the_attribute(results, alternative):
         used = in_words(plan.attributes if method.takes_all else plan.target)
-        said.append(f"It uses each person's {used} while it learns, but not when it decides.")
+        said.append(f"The method uses each person's {used} to learn, but not to decide.")
     if method.is_lottery:
         said.append(
             f"It is randomised (seed {plan.seed}): two identical people can get different "

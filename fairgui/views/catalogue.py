@@ -294,6 +294,17 @@ def show(results: Results, choice: ViewChoice, progress: Progress) -> Shown:
         # Beside a vendor's scores, a model's explanation could be taken for the vendor's.
         if kind.step == "Explain" and any(each.is_recorded for each in results.systems):
             view = replace(view, blocks=[view.blocks[0], Notice(STAND_IN), *view.blocks[1:]])
+        if (
+            system
+            and system.is_recorded
+            and results.plan.splits_the_amount
+            and kind.key != "summary"
+        ):
+            halves = Notice(
+                f"A rate here is the share of people whose “{system.name}” is above or below the "
+                "median. It is not the amount itself."
+            )
+            view = replace(view, blocks=[view.blocks[0], halves, *view.blocks[1:]])
         return Shown(view, choice, options)
     except (CannotApply, UserError) as reason:
         title = kind.tab if kind else choice.view

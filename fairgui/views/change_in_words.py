@@ -125,7 +125,7 @@ def _as_the_search_measures(data: Dataset, found: Comparison, headline: Change) 
     sizes = course(*(gap_size(abs(gap.difference.value)) for gap in (was, now)))
     return (
         f"The search went by another measure, the {aimed_gap_name(plan)}. On the test rows that "
-        f"{sizes} points, and ends up in {gap_name(now)}."
+        f"{sizes} points. What is left is in {gap_name(now)}."
     )
 
 
@@ -140,8 +140,8 @@ def _due_to_the_cutoff(data: Dataset, found: Comparison, change: Change, moved: 
     ratios = f" But its ratio of {name} rates would be {other}, against this alternative's {own}."
     part = f"by {gap_size(anyway)} of those {gap_size(narrowed)} points"
     return (
-        f"Just moving the cut-off of {found.base.name}, to favour as many people, narrows that gap "
-        f"{part if anyway < narrowed else 'at least as much'}."
+        f"Just moving the cut-off of {found.base.name}, until it favours as many people as the "
+        f"alternative, narrows that gap {part if anyway < narrowed else 'at least as much'}."
     ) + ratios * bool(ends and widens(ends))
 
 

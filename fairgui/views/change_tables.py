@@ -127,7 +127,8 @@ def _gaps_grid(data: Dataset, title: str, changes: Sequence[Change], note: str) 
     if any(c.size.low < -abs(c.before.difference.value) for c in changes):
         note += " An interval can reach past the size of a gap, since that is uncertain too."
     if any(_is_unproven(finding) for change in changes for finding in change.findings):
-        note += f"{_BEYOND}\N{NO-BREAK SPACE}Estimated beyond the tolerance, but not significant."
+        note += f"{_BEYOND}\N{NO-BREAK SPACE}Estimated beyond the tolerance, but not "
+        note += "significant once the number of comparisons is allowed for."
     header = ["Group", "Rate", "Before", "After", "Change in size"]
     return Grid(title, header, rows, small_note(rows, note), word_columns=2)
 

@@ -161,7 +161,7 @@ def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Fi
     note += " The axis of gaps does not start at 0." * (not is_from_zero)
     if hidden := len(tried) - len(shown):
         note += (
-            f" It leaves off {counted(hidden, 'alternative')} for losing far more accuracy, or "
+            f" The chart omits {counted(hidden, 'alternative')} for losing far more accuracy, or "
             "giving nearly everyone one decision."
         )
     title = f"{'AUC' if measure == 'auc' else 'Accuracy'} against the gap"

@@ -112,8 +112,7 @@ def _grid(subject: Subject, part: Breakdown, profile: ScoreProfile) -> Grid:
         standardised = figures.with_interval(gap.standardised, figures.standardised)
         auc = figures.with_interval(profile.aucs[at], partial(figures.decimal, digits=3))
         if profile.aucs[at].defined:
-            rarer = int(profile.bars.people[:, at, :2].sum(axis=0).min())
-            auc = marked_cell(auc, rarer)
+            auc = marked_cell(auc, _rarer_outcome(profile, at))
         rows.append(
             [
                 marked(lines.names[at], own.people),
@@ -125,6 +124,11 @@ def _grid(subject: Subject, part: Breakdown, profile: ScoreProfile) -> Grid:
         )
     header = ["Group", "People", "Mean score", "Standardised difference", *["AUC"] * has_auc]
     return Grid(f"Scores by {part.name}", header, rows, small_note(rows, "With 95% intervals."))
+
+
+def _rarer_outcome(profile: ScoreProfile, group: int) -> int:
+    """How well a score ranks a group rests on these few, however large the group is."""
+    return int(profile.bars.people[:, group, :2].sum(axis=0).min())
 
 
 def _outcome_rates(bands: Bands, group: int) -> list[Rate]:
@@ -142,7 +146,7 @@ def _ranking(subject: Subject, lines: GroupLines, profile: ScoreProfile) -> Figu
     # Many lines that zigzag by chance would hide those that say something.
     fewest = SMALL_GROUP if len(shown) > 2 else _FEWEST_IN_A_BAND
     for group in shown:
-        if curve := profile.curves[group]:
+        if (curve := profile.curves[group]) and _rarer_outcome(profile, group) >= SMALL_GROUP:
             curves += lines.line(group, curve.fpr.tolist(), curve.tpr.tolist())
         solid = [
             rate if rate.denominator >= fewest else Rate() for rate in _outcome_rates(bands, group)
@@ -157,12 +161,13 @@ def _ranking(subject: Subject, lines: GroupLines, profile: ScoreProfile) -> Figu
         ),
         Chart(
             score_axis(scale, recorded, "Score"),
-            percent_axis(title="Positive outcomes"),
+            percent_axis(),
             calibration,
-            "Calibration",
+            "Calibration: positive outcomes",
         ),
     ]
     note = (
+        f"A curve needs {SMALL_GROUP} people with each outcome. "
         f"Calibration gives the share who {subject.phrases.positive_outcome}, with its 95% "
         f"interval, where a group has {fewest} people in the band.{lines.note}"
     )

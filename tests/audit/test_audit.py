@@ -12,7 +12,7 @@ from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute
 from fairgui.fairness.results import findings_in
 from fairgui.fairness.rules import Rules, State
-from tests.helpers import cases, decision_plan, run_audit, table_of, training_plan
+from tests.helpers import cases, decision_plan, run_audit, selections, table_of, training_plan
 
 
 def test_a_plan_comes_back_from_its_file_unchanged(tmp_path):
@@ -86,3 +86,10 @@ def test_each_example_shows_its_planted_gap_and_no_other(key, planted):
             "Female × Coastal",
             "Male × Coastal",
         }
+
+
+def test_the_record_of_changes_does_not_say_that_there_was_no_reference():
+    data = selections({"Alpha": (30, 60), "Beta": (10, 40)})
+    results = run_audit(data, decision_plan("Beta")).following(run_audit(data, decision_plan()))
+    [change] = results.history
+    assert change.cells(results.table)[-2:] == ["the default group", "Beta"]

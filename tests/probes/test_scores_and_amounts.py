@@ -12,12 +12,14 @@ from fairgui.audit.amounts import amount_gaps
 from fairgui.audit.mitigation_plan import Mitigation
 from fairgui.audit.plan import Plan
 from fairgui.audit.probes_plan import Amount, Probes
+from fairgui.audit.report_plan import ViewChoice
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute, Labels, Scores
 from fairgui.mitigation.trial import Alternative
 from fairgui.probes.amounts import contrast, spread
 from fairgui.probes.scores import auc_interval
+from fairgui.views.catalogue import show
 from tests.helpers import OUTCOME, applications, probing_of, run_audit, text_of
 
 
@@ -169,3 +171,13 @@ def test_the_same_score_is_compared_as_a_regression_on_each_score_would():
     fit = smf.ols("had ~ group + C(risk)", data.assign(had=1 * had)).fit()
     text = text_of(run_audit(data, plan), "scores", "risk")
     assert f"in points, by {100 * fit.params['group[T.Jade]']:+.1f} (+" in text
+
+
+def test_a_group_with_few_of_one_outcome_has_no_roc_curve():
+    data = applications()
+    assert (data.race == "Slate").sum() >= 30 > (data[data.race == "Slate"].outcome == "yes").sum()
+    results = run_audit(data, scoring(Scores("score", 50), protected=(Attribute("race"),)))
+    blocks = show(results, ViewChoice("scores", "score"), Progress()).view.blocks
+    [figure] = [block for block in blocks if getattr(block, "title", "").startswith("Ranking")]
+    drawn = {mark.colour for mark in figure.charts[0].marks}
+    assert [key.label for key in figure.legend if key.colour in drawn] == ["Amber", "Jade"]

@@ -269,5 +269,11 @@ def test_findings_say_what_becomes_of_a_disparity_without_its_attribute():
     said = f"Without sex, the gap in adverse rate goes from −{was:.1f} to −{now:.1f} points"
     first_page = str(report_of(results).sections[0].blocks)
     men = (each.sides.of_row[rows & (data.sex == "Male")].mean() for each in (full, blind))
+    ratios = (
+        each.sides.of_row[rows & (data.sex == "Female")].mean()
+        / each.sides.of_row[rows & (data.sex == "Male")].mean()
+        for each in (full, blind)
+    )
+    assert "Their ratio goes from {:.2f} to {:.2f}.".format(*ratios) in first_page
     assert said in first_page and "from {:.1%} to {:.1%} in the Male".format(*men) in first_page
     assert "Gaps in adverse rate without each attribute" in text_of(results, "ablation", "logistic")
