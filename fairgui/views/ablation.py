@@ -58,10 +58,11 @@ def without_its_attribute(subject: Subject, gap: Gap) -> str:
     if not alone or gap.reference != alone.fairness.breakdowns[gap.attribute].reference:
         return ""
     after = _same_gap(alone, gap)
-    text = f"{alone.name}, the gap in {gap.metric.name.lower()} {_course(gap, after)}"
-    text += f" That rate {both_rates((gap, after))}."
+    text = f"{alone.name}, the {gap.metric.name.lower()} {both_rates((gap, after))}."
     if gap.metric.is_decision_rate:
         text += f" Their ratio {ratio_course(subject, [gap.ratio.value, after.ratio.value])}."
+    else:
+        text += f" The gap {_course(gap, after)}"
     is_left = gap.test in alone.fairness.breakdowns[gap.attribute].disparate_tests
     return text + " It is still a disparity." * is_left
 

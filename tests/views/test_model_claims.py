@@ -261,12 +261,8 @@ def test_findings_say_what_becomes_of_a_disparity_without_its_attribute():
     results = run_audit(data, training_plan(("logistic",)))
     full, blind = results.systems[0], results.systems[0].model.ablation[("sex",)]
     rows = full.sides.of_row < 2
-    was, now = (
-        100
-        * pd.Series(each.sides.of_row[rows]).groupby(data.sex[rows].to_numpy()).mean().diff().Male
-        for each in (full, blind)
-    )
-    said = f"Without sex, the gap in adverse rate goes from −{was:.1f} to −{now:.1f} points"
+    women = (each.sides.of_row[rows & (data.sex == "Female")].mean() for each in (full, blind))
+    said = "Without sex, the adverse rate goes from {:.1%} to {:.1%} in the Female".format(*women)
     first_page = str(report_of(results).sections[0].blocks)
     men = (each.sides.of_row[rows & (data.sex == "Male")].mean() for each in (full, blind))
     ratios = (
