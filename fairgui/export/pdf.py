@@ -7,6 +7,7 @@ from functools import partial
 from reportlab.lib.pagesizes import A4, LETTER
 from reportlab.platypus import (
     BaseDocTemplate,
+    CondPageBreak,
     Flowable,
     Frame,
     HRFlowable,
@@ -28,6 +29,8 @@ PAPERS = {"a4": A4, "letter": LETTER}
 MARGIN = 54.0
 
 _COVER_BAND = 330.0
+# A page with this share of its height still free holds only what spilt over from the last.
+_AS_GOOD_AS_NEW = 0.55
 _ABOVE_AND_BELOW, _CONTENTS_TITLE = 116.0, 40.0
 
 
@@ -61,8 +64,10 @@ def _story(document: Document, width: float, progress: Progress) -> list[Flowabl
     contents: list[ContentsEntry] = []
     for number, section in enumerate(document.sections, start=1):
         progress.check()
-        if section.starts_page or (number == 1 and document.cover):
+        if number == 1 and (document.cover or section.starts_page):
             body.append(PageBreak())
+        elif section.starts_page:
+            body.append(CondPageBreak(_AS_GOOD_AS_NEW * PAPERS[document.paper][1]))
         headings = [b.text for b in section.blocks if isinstance(b, Heading) and b.level == 1]
         start = Landmark(section.title, 0, str(number), width)
         start.spaceBefore = 20

@@ -12,7 +12,7 @@ from fairgui.export.pdf_tables import table
 from fairgui.export.pdf_text import ink, paragraph, style
 
 _BODY = 9.6
-_SHORT_TABLE, _SHORT_LIST = 10, 5
+_SHORT_TABLE, _SHORT_LIST = 12, 5
 
 
 def flow(
@@ -36,7 +36,7 @@ def flow(
         ):
             waiting += parts
             continue
-        if isinstance(block, blocks.Grid) and len(block.rows) > _SHORT_TABLE:
+        if isinstance(block, blocks.Grid) and _lines_in(block) > _SHORT_TABLE:
             yield from (CondPageBreak(120 + 35 * len(waiting)), *waiting, *parts)
         elif isinstance(block, blocks.Bullets) and len(parts) > _SHORT_LIST:
             yield from (KeepTogether([*waiting, *parts[:1]]), *parts[1:])
@@ -44,6 +44,10 @@ def flow(
             yield KeepTogether([*waiting, *parts])
         waiting = []
     yield from waiting
+
+
+def _lines_in(grid: blocks.Grid) -> int:
+    return sum(1 + max(str(cell).count("\n") for cell in row) for row in grid.rows)
 
 
 def _parts(block: blocks.Block, width: float) -> list[Flowable]:
@@ -68,7 +72,7 @@ def _parts(block: blocks.Block, width: float) -> list[Flowable]:
         case blocks.Facts():
             return [facts(block, width)] if block.pairs else []
         case blocks.Grid():
-            return [table(block, width), *_note(block.note)] if block.rows else []
+            return [table(block, width, _note(block.note))] if block.rows else []
         case blocks.Figure():
             title = paragraph(block.title, style(9.5, role="bold", spaceBefore=8, spaceAfter=2))
             return [title, FigureDrawing(FigureLayout(block, width)), *_note(block.note)]

@@ -40,8 +40,11 @@ class _ShortLines(Flowable):
             top -= 1.2 * size
 
 
-def table(grid: Grid, width: float) -> LongTable:
-    """The title and header are rows of the table, so that they repeat on every page."""
+def table(grid: Grid, width: float, note: list[Flowable]) -> LongTable:
+    """The title and header are rows, so that they repeat on every page.
+
+    The note is a row too, so that it never gets a page to itself.
+    """
     body = [[_lines(cell) for cell in row] for row in grid.rows]
     widths = _column_widths(grid, body, width)
     header: list[list[_Line]] = [[(name, 7.8, "muted", "bold")] for name in grid.header]
@@ -52,7 +55,8 @@ def table(grid: Grid, width: float) -> LongTable:
         ]
         for row in (header, *body)
     ]
-    title = [paragraph(grid.title, style(9.5, role="bold")), *[""] * (len(widths) - 1)]
+    spanned = [""] * (len(widths) - 1)
+    title = [paragraph(grid.title, style(9.5, role="bold")), *spanned]
     commands = [
         ("FONT", (0, 0), (-1, -1), "regular"),
         ("SPAN", (0, 0), (-1, 0)),
@@ -64,14 +68,15 @@ def table(grid: Grid, width: float) -> LongTable:
         ("TOPPADDING", (0, 0), (-1, -1), 2.5),
         ("BOTTOMPADDING", (0, 0), (-1, -1), 3),
         ("BACKGROUND", (0, 1), (-1, 1), ink("panel")),
-        ("LINEBELOW", (0, 1), (-1, -1), 0.4, ink("rule")),
+        ("LINEBELOW", (0, 1), (-1, len(rows)), 0.4, ink("rule")),
+        *[("SPAN", (0, -1), (-1, -1)), ("LEFTPADDING", (0, -1), (0, -1), 0)] * bool(note),
     ]
     return LongTable(
-        [title, *rows],
+        [title, *rows, *[[note, *spanned]] * bool(note)],
         widths,
         style=commands,
         repeatRows=2,
-        rowSplitRange=(3, -2),
+        rowSplitRange=(3, -2 - bool(note)),
         spaceBefore=7,
         spaceAfter=3,
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from fairgui.fairness.metrics import PositiveIs, opportunity_metric
-from fairgui.fairness.results import Breakdown, Gap
+from fairgui.fairness.results import Breakdown, Gap, leading_decision_rate
 from fairgui.fairness.rules import SMALL_GROUP, Rules
 from fairgui.fairness.significance import people_to_detect, people_to_narrow, people_to_stay_beyond
 
@@ -41,6 +41,17 @@ def parity(breakdown: Breakdown, positive_is: PositiveIs) -> list[Parity]:
     ]
     opportunity = breakdown.gaps_in(opportunity_metric(positive_is))
     return [Parity(*row) for row in zip(favourable, opportunity, odds, strict=True)]
+
+
+def gap_rates(breakdowns: list[Breakdown]) -> list[str]:
+    """`GAP_RATES`, with the decision rate that their findings lead with."""
+    return [leading_decision_rate(breakdowns), *GAP_RATES[1:]]
+
+
+def as_led(breakdown: Breakdown, gap: Gap) -> Gap:
+    """A gap in decision rates, with the sign that the findings give it. Others stay as they are."""
+    led = breakdown.gaps_in(leading_decision_rate([breakdown]))
+    return next((each for each in led if each.test == gap.test), gap)
 
 
 def is_solid(gap: Gap) -> bool:

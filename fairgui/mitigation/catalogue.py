@@ -74,7 +74,7 @@ METHODS = (
     Method(
         "reweigh",
         "Reweighing",
-        "Training rows are weighted so that group and outcome are independent.",
+        "The model is fitted again, with rows weighted so that every group has the same outcomes.",
         reweigh,
         {"": "{:.0%}"},
         (0.5, 1),
@@ -89,8 +89,7 @@ METHODS = (
     Method(
         "fair_tree",
         "Fair tree",
-        "A tree whose splits trade accuracy against strong demographic parity, by the fairness "
-        "weight θ.",
+        "A new tree of yes-or-no questions, which avoids those that set the groups' scores apart.",
         partial(_fair_trees, *FAIR_TREE),
         _THETA,
         (0, 0.2, 0.4, 0.5, 0.6, 0.7, 0.8, 1),
@@ -100,8 +99,7 @@ METHODS = (
     Method(
         "fair_forest",
         "Fair forest",
-        "The average of many trees whose splits, and then leaves, trade accuracy against "
-        "strong demographic parity.",
+        "The average of many new trees, which avoid questions that set the groups' scores apart.",
         partial(_fair_trees, *FAIR_FOREST),
         _THETA,
         (*(step / 20 for step in range(13)), 0.7, 0.8, 1),
@@ -111,7 +109,7 @@ METHODS = (
     Method(
         "adversarial",
         "Adversarial debiasing",
-        "Boosted trees learn to hide the group from an adversary that sees their scores.",
+        "A new XGBoost model, penalised as it learns if the group can be guessed from its scores.",
         adversary.debias,
         {
             adversary.PARITY: "for parity, strength {:g}",

@@ -1,6 +1,6 @@
 """What changes when a model is retrained without protected attributes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from fairgui.audit.results import MEASURES, System
 from fairgui.core.errors import in_words, quoted
@@ -8,9 +8,9 @@ from fairgui.document.axes import row_axis, rows_height, zero_line
 from fairgui.document.blocks import Block, Figure, Grid, Lead, Notice, Paragraph, View
 from fairgui.document.charts import Chart, Key, Mark, Points, Shape
 from fairgui.document.palette import series
-from fairgui.fairness.measures import GAP_RATES, worst_gap
+from fairgui.fairness.measures import GAP_RATES, gap_rates, worst_gap
 from fairgui.fairness.metrics import opportunity_metric
-from fairgui.fairness.results import Gap, leading_decision_rate, worst_first
+from fairgui.fairness.results import Gap, findings_in, worst_first
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views import figures, findings
 from fairgui.views.change_phrases import both_rates, ratio_course
@@ -25,9 +25,10 @@ def ablation(subject: Subject) -> View:
     if not ablated:
         raise CannotApply("No protected attribute is an input, so there is nothing to remove.")
     without_all = list(ablated.values())[-1]
+    lead, *others = *filter(None, _by_attribute(subject)), _without_any(subject, without_all)
     blocks: list[Block] = [
-        Lead(_lead(subject, without_all)),
-        *_by_attribute(subject),
+        Lead(lead),
+        *map(Paragraph, others),
         *repeats_notice(model),
         *_proxies_notice(subject),
         _performance_grid(subject.system, list(ablated.values())),
@@ -49,7 +50,7 @@ def ablation(subject: Subject) -> View:
 
 
 def _rates(subject: Subject) -> list[str]:
-    return [leading_decision_rate(subject.system.fairness.attributes), *GAP_RATES[1:]]
+    return gap_rates(subject.system.fairness.attributes)
 
 
 def without_its_attribute(subject: Subject, gap: Gap) -> str:
@@ -67,7 +68,7 @@ def without_its_attribute(subject: Subject, gap: Gap) -> str:
     return text + " It is still a disparity." * is_left
 
 
-def _lead(subject: Subject, blind: System) -> str:
+def _without_any(subject: Subject, blind: System) -> str:
     before, after = (figures.decimal(s.performance["auc"], 3) for s in (subject.system, blind))
     text = f"{blind.name}, AUC goes from {before} to {after}."
     parts, key = subject.system.fairness.attributes, opportunity_metric(subject.plan.positive_is)
@@ -96,16 +97,14 @@ def _lead(subject: Subject, blind: System) -> str:
     return text
 
 
-def _by_attribute(subject: Subject) -> list[Paragraph]:
-    """The lead follows one gap, but each attribute with a disparity needs its answer."""
-    said = []
-    for part in subject.system.fairness.attributes:
-        disparities = (gap for gap in part.findings if gap.state == State.DISPARITY)
-        gap = next((gap for gap in disparities if gap.reference == part.reference), None)
-        if gap and (text := without_its_attribute(subject, gap)):
-            said.append(text)
-    text = f"This is what becomes of each attribute's leading disparity. {' '.join(said)}"
-    return [Paragraph(text)] * bool(said)
+def _by_attribute(subject: Subject) -> Iterator[str]:
+    """What becomes of each attribute's leading disparity, the gravest first."""
+    parts, told = subject.system.fairness.breakdowns, set[str]()
+    for gap in findings_in(subject.system.fairness.attributes):
+        is_wanted = gap.state == State.DISPARITY and gap.reference == parts[gap.attribute].reference
+        if is_wanted and gap.attribute not in told:
+            told.add(gap.attribute)
+            yield without_its_attribute(subject, gap)
 
 
 def _course(before: Gap, after: Gap) -> str:

@@ -11,7 +11,7 @@ from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.probes.controlled import Controlled
 from fairgui.probes.like_for_like import Within, are_within
 from fairgui.views import figures
-from fairgui.views.findings import against_whom, group_name, who_is_worse_off
+from fairgui.views.findings import against_whom, group_name, who_is_worse_off, written_ratio
 from fairgui.views.subject import Subject
 
 
@@ -29,10 +29,7 @@ class Story:
 
 def ratio_words(subject: Subject, adjusted: Within | Controlled, raw: Gap | None = None) -> str:
     """Beside the `raw` gap, where that is about the same people."""
-
-    def write(value: float) -> str:
-        return figures.ratio(value, subject.rules.bounds(by_ratio=True))
-
+    write = partial(written_ratio, subject.rules)
     name, ratio = "favourable", adjusted.ratio
     lowest, highest = subject.rules.bounds(by_ratio=True)
     # Where the favourable ratio would not give the state, it is the adverse one that does.
@@ -75,7 +72,7 @@ def ratio_cells(subject: Subject, adjusted: Within | Controlled) -> dict[str, st
     ratios = {"Favourable ratio": adjusted.ratio}
     if subject.rules.judges_adverse_rate:
         ratios["Adverse ratio"] = adjusted.adverse_ratio
-    write = partial(figures.ratio, bounds=subject.rules.bounds(by_ratio=True))
+    write = partial(written_ratio, subject.rules)
     return {name: cell(adjusted, ratio, write) for name, ratio in ratios.items()}
 
 

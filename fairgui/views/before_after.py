@@ -46,7 +46,7 @@ def before_and_after(data: Dataset, key: str) -> View:
     blocks: list[Block] = [
         Lead(lead(data, found, headline)),
         Paragraph(gains_in_all(data, found, system)),
-        *map(Notice, qualifications(data, found, system, moved)),
+        *map(Notice, qualifications(data, found, system, headline, moved)),
         side_by_side(data, found, system, headline, moved),
         *notable_gaps(data, found),
         *([_figure(data, found)] if headline else []),

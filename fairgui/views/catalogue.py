@@ -1,12 +1,12 @@
 """The views. A record here becomes a tab in the window, and can be added to the report."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from fairgui.audit.plan import Plan
 from fairgui.audit.report_plan import ViewChoice
-from fairgui.audit.results import Results
+from fairgui.audit.results import Results, System
 from fairgui.core.errors import UserError
 from fairgui.core.jobs import Progress
 from fairgui.document.blocks import Notice, View
@@ -33,6 +33,7 @@ from fairgui.views.amounts import amounts
 from fairgui.views.checks import checks
 from fairgui.views.data import scope_and_data
 from fairgui.views.dependence import dependence, second_choices
+from fairgui.views.figures import mid_sentence
 from fairgui.views.findings import STAND_IN
 from fairgui.views.firmness import firmness
 from fairgui.views.flips import flips
@@ -267,6 +268,7 @@ def described(choice: ViewChoice, results: Results) -> str:
     tab = next((kind.tab for kind in VIEWS if kind.key == choice.view), choice.view)
     names = {key: each.name for key, each in metrics(results.plan.positive_is).items()}
     names |= {system.key: system.name for system in results.systems} | {ANY_RATE: ""}
+    names |= {key: mid_sentence(name) for key, name in contributions.VERSIONS.items()}
     parts = (names.get(key, key) for key in (*choice.picks, choice.system))
     return ", ".join(filter(None, (tab, *parts)))
 
@@ -291,21 +293,20 @@ def show(results: Results, choice: ViewChoice, progress: Progress) -> Shown:
         picks = (*choice.picks, "")[:1] if kind.shows_a_person else picks
         choice = ViewChoice(kind.key, system.key if system else "", picks)
         view = kind.build(subject, *picks)
-        # Beside a vendor's scores, a model's explanation could be taken for the vendor's.
-        if kind.step == "Explain" and any(each.is_recorded for each in results.systems):
-            view = replace(view, blocks=[view.blocks[0], Notice(STAND_IN), *view.blocks[1:]])
-        if (
-            system
-            and system.is_recorded
-            and results.plan.splits_the_amount
-            and kind.key != "summary"
-        ):
-            halves = Notice(
-                f"A rate here is the share of people whose “{system.name}” is above or below the "
-                "median. It is not the amount itself."
-            )
-            view = replace(view, blocks=[view.blocks[0], halves, *view.blocks[1:]])
+        lead, *rest = view.blocks
+        view = replace(view, blocks=[lead, *_reminders(results, kind, system), *rest])
         return Shown(view, choice, options)
     except (CannotApply, UserError) as reason:
         title = kind.tab if kind else choice.view
         return Shown(View(title, [Notice(str(reason))], applies=False), choice, options)
+
+
+def _reminders(results: Results, kind: ViewKind, system: System | None) -> Iterator[Notice]:
+    """What a view could be mistaken for, in this kind of audit."""
+    if kind.step == "Explain" and any(each.is_recorded for each in results.systems):
+        yield Notice(STAND_IN)
+    if system and system.is_recorded and results.plan.splits_the_amount and kind.key != "summary":
+        yield Notice(
+            f"A rate here is the share of people whose “{system.name}” is above or below the "
+            "median. It is not the amount itself."
+        )

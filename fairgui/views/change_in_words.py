@@ -18,10 +18,9 @@ from fairgui.views.change_phrases import (
     ratio_ends,
     same_gap,
     widens,
-    written_ratio,
 )
 from fairgui.views.figures import course, gap_size, people, percent
-from fairgui.views.findings import STATE_NAMES, group_name
+from fairgui.views.findings import STATE_NAMES, group_name, written_ratio
 from fairgui.views.subject import Dataset
 
 _MOST_NAMED = 6
@@ -97,11 +96,15 @@ def _state(change: Change) -> str:
 
 
 def qualifications(
-    data: Dataset, found: Comparison, system: System, moved: Fairness | None
+    data: Dataset,
+    found: Comparison,
+    system: System,
+    headline: Change | None,
+    moved: Fairness | None,
 ) -> list[str]:
     """`moved` is the base with only its cut-off moved."""
     said = [_not_compared(found, found.base), _not_compared(found, system)]
-    if headline := headline_of(data, found):
+    if headline:
         fewest = min(headline.before.table[1::2])
         by_cutoff = same_gap(headline.before, moved) if moved else None
         said[:0] = [
@@ -136,7 +139,7 @@ def _due_to_the_cutoff(data: Dataset, found: Comparison, change: Change, moved: 
     if not (moved and 0 < narrowed <= 4 * anyway):
         return ""
     name, ends = farthest_ratio(data, (change.after, moved))
-    own, other = (written_ratio(data, end) for end in ends or (1, 1))
+    own, other = (written_ratio(data.plan.rules, end) for end in ends or (1, 1))
     ratios = f" But its ratio of {name} rates would be {other}, against this alternative's {own}."
     part = f"by {gap_size(anyway)} of those {gap_size(narrowed)} points"
     return (

@@ -10,9 +10,8 @@ from fairgui.views.figures import (
     interval,
     percent,
     points,
-    ratio,
 )
-from fairgui.views.findings import group_name
+from fairgui.views.findings import group_name, written_ratio
 from fairgui.views.subject import Dataset
 
 
@@ -38,10 +37,6 @@ def signed(value: float) -> str:
 
 def with_reach(change: Estimate, write: Callable[[float], str] = signed) -> str:
     return f"{write(change.value)} ({interval(change, write)})"
-
-
-def written_ratio(data: Dataset, value: float) -> str:
-    return ratio(value, data.plan.rules.bounds(by_ratio=True))
 
 
 def ratio_ends(data: Dataset, ends: Sequence[Gap]) -> dict[str, Sequence[float]]:
@@ -76,7 +71,7 @@ def same_gap(gap: Gap, fairness: Fairness) -> Gap | None:
 
 
 def ratio_course(data: Dataset, ends: Sequence[float]) -> str:
-    return course(*(written_ratio(data, end) for end in ends))
+    return course(*(written_ratio(data.plan.rules, end) for end in ends))
 
 
 def distance_from_one(value: float) -> float:

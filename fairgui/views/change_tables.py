@@ -1,6 +1,6 @@
 """What an alternative changes, in tables: the gap and its price, other gaps, and who gains."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from fairgui.audit.comparing import Change, Comparison, gains_and_losses
@@ -15,9 +15,9 @@ from fairgui.mitigation.trial import Groups
 from fairgui.models.paired import auc_difference
 from fairgui.models.roc import roc
 from fairgui.views.change_in_words import on_target
-from fairgui.views.change_phrases import ratio_ends, same_gap, signed, with_reach, written_ratio
+from fairgui.views.change_phrases import ratio_ends, same_gap, signed, with_reach
 from fairgui.views.figures import decimal, people, percent, points
-from fairgui.views.findings import STATE_NAMES, marked, small_note
+from fairgui.views.findings import STATE_NAMES, marked, small_note, written_ratio
 from fairgui.views.phrases import outcome_phrases
 from fairgui.views.subject import Dataset
 
@@ -42,14 +42,16 @@ def side_by_side(
     if change:
         gaps = [gap for side in sides if (gap := same_gap(change.before, side))]
         sizes = (points(gap.difference.value) for gap in gaps)
-        rows.append([f"That gap in {gaps[0].metric.name.lower()}", *sizes, _judged(change.size)])
+        rows.append(_row(f"That gap in {gaps[0].metric.name.lower()}", sizes, _judged(change.size)))
         rows += [
-            [f"Its ratio of {name} rates", *(written_ratio(data, end) for end in ends), ""]
+            _row(
+                f"Its ratio of {name} rates", (written_ratio(data.plan.rules, end) for end in ends)
+            )
             for name, ends in ratio_ends(data, gaps).items()
         ]
     for key, name in _OVERALL.items():
         shares = (percent(side.overall[key].value) for side in sides)
-        rows.append([name, *shares, _judged(found.accuracy) * (key == "accuracy")])
+        rows.append(_row(name, shares, _judged(found.accuracy) * (key == "accuracy")))
     rows += _ranking(data, found, system, len(sides))
     note = (
         f"Before is {found.base.name}, and After is this alternative, on the same "
@@ -62,8 +64,12 @@ def side_by_side(
             "people have the favourable decision, since that changes gaps by itself."
         )
     header = ["", "Before", "After", "Change (95% interval)", *["Cut-off alone"] * bool(moved)]
-    rows = [[name, was, now, moves, *alone] for name, was, now, *alone, moves in rows]
     return Grid("The gap and its price", header, rows, note)
+
+
+def _row(name: str, sides: Iterable[str], change: str = "") -> list[Cell]:
+    was, now, *by_cutoff_alone = sides
+    return [name, was, now, change, *by_cutoff_alone]
 
 
 def _judged(change: Estimate, write: Callable[[float], str] = signed) -> str:
@@ -81,7 +87,7 @@ def _ranking(data: Dataset, found: Comparison, system: System, sides: int) -> It
     if change.defined and change.value:
         was, now = (decimal(curve.auc, 3) for each in (old, new) if (curve := roc(each, truth)))
         write = partial(decimal, digits=3, signed=True, apart_from=(0,))
-        yield ["AUC", *(was, now, was)[:sides], _judged(change, write)]
+        yield _row("AUC", (was, now, was)[:sides], _judged(change, write))
 
 
 def notable_gaps(data: Dataset, found: Comparison) -> Iterator[Grid]:
@@ -126,6 +132,8 @@ def _gaps_grid(data: Dataset, title: str, changes: Sequence[Change], note: str) 
     note += f" {others} are not listed." * (len(data.plan.protected) > 1)
     if any(c.size.low < -abs(c.before.difference.value) for c in changes):
         note += " An interval can reach past the size of a gap, since that is uncertain too."
+    if any(c.size.low == -c.size.high for c in changes):
+        note += " An interval is centred on 0 where the gap may have changed its sign."
     if any(_is_unproven(finding) for change in changes for finding in change.findings):
         note += f"{_BEYOND}\N{NO-BREAK SPACE}Estimated beyond the tolerance, but not "
         note += "significant once the number of comparisons is allowed for."
@@ -142,7 +150,8 @@ def _standing(data: Dataset, gap: Gap, finding: Gap) -> Badge:
     if gap.metric.is_decision_rate:
         is_other = finding.beyond_tolerance and not gap.beyond_tolerance
         name = f"{finding.metric.key.partition('_')[0]} " * is_other
-        size += f", {name}ratio {written_ratio(data, (finding if is_other else gap).ratio.value)}"
+        ratio = (finding if is_other else gap).ratio.value
+        size += f", {name}ratio {written_ratio(data.plan.rules, ratio)}"
     state = STATE_NAMES[finding.state] + _BEYOND * _is_unproven(finding)
     return Badge(f"{state}\n{size}", finding.state.value)
 

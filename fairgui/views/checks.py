@@ -96,12 +96,10 @@ def _lead(findings: Sequence[Finding]) -> str:
     if badges[LOOK]:
         text = f"The checks found {counted(badges[LOOK], 'thing')} to look at"
     if badges[HANDLED]:
-        handled = f"{badges[HANDLED]:,} dealt with by leaving columns out of the models"
-        text = (
-            f"{text}, besides {handled}"
-            if badges[LOOK]
-            else f"The checks found no fault but {handled}"
-        )
+        how = "dealt with by leaving columns out of the models"
+        handled = f"{badges[HANDLED]:,} {how}"
+        alone = f"{counted(badges[HANDLED], 'fault')}, already {how}"
+        text = f"{text}, besides {handled}" if badges[LOOK] else f"The checks found {alone}"
     notes = f" They made {counted(badges[NOTE], 'note')}, which may bear on the figures too."
     return f"{text}.{notes * bool(badges[NOTE])}"
 
@@ -196,7 +194,7 @@ def _follow_up(data: Dataset, found: Checks) -> Iterator[Finding]:
         reason = f"{seen} They were set aside, so that they cannot distort the rates."
         earlier = Filter(end.column, highest=end.last_mixed_month, reason=reason)
         mended = _with_steps(data.plan, filters=(*filters, earlier))
-        title = "The latest cases have one outcome"
+        title = "Recent cases nearly all ended the same way"
         yield Finding(LOOK, title, text, Action("Set the later rows aside", mended))
 
 

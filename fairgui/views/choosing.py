@@ -14,9 +14,9 @@ from fairgui.data.sides import POSITIVE
 from fairgui.document.axes import number_axis, percent_axis, plain
 from fairgui.document.blocks import Badge, Cell, Figure, Grid, Lead, Notice, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points, Text
-from fairgui.fairness.measures import ANY_RATE, GAP_RATES, worst_gap
+from fairgui.fairness.measures import ANY_RATE, GAP_RATES, as_led, worst_gap
 from fairgui.fairness.metrics import metrics
-from fairgui.fairness.results import Estimate, Gap, leading_decision_rate
+from fairgui.fairness.results import Estimate, Gap
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.models.paired import accuracy_difference, auc_difference
 from fairgui.views import figures
@@ -114,12 +114,8 @@ def choosing(data: Dataset, rate: str, against: str) -> View:
 
 
 def _worst(system: System, rate: str) -> Gap | None:
-    """A gap in decision rates is given with the sign that the system's findings give it."""
     gap = worst_gap(system.fairness.attributes, rate)
-    if not (gap and gap.metric.is_decision_rate):
-        return gap
-    part = system.fairness.breakdowns[gap.attribute]
-    return next(g for g in part.gaps_in(leading_decision_rate([part])) if g.test == gap.test)
+    return gap and as_led(system.fairness.breakdowns[gap.attribute], gap)
 
 
 def _size(gap: Estimate) -> tuple[float, float]:

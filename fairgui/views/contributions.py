@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fairgui.core.arrays import Floats
+from fairgui.core.arrays import Floats, Ints
 from fairgui.core.errors import in_words
 from fairgui.document.axes import number_axis, row_axis, rows_height, zero_line
 from fairgui.document.blocks import Block, Figure, Grid, Lead, Notice, Paragraph, View
@@ -23,6 +23,11 @@ from fairgui.views.subject import CannotApply, Subject, finished
 from fairgui.views.terms import repeats_notice
 
 FULL, WITHOUT_IT, WITHOUT_ALL = "full", "without it", "without all"
+VERSIONS = {
+    FULL: "As trained",
+    WITHOUT_IT: "Without that attribute",
+    WITHOUT_ALL: "Without any protected attribute",
+}
 
 _LARGEST = 9
 _FEWEST_EXPLAINED = 10
@@ -51,18 +56,15 @@ def comparison_choices(subject: Subject) -> dict[str, str]:
 
 
 def version_choices(_: Subject) -> dict[str, str]:
-    return {
-        FULL: "As trained",
-        WITHOUT_IT: "Without that attribute",
-        WITHOUT_ALL: "Without any protected attribute",
-    }
+    return VERSIONS
 
 
 def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
     attribute, group, reference = comparisons(subject)[comparison]
     removed = {FULL: (), WITHOUT_IT: (attribute,), WITHOUT_ALL: subject.plan.attributes}[version]
     shap = _shap_without(subject, removed)
-    own, other = _sides(subject, shap, attribute, group, reference)
+    sides = _sides(subject, shap, attribute, group, reference)
+    own, other = (shap.values[side] for side in sides)
     parts, sizes = own.mean(axis=0) - other.mean(axis=0), (len(own), len(other))
     if not parts.any():
         raise CannotApply("The model's scores do not differ between these groups.")
@@ -77,18 +79,19 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
         part += f", and {shap.inputs[others[0]]} for about {second:.0%}"
         part += ", while other inputs pull the other way" * bool(share + second > 1)
     opening = f"Without {in_words(removed)}, the" if removed else "The"
-    if len(shap.rows) < subject.system.audited:
+    if is_sample := len(shap.rows) < subject.system.audited:
         opening = f"In a sample of {len(shap.rows):,} rows, {mid_sentence(opening)}"
     difference = contrast(*(spread(np.sort(side.sum(axis=1))) for side in (own, other))).mean
-    told = (_how_they_differ(subject, shap, name, attribute, group, reference) for name in named)
-    differ = list(filter(None, told))
+    people_in = [shap.rows[side] for side in sides]
+    told = (_how_they_differ(subject, name, people_in) for name in named if name != attribute)
+    differ, where = list(filter(None, told)), "In that sample" if is_sample else "On the test rows"
     chance = " But the gap could be chance: its 95% interval includes 0."
     blocks: list[Block] = [
         Lead(
             f"{opening} {group_name(group)} scores {'higher' if total > 0 else 'lower'} than the "
             f"{group_name(reference)} on average, and {shap.inputs[leading]} does most to make it "
             f"so. It accounts for {part}.{chance * difference.may_be_zero}"
-            + f" On the test rows, {', and '.join(differ)}."
+            + f" {where}, {', and '.join(differ)}."
             * bool(differ)
         ),
         *([] if removed or difference.may_be_zero else _own_part(shap, parts, attribute)),
@@ -118,14 +121,10 @@ def gap_drivers(subject: Subject, comparison: str, version: str) -> View:
     )
 
 
-def _how_they_differ(subject: Subject, shap: Shap, name: str, attribute: str, *groups: str) -> str:
+def _how_they_differ(subject: Subject, name: str, sides: Sequence[Ints]) -> str:
     """An input drives a gap only if the groups differ in it, and a reader will ask how."""
-    source, grouping = (
-        subject.model.trained.design.source(name),
-        subject.results.grouping(attribute),
-    )
-    sides = [shap.rows[grouping.of_row[shap.rows] == grouping.groups.index(g)] for g in groups]
-    if name == attribute or source.column.kind == "date" or min(map(len, sides)) < SMALL_GROUP:
+    source = subject.model.trained.design.source(name)
+    if source.column.kind == "date" or min(map(len, sides)) < SMALL_GROUP:
         return ""
     if source.kind == "number":
         spreads = [spread(np.sort(v[~np.isnan(v)])) for v in map(source.values, sides)]
@@ -146,17 +145,18 @@ def _own_part(shap: Shap, parts: Floats, attribute: str) -> list[Paragraph]:
         return []
     share = parts[shap.inputs.index(attribute)] / parts.sum()
     text = (
-        f"The model's use of {attribute} itself accounts for about {share:.0%} of it. "
+        f"The model's use of {attribute} itself accounts for about {share:.0%} of the "
+        "difference in scores. "
         "That is not what removing it would change, since other inputs take its place: Ablation "
         "measures that."
     )
     return [Paragraph(text)] * bool(0.1 <= share <= 1)
 
 
-def _sides(subject: Subject, shap: Shap, attribute: str, *groups: str) -> list[Floats]:
-    """Each group's SHAP values."""
+def _sides(subject: Subject, shap: Shap, attribute: str, *groups: str) -> Sequence[Ints]:
+    """Each group's places among the explained rows."""
     grouping = subject.results.grouping(attribute)
-    sides = [shap.values[grouping.of_row[shap.rows] == grouping.groups.index(g)] for g in groups]
+    sides = [np.flatnonzero(grouping.of_row[shap.rows] == grouping.groups.index(g)) for g in groups]
     # The mean of a few people's values would give away their inputs.
     if min(map(len, sides)) < _FEWEST_EXPLAINED:
         raise CannotApply(

@@ -17,7 +17,7 @@ from fairgui.fairness.results import Breakdown, leading_decision_rate
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.probes.scores import ScoreProfile
 from fairgui.views import figures
-from fairgui.views.findings import group_name, marked, marked_cell, small_note
+from fairgui.views.findings import group_name, marked, marked_cell, small_note, written_ratio
 from fairgui.views.gap_charts import points_axis
 from fairgui.views.series import GroupLines
 from fairgui.views.subject import Subject
@@ -122,12 +122,12 @@ class Sweep:
                 ratios := share(k[solid, own], n[solid, own])
                 / share(k[solid, other], n[solid, other])
             ):
-                ends = (self._ratio(float(end)) for end in (ratios.min(), ratios.max()))
+                ends = (
+                    written_ratio(self.subject.rules, float(end))
+                    for end in (ratios.min(), ratios.max())
+                )
                 said.append(f"{' to '.join(ends)} for the {self.subject.metrics[key].name.lower()}")
         return f" Its ratio runs from {', and from '.join(said)}." * bool(said)
-
-    def _ratio(self, value: float) -> str:
-        return figures.ratio(value, self.subject.rules.bounds(by_ratio=True))
 
     def _finding(self, place: int) -> Finding:
         sides, cutoff = self.subject.system.sides, float(self.profile.cutoffs[place])
@@ -196,7 +196,10 @@ class Sweep:
             values = share(*self.subject.metrics[key].of(self.profile.sweep[place]))
             ratios = values / (values[lines.reference or 0] or np.nan)
             said.append(
-                [f"{self._ratio(each)} {key.removesuffix('_rate')}" for each in ratios.tolist()]
+                [
+                    f"{written_ratio(self.subject.rules, each)} {key.removesuffix('_rate')}"
+                    for each in ratios.tolist()
+                ]
             )
         return [
             "–" if at == lines.reference else "\n".join(own)

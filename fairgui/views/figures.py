@@ -68,11 +68,11 @@ def interval(estimate: Estimate, write: Callable[[float], str]) -> str:
     )
 
 
-def with_interval(estimate: Estimate, write: Callable[[float], str]) -> str:
+def with_interval(estimate: Estimate, write: Callable[[float], str], unit: str = "") -> str:
     """A table cell: the figure, and its interval on a second line."""
-    return (
-        f"{write(estimate.value)}\n{interval(estimate, write)}" if estimate.defined else UNDEFINED
-    )
+    if not estimate.defined:
+        return UNDEFINED
+    return f"{write(estimate.value)}{unit}\n{interval(estimate, write)}"
 
 
 def rate_and_gap(rate: Rate, gap: Estimate, *, is_reference: bool) -> str:

@@ -96,11 +96,17 @@ def tolerance(plan: Plan) -> str:
     return ratio + others * bool(plan.outcome)
 
 
-def judged_cell(gap: Gap, rules: Rules) -> str:
+def written_ratio(rules: Rules, value: float) -> str:
+    """With the digits that it takes to show on which side of the tolerance it lies."""
+    return figures.ratio(value, rules.bounds(by_ratio=True))
+
+
+def judged_cell(gap: Gap, rules: Rules, *, with_unit: bool = False) -> str:
     """The ratio or the difference, whichever the tolerance applies to, with its interval."""
     bounds = rules.bounds(by_ratio=gap.metric.is_decision_rate)
     write = figures.ratio if gap.metric.is_decision_rate else figures.points
-    return figures.with_interval(gap.judged, partial(write, bounds=bounds))
+    unit = " times" if gap.metric.is_decision_rate else " points"
+    return figures.with_interval(gap.judged, partial(write, bounds=bounds), unit * with_unit)
 
 
 def size_of(gap: Gap, rules: Rules) -> str:
@@ -154,12 +160,14 @@ def _other_ratio(gap: Gap, rules: Rules) -> str:
     if not is_judged or gap.state != State.DISPARITY or math.isnan(gap.complement_ratio):
         return ""
     other = "adverse" if gap.metric.key == "favourable_rate" else "favourable"
-    ratio = figures.ratio(gap.complement_ratio, rules.bounds(by_ratio=True))
-    return f". In {other} rates, the ratio is {ratio}"
+    return f". In {other} rates, the ratio is {written_ratio(rules, gap.complement_ratio)}"
 
 
 def finding(subject: Subject, gap: Gap) -> Finding:
     title = f"{gap.metric.name} by {gap.attribute}"
+    title += " (a significant gap, perhaps within the tolerance)" * bool(
+        significant_but_unsettled(subject, [gap])
+    )
     return Finding(badge(gap.state), title, sentence(subject, gap))
 
 
@@ -190,8 +198,8 @@ def significant_but_unsettled(subject: Subject, findings: Iterable[Gap]) -> list
 
 
 def unsettled_note(count: int) -> str:
-    gaps = f"{count:,} inconclusive gaps are" if count > 1 else "One inconclusive gap is"
-    return f"{gaps} significant, but may be within the tolerance."
+    some = f"{count:,} inconclusive comparisons" if count > 1 else "one inconclusive comparison"
+    return f"In {some} the groups do differ, but perhaps by less than the tolerance."
 
 
 def worse_still(first: Gap, findings: Iterable[Gap]) -> str:

@@ -81,6 +81,8 @@ def firmness(subject: Subject) -> View:
         if undoing and worst.metric.test != "ppv":
             side = "favourable" if undoing.group == worst.worse_off else "adverse"
             lead += f" Each would become the {side} decision."
+            if undoing.group == worst.group and round(worst.shortfall) > undoing.decisions:
+                lead += f" To close the gap altogether would take {round(worst.shortfall):,}."
 
     def undo(gap: Gap) -> str:
         subject.progress.check()
@@ -119,8 +121,9 @@ def firmness(subject: Subject) -> View:
             "A disparity is undone when its estimate falls within the tolerance or stops being "
             "significant, which may leave it inconclusive. The changes are of one kind, in one of "
             "the two groups, with other tests as they are.",
-            f"“{NOT_RECORDED}” gives the gap's range if all such people belonged to the group, or "
-            "all to the reference. Its extremes are the best and the worst case.",
+            f"People who are “{NOT_RECORDED}” could belong to either side. The last column gives "
+            "the gap's range if all were in the group, or all in the reference. Its extremes are "
+            "the best and the worst case.",
             "The smallest gap is the true difference that groups of these sizes would show as "
             "significant four times in five. With very few people, no gap on the side that was "
             "seen may be large enough.",
@@ -148,7 +151,7 @@ def _grid(
     listed = gaps[:_MOST_LISTED]
     if any(map(firm.scenarios, listed)):
         further = further | {
-            f"With “{NOT_RECORDED}”": lambda gap: (
+            f"The gap if “{NOT_RECORDED}” joined in": lambda gap: (
                 firm.span(gap)
                 + "\ncrosses the tolerance" * firm.could_change(gap)
                 + f"\nextremes {firm.span(gap, at_most=True)}"
@@ -160,9 +163,7 @@ def _grid(
         [
             findings.compared(gap),
             f"{gap.metric.name}\nby {gap.attribute}",
-            findings.judged_cell(gap, firm.rules).replace(
-                "\n", " times\n" if gap.metric.is_decision_rate else " points\n"
-            ),
+            findings.judged_cell(gap, firm.rules, with_unit=True),
             figures.decimal(gap.shortfall, 0 if gap.shortfall >= 10 else 1)
             + ("\nbetter off" if gap.worse_off == gap.reference else "\nworse off")
             * bool(gap.worse_off),

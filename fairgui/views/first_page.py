@@ -68,11 +68,17 @@ def _described(draft: Draft, subject: Subject, room: int) -> Iterator[Block]:
     yield from map(Notice, cautions(subject))
     yield from gaps_between_others(subject)
     shown = most_telling(subject, found, room)
+    if subject.system.model:
+        # What lies behind a stand-in's disparity is worth more of the page than its lesser gaps.
+        grave = {gap.attribute for gap in shown if gap.state == State.DISPARITY}
+        shown = [gap for gap in shown if gap.state == State.DISPARITY or gap.attribute not in grave]
     if _is_alone(draft):
         yield _basis(draft, is_partial=len(shown) < len(found))
     yield from weighed_findings(subject, shown)
     if subject.plan.report.layout == "full":
-        yield from _behind(draft, subject, shown)
+        if behind := list(_behind(draft, subject, shown)):
+            yield Heading("What lies behind these gaps", 2)
+            yield from behind
         if any(isinstance(each, Finding) for each in looks):
             whose = f": {subject.system.name}" * (not _is_alone(draft))
             yield Heading(f"Further analyses{whose}", 2)

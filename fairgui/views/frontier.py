@@ -169,7 +169,7 @@ def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Fi
 
 
 def _grids(data: Dataset, tried: list[Point], affordable: list[Point]) -> list[Grid]:
-    plan, is_mixed = data.plan, len({point.alternative.base for point in tried}) > 1
+    plan, is_mixed = data.plan, len(data.results.frontier.starts) > 1
 
     def remarks(point: Point) -> str:
         method, wider = method_of(point.alternative.method), wider_ratio(data, point)

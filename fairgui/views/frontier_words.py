@@ -9,7 +9,7 @@ from fairgui.document.blocks import Action, Badge, Finding, Grid
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.measures import is_solid, widest_gap
 from fairgui.fairness.results import Gap
-from fairgui.mitigation.catalogue import UNCHANGED
+from fairgui.mitigation.catalogue import UNCHANGED, method_of
 from fairgui.mitigation.trial import Alternative
 from fairgui.views.alternatives import (
     COLLAPSED,
@@ -24,10 +24,9 @@ from fairgui.views.change_phrases import (
     ratio_course,
     same_gap,
     widens,
-    written_ratio,
 )
 from fairgui.views.figures import UNDEFINED, as_opening, counted, gap_size, percent
-from fairgui.views.findings import group_name
+from fairgui.views.findings import group_name, written_ratio
 from fairgui.views.subject import Dataset
 
 CHOSEN = Badge("Chosen", "accent")
@@ -48,7 +47,9 @@ def search_lead(data: Dataset, affordable: list[Point], avoiding: list[Point]) -
     is_mixed = len(found.starts) > 1
     each = ", each against the system that it starts from" * is_mixed
     if wider := sum(bool(wider_ratio(data, point)) for point in affordable):
-        unaided += f" But {wider:,} of them would worsen a ratio of decision rates."
+        unaided += (
+            f" But {wider:,} of the {len(affordable):,} would worsen a ratio of decision rates."
+        )
     if affordable and not is_mixed:
         ends = (
             gap_size(each.aimed_gap(plan))
@@ -58,8 +59,8 @@ def search_lead(data: Dataset, affordable: list[Point], avoiding: list[Point]) -
         within = sum(point.is_within_tolerance(plan) for point in affordable)
         unaided += (
             f" On validation rows, the best takes that {aimed_gap_name(plan)} to {left}, "
-            f"and {within or 'none'} of them {'are' if within > 1 else 'is'} estimated to be "
-            "within the tolerance."
+            f"and {within or 'none'} of the {len(affordable):,} "
+            f"{'are' if within > 1 else 'is'} estimated to be within the tolerance."
         )
     chosen = f" Chosen: {'; '.join(name_of(plan, each) for each in plan.mitigation.chosen)}."
     return (
@@ -133,7 +134,7 @@ def ratio_cell(data: Dataset, point: Point) -> str:
     if not ratios:
         return UNDEFINED
     name, [value], group = max(ratios, key=lambda each: distance_from_one(each[1][0]))
-    return f"{written_ratio(data, value)}\n{name} rate\n{group}"
+    return f"{written_ratio(data.plan.rules, value)}\n{name} rate\n{group}"
 
 
 def wider_ratio(data: Dataset, point: Point) -> str:
@@ -151,6 +152,7 @@ def card(data: Dataset, point: Point) -> Finding:
     gap = start.widest(plan)
     where = f" (in the {gap.metric.name.lower()} of the {group_name(gap.group)})" if gap else ""
     sentences = [
+        method_of(alternative.method).description,
         f"On validation rows the gap is {gap_size(point.aimed_gap(plan))} points, against "
         f"{gap_size(start.aimed_gap(plan))} for {name_of(plan, start.alternative)}{where}. "
         "Accuracy is "

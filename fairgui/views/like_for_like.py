@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from fairgui.core.errors import first_few, in_words, quoted
 from fairgui.document.blocks import Badge, Block, Finding, Lead, Notice, Paragraph, View
+from fairgui.fairness.counts import is_unrecorded
 from fairgui.fairness.results import Gap
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.probes.controlled import Controlled
@@ -17,8 +18,8 @@ from fairgui.views.controlled import (
     separation_notices,
 )
 from fairgui.views.figures import as_opening, counted, p_value, people
-from fairgui.views.findings import against_whom, comparison, group_name, is_about_records, tally
-from fairgui.views.pockets import pockets_grids, where_words
+from fairgui.views.findings import against_whom, comparison, tally
+from fairgui.views.pockets import IN_ONE_PART, pockets_grids, where_words
 from fairgui.views.strata import (
     each_stratum_grid,
     named_strata,
@@ -29,6 +30,9 @@ from fairgui.views.strata import (
 from fairgui.views.subject import CannotApply, Subject
 
 _DISPARITY = Badge("Disparity, like for like", "disparity")
+DISPARITY_BADGES = (_DISPARITY, IN_ONE_PART)
+_STILL_A_DISPARITY = "There is a disparity"
+_STILL_SIGNIFICANT = "There is a significant gap, perhaps within the tolerance,"
 _OTHER = Badge("Like for like", "not_assessable")
 _SINGLY = (
     "Intersections are not compared like for like. To compare by one attribute among people who "
@@ -55,7 +59,10 @@ def _turn(subject: Subject, gap: Gap, adjusted: Within | Controlled) -> str:
 
 
 def _told(subject: Subject) -> list[tuple[Gap, Story]]:
-    """New disparities come first, then other news, turns, significant gaps and most people."""
+    """New disparities come first, then other news, turns, significant gaps and most people.
+
+    A handful of people with no record come last, whatever they show.
+    """
     probing, alpha = subject.probing, subject.rules.alpha
     told: list[tuple[Gap, Within | Controlled, Story]] = [
         *((w.pooled, w, strata_story(subject, w)) for w in probing.within_strata()),
@@ -68,7 +75,8 @@ def _told(subject: Subject) -> list[tuple[Gap, Story]]:
         standing = () if turn else (is_disparity, gap.evidence.p_adjusted < alpha)
         is_news = story.is_news or bool(turn)
         is_new_disparity = bool(story.pockets) or (is_disparity and is_news)
-        place = is_new_disparity, story.is_news, bool(turn), standing, gap.shortfall
+        is_handful = is_unrecorded(gap.group) and gap.rate.denominator < SMALL_GROUP
+        place = not is_handful, is_new_disparity, story.is_news, bool(turn), standing, gap.shortfall
         text = " ".join([story.text + turn, *story.exceptions])
         story = replace(story, text=text, is_news=is_news, is_disparity=is_disparity)
         placed.append((place, gap, story))
@@ -82,6 +90,14 @@ def stories(subject: Subject) -> dict[str, list[Story]]:
     for gap, story in _told(subject):
         by_gap.setdefault(label_of(gap), []).append(story)
     return by_gap
+
+
+def leading_labels(subject: Subject) -> list[str]:
+    """The first gap of each attribute."""
+    firsts: dict[str, str] = {}
+    for gap, _ in _told(subject):
+        firsts.setdefault(gap.attribute, label_of(gap))
+    return list(firsts.values())
 
 
 def gap_choices(subject: Subject) -> dict[str, str]:
@@ -168,19 +184,15 @@ def like_for_like_tally(subject: Subject) -> Iterator[Paragraph]:
         said.append(tally(within, f" within {quoted(probes.strata)}"))
     if controlled := probing.controlled():
         said.append(tally(controlled, f" that control for {quoted(probes.controls)}"))
-    adjusted: list[tuple[Gap, Within | Controlled]] = [(each.pooled, each) for each in within]
-    adjusted += [(each.raw, each) for each in controlled]
     standing: dict[str, dict[str, None]] = {}
-    for gap, each in adjusted:
+    for gap, each in _adjusted(subject):
         if each.p_adjusted < subject.rules.alpha and each.state != State.WITHIN_TOLERANCE:
-            kind, group = "Worse off", each.worse_off
-            if is_about_records(gap.group, group):
-                kind, group = "Better off", gap.group
-            kind += ", but perhaps within the tolerance" * (each.state != State.DISPARITY)
-            named = f"the {group_name(group)} (by {label_of(gap)}{_weakness(gap, each)})"
+            whom = against_whom(gap.group, each.worse_off)
+            named = f"{whom} (by {label_of(gap)}{_weakness(gap, each)})"
+            kind = _STILL_A_DISPARITY if each.state == State.DISPARITY else _STILL_SIGNIFICANT
             standing.setdefault(kind, {})[named] = None
     said += [
-        f"{kind}: {in_words(first_few(standing[kind], 4))}." for kind in sorted(standing, key=len)
+        f"{kind} {in_words(first_few(standing[kind], 4))}." for kind in sorted(standing, key=len)
     ]
     if parts := [pocket for each in within for pocket in each.pockets]:
         surest = min(parts, key=lambda pocket: pocket.p_adjusted)
@@ -195,6 +207,22 @@ def like_for_like_tally(subject: Subject) -> Iterator[Paragraph]:
         untested += ["intersections"] * bool(subject.plan.intersections)
         but = f" {as_opening(in_words(untested))} were not." * bool(untested)
         yield Paragraph(f"Favourable rates were also compared like for like.{but} {' '.join(said)}")
+
+
+def disparities_found(subject: Subject) -> str:
+    """In one sentence, to stand beside the count of the audit's own comparisons."""
+    gaps = {gap.test for gap, each in _adjusted(subject) if each.state == State.DISPARITY}
+    parts = sum(len(each.pockets) for each in subject.probing.within_strata())
+    found = [
+        *[counted(len(gaps), "comparison")] * bool(gaps),
+        *[counted(parts, "single kind of case", "single kinds of case")] * bool(parts),
+    ]
+    return f"Like for like is counted apart, and finds a disparity in {' and in '.join(found)}."
+
+
+def _adjusted(subject: Subject) -> Iterator[tuple[Gap, Within | Controlled]]:
+    yield from ((each.pooled, each) for each in subject.probing.within_strata())
+    yield from ((each.raw, each) for each in subject.probing.controlled())
 
 
 def _weakness(gap: Gap, adjusted: Within | Controlled) -> str:

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fairgui.document.blocks import Cell, Grid
-from fairgui.fairness.measures import GAP_RATES, widest_gap
-from fairgui.fairness.results import leading_decision_rate
+from fairgui.fairness.measures import gap_rates, widest_gap
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views import figures
 from fairgui.views.findings import STATE_NAMES, compared, small_note
@@ -53,7 +52,7 @@ def side_by_side(subjects: Sequence[Subject], attribute: str) -> Grid:
         return f"{figures.points(gap.difference.value)}{mark}\n{compared(gap)}"
 
     first = subjects[0]
-    rates = leading_decision_rate([first.system.fairness.breakdowns[attribute]]), *GAP_RATES[1:]
+    rates = gap_rates([first.system.fairness.breakdowns[attribute]])
     keys = [key for key in rates if key in first.system.fairness.overall]
     rows = [[subject.system.name, *(cell(subject, key) for key in keys)] for subject in subjects]
     note = (

@@ -222,6 +222,11 @@ def working_papers(results: Results) -> Iterator[Block]:
         )
     )
     yield Heading("The plan", 2)
+    yield Paragraph(
+        "This is for whoever repeats the audit: saved as plan.json, the text below does so on the "
+        "same file. The report's own wording and sections, any earlier audit's counts and any "
+        "identifiers are left out of it."
+    )
     fields = msgspec.to_builtins(structs.replace(plan, preparation=_without_identifiers(results)))
     del fields["report"], fields["earlier"]
     lines = [
@@ -229,10 +234,6 @@ def working_papers(results: Results) -> Iterator[Block]:
         for name, value in fields.items()
     ]
     yield Listing("{\n" + ",\n".join(lines) + "\n}")
-    yield Paragraph(
-        "Saved as plan.json, this text repeats the audit on the same file. The report's own "
-        "wording and sections, any earlier audit's counts and any identifiers are left out of it."
-    )
 
 
 def _without_identifiers(results: Results) -> Preparation:

@@ -36,14 +36,16 @@ def _finding(subject: Subject, whole: Within, pocket: Within) -> Finding:
     side = f"{gap.group} better off" if is_about_records else f"{pocket.worse_off} worse off"
     elsewhere = (
         f" Outside this part, the ratio of favourable rates is "
-        f"{figures.ratio(pocket.elsewhere.value, subject.rules.bounds(by_ratio=True))}."
+        f"{findings.written_ratio(subject.rules, pocket.elsewhere.value)}."
     )
     what = subject.phrases.of_metric("favourable_rate")[1]
     both = findings.two_rates((gap.group, own), what, (gap.reference, other))
+    raw = findings.written_ratio(subject.rules, own.value / other.value) if other.value else ""
+    unadjusted = f". That is a ratio of {raw}" * bool(raw and len(pocket.strata) > 1)
     return Finding(
         IN_ONE_PART,
         f"{gap.attribute}: {side} where {where_words(pocket.where)}",
-        f"{both}{_WITH_A_MATCH * (len(pocket.strata) > 1)}. {matched}, "
+        f"{both}{_WITH_A_MATCH * (len(pocket.strata) > 1)}{unadjusted}. {matched}, "
         f"{ratio_words(subject, pocket)}. Allowing for the {pocket.tried:,} such tests that "
         f"were made, p is {p}.{few_people(pocket)}{elsewhere * pocket.elsewhere.defined} "
         f"With every part pooled, the like-for-like gap is {over_all}.",

@@ -7,6 +7,7 @@ import numpy as np
 
 from fairgui.document.blocks import Block, Cell, Finding, Grid, Heading, Lead, Notice, Paragraph
 from fairgui.fairness.counts import GroupCounts, count
+from fairgui.fairness.measures import ERROR_RATES, MAIN_RATES
 from fairgui.fairness.results import Breakdown, Gap, Rate, findings_in
 from fairgui.fairness.rules import State
 from fairgui.fairness.withholding import EVERYONE, MOST_CELLS_IN_A_TABLE, Line, publishable
@@ -17,7 +18,6 @@ from fairgui.views.subject import Subject
 
 WITHHELD = "withheld"
 
-_ERROR_RATES = ("fpr", "fnr", "ppv")
 _IN_SENTENCES = 6
 
 
@@ -99,7 +99,7 @@ class Publication:
 
     def _rates_grid(self, part: Breakdown) -> Grid:
         fairness = self.subject.system.fairness
-        errors = [] if part.is_intersection or not fairness.has_outcomes else _ERROR_RATES
+        errors = [] if part.is_intersection or not fairness.has_outcomes else ERROR_RATES
         keys, rows = ["favourable_rate", *errors], []
         for group in fairness.breakdowns[part.name].counts.groups:
             at = part.counts.groups.index(group) if group in part.counts.groups else None
@@ -124,11 +124,11 @@ def _reduced(part: Breakdown, shown: set[Line]) -> Breakdown:
     place = {group: at for at, group in enumerate(counts.groups)}
     rates = {
         key: [
-            each[at] if may_show(at, is_decision_rate=key not in _ERROR_RATES) else Rate()
+            each[at] if may_show(at, is_decision_rate=key not in ERROR_RATES) else Rate()
             for at in kept
         ]
         for key, each in part.rates.items()
-        if key in ("favourable_rate", *_ERROR_RATES)
+        if key in MAIN_RATES
     }
     gaps = tuple(
         gap

@@ -1,10 +1,11 @@
 """The report's part on alternatives."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fairgui.audit.frontier import name_of
 from fairgui.audit.training_plan import Training
+from fairgui.core.errors import quoted
 from fairgui.document.blocks import (
     Block,
     Facts,
@@ -67,7 +68,7 @@ def mitigation(draft: Draft) -> Iterator[Block]:
         yield Heading(name_of(plan, choice))
         if choice in built:
             view = draft.view("change", None, built[choice].key)
-            yield from view.blocks
+            yield from _unless_among_the_findings(draft, view.blocks)
             draft.add_tables(f"Before and after: {view.title}", view.details)
         else:
             yield Notice(results.refused.get(choice, "It had not been fitted yet."))
@@ -91,6 +92,13 @@ def mitigation(draft: Draft) -> Iterator[Block]:
         if any(each.without for each in tried):
             yield Paragraph(_LEFT_OUT)
         yield Paragraph(_method(plan.training))
+
+
+def _unless_among_the_findings(draft: Draft, blocks: Sequence[Block]) -> Iterator[Block]:
+    printed = [b for b in blocks if isinstance(b, Grid) and draft.section_with(b) == "findings"]
+    yield from (block for block in blocks if block not in printed)
+    if printed:
+        yield Paragraph(f"Under “Findings” are its tables: {quoted(b.title for b in printed)}.")
 
 
 def _placed(draft: Draft, view: View, is_in_the_body: bool) -> list[Block]:

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from fairgui.core.errors import in_words
 from fairgui.document.axes import percent_axis
 from fairgui.document.blocks import Block, Figure, Grid, Lead, Notice, Paragraph, View
 from fairgui.document.charts import Chart, Line, Mark
@@ -145,13 +144,16 @@ def _ranking(subject: Subject, lines: GroupLines, profile: ScoreProfile) -> Figu
     shown = [at for at in lines.shown if profile.spreads[at].people >= SMALL_GROUP]
     # Many lines that zigzag by chance would hide those that say something.
     fewest = SMALL_GROUP if len(shown) > 2 else _FEWEST_IN_A_BAND
+    drawn = []
     for group in shown:
+        marks_before = len(curves) + len(calibration)
         if (curve := profile.curves[group]) and _rarer_outcome(profile, group) >= SMALL_GROUP:
             curves += lines.line(group, curve.fpr.tolist(), curve.tpr.tolist())
         solid = [
             rate if rate.denominator >= fewest else Rate() for rate in _outcome_rates(bands, group)
         ]
         calibration += lines.with_intervals(group, recorded.tolist(), solid, step)
+        drawn += [group] * (len(curves) + len(calibration) > marks_before)
     charts = [
         Chart(
             percent_axis(title="False positive rate"),
@@ -171,14 +173,14 @@ def _ranking(subject: Subject, lines: GroupLines, profile: ScoreProfile) -> Figu
         f"Calibration gives the share who {subject.phrases.positive_outcome}, with its 95% "
         f"interval, where a group has {fewest} people in the band.{lines.note}"
     )
-    return Figure("Ranking and calibration", charts, 150, lines.legend(shown), note, widest=260)
+    return Figure("Ranking and calibration", charts, 150, lines.legend(drawn), note, widest=260)
 
 
-def _same_score(subject: Subject, lines: GroupLines, bands: Bands) -> Iterator[Paragraph]:
+def _same_score(subject: Subject, lines: GroupLines, bands: Bands) -> Iterator[Grid]:
     """Whether a score means the same in each group as in the reference, on average."""
     if lines.reference is None:
         return
-    positives, known, said = bands.people[:, :, 1], bands.people[:, :, :2].sum(axis=2), []
+    positives, known, rows = bands.people[:, :, 1], bands.people[:, :, :2].sum(axis=2), []
     for group in lines.compared:
         tables = np.array(
             [each[:, at] for at in (group, lines.reference) for each in (positives, known)]
@@ -186,16 +188,22 @@ def _same_score(subject: Subject, lines: GroupLines, bands: Bands) -> Iterator[P
         tables = tables[:, tables[1] * tables[3] > 0].astype(float)
         if tables[1].sum() >= SMALL_GROUP and is_testable(*tables):
             gap = common_difference(*tables)
-            size = f"{figures.points(gap.value)} ({figures.interval(gap, figures.points)})"
-            said.append(f"{size} for the {group_name(lines.names[group])}")
-    if said:
-        yield Paragraph(
-            f"Does a score mean the same for everyone? Within a band of scores, the share who "
-            f"{subject.phrases.positive_outcome} differs from the "
-            f"{group_name(lines.names[lines.reference])}'s, in points, by {in_words(said)}. Those "
-            "are averages over the bands, with 95% intervals that are not adjusted for their "
-            "number. Near 0, it means about the same."
-        )
+            way = "more" if gap.value > 0 else "less"
+            rows.append(
+                [
+                    f"{lines.names[group]}\nagainst {lines.names[lines.reference]}",
+                    "No clear difference" if gap.may_be_zero else f"It happens {way} often",
+                    figures.with_interval(gap, figures.points),
+                ]
+            )
+    note = (
+        f"It compares the share who {subject.phrases.positive_outcome}, among people in the same "
+        "band of scores. The difference is an average over the bands, with a 95% interval that is "
+        "not adjusted for the number of groups. Near 0, a score means about the same."
+    )
+    header = ["Group", "The positive outcome, at the same score", "Difference, in points"]
+    if rows:
+        yield Grid("Does a score mean the same for everyone?", header, rows, note, word_columns=2)
 
 
 def _calibration_grid(subject: Subject, lines: GroupLines, bands: Bands) -> Grid:

@@ -7,8 +7,8 @@ from functools import partial
 from fairgui.document.axes import plain, row_axis, rows_height, zero_line
 from fairgui.document.blocks import Block, Cell, Figure, Grid, Lead, View
 from fairgui.document.charts import Chart, Key, Mark
-from fairgui.fairness.measures import adverse_excess, favourable_shortfalls
-from fairgui.fairness.results import Breakdown, Gap, leading_decision_rate
+from fairgui.fairness.measures import adverse_excess, as_led, favourable_shortfalls
+from fairgui.fairness.results import Breakdown, Gap
 from fairgui.fairness.rules import Rules
 from fairgui.views import figures, findings
 from fairgui.views.figures import counted
@@ -25,8 +25,7 @@ def significance(subject: Subject, name: str) -> View:
         raise CannotApply(findings.comparison(subject, breakdown.findings[0]))
     rules = subject.rules
     # On one axis, a rate and its complement would point opposite ways.
-    decided = {gap.test: gap for gap in breakdown.gaps_in(leading_decision_rate([breakdown]))}
-    charted = [decided.get(gap.test, gap) for gap in tested[:_IN_THE_CHART]]
+    charted = [as_led(breakdown, gap) for gap in tested[:_IN_THE_CHART]]
     blocks: list[Block] = [
         Lead(significance_lead(tested, rules, f"by {name}")),
         _intervals_figure(charted, len(tested), rules),
@@ -105,7 +104,8 @@ def shortfall_grid(breakdown: Breakdown, rules: Rules) -> Grid:
         f"Further favourable decisions that the worse-off side would need, by {breakdown.name}",
         ["Group", *(f"To reach {level}" for level in levels)],
         rows,
-        "The tolerance applies to both ratios, so it takes the larger of the last two figures."
+        "The first figure closes the gap altogether, and is the one that the findings quote."
+        + " To be just within the tolerance takes the larger of the last two."
         * rules.judges_adverse_rate,
     )
 

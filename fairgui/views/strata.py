@@ -152,7 +152,7 @@ def each_stratum_grid(subject: Subject, within: Within) -> Grid:
 
 
 def summary_grids(subject: Subject, found: Sequence[Within]) -> list[Grid]:
-    ratio = partial(figures.ratio, bounds=subject.rules.bounds(by_ratio=True))
+    ratio = partial(findings.written_ratio, subject.rules)
     p = partial(figures.p_value, alpha=subject.rules.alpha)
     name = quoted([subject.probing.strata().name])
 

@@ -10,6 +10,7 @@ from fairgui.views import findings
 from fairgui.views.amounts import means_grids
 from fairgui.views.cautions import cautions, gaps_between_others
 from fairgui.views.firmness import weighed_findings
+from fairgui.views.like_for_like import DISPARITY_BADGES, disparities_found
 from fairgui.views.overview import states_grid
 from fairgui.views.phrases import echo, rows_set_aside, set_aside
 from fairgui.views.second_looks import Said, on_amounts, second_looks
@@ -81,7 +82,10 @@ def qualified_tally(subject: Subject, found: Sequence[Gap], looks: Sequence[Said
     text, real = findings.tally(found), findings.significant_but_unsettled(subject, found)
     if real and found[0].state != State.DISPARITY:
         text += f" {findings.unsettled_note(len(real))}"
-    if any(isinstance(each, Finding) and each.badge.colour == "disparity" for each in looks):
+    badges = {each.badge for each in looks if isinstance(each, Finding)}
+    if badges.intersection(DISPARITY_BADGES):
+        text += f" {disparities_found(subject)}"
+    if any(badge.colour == "disparity" for badge in badges.difference(DISPARITY_BADGES)):
         text += " The further analyses below have disparities that are not counted here."
     return text
 

@@ -82,7 +82,7 @@ def test_recent_cases_that_were_kept_for_one_outcome_only_can_be_set_aside(kept)
     assert not findings(checked(data))
     is_recent = data.opened >= "2023-09-01"
     found = findings(checked(data[~is_recent | (data.outcome == kept)]))
-    finding = found["The latest cases have one outcome"]
+    finding = found["Recent cases nearly all ended the same way"]
     recent = (is_recent & (data.outcome == kept)).sum()
     assert f"All {recent} people whose opened is after 2023-08 had outcome “{kept}”" in finding.text
     mended = checked(data[~is_recent | (data.outcome == kept)], finding.remedy.value)
@@ -100,7 +100,7 @@ def test_a_data_warning_is_among_the_reports_limits_and_says_that_models_learn_f
     results = run_audit(data, training_plan(("logistic",), analyses=()))
     sections = {each.title: str(each.blocks) for each in report_of(results).sections}
     assert "every figure of a model that learns from them" in sections["Findings"]
-    assert "The latest cases have one outcome" in sections["Limits of this audit"]
+    assert "Recent cases nearly all ended the same way" in sections["Limits of this audit"]
 
 
 def test_a_last_month_with_a_few_exceptions_is_set_aside_too_and_the_findings_say_so():
@@ -112,9 +112,12 @@ def test_a_last_month_with_a_few_exceptions_is_set_aside_too_and_the_findings_sa
     late = data[data.opened >= "2023-09-01"]
     results = checked(data, replace(PLAN, score=Scores("income", 50)))
     expected = f"{(late.outcome == 'yes').sum()} of the {len(late)} people whose opened is after"
-    assert f"{expected} 2023-08" in findings(results)["The latest cases have one outcome"].text
+    assert (
+        f"{expected} 2023-08"
+        in findings(results)["Recent cases nearly all ended the same way"].text
+    )
     notices = [b.text for b in report_of(results).sections[0].blocks if isinstance(b, Notice)]
-    assert any("The latest cases have one outcome" in text for text in notices)
+    assert any("Recent cases nearly all ended the same way" in text for text in notices)
 
 
 def test_a_rare_such_value_gets_a_warning_only():

@@ -143,7 +143,7 @@ def test_the_report_has_its_outline_contents_and_page_numbers(trained):
         "Appendix",
     ]
     starts = [reader.get_destination_page_number(entry) for entry in sections]
-    assert starts[:2] == [2, 3]
+    assert starts[:2] == [2, 3] and "Findings, continued" not in pages[3]
     for entry, page in zip(sections, starts, strict=True):
         assert entry.title in pages[page]
         assert f"{entry.title} {page + 1}" in pages[1]

@@ -153,14 +153,17 @@ def test_a_check_on_who_is_audited_is_settled_before_any_result(user, tmp_path):
     data[is_early | (data.repaid == "yes")].to_csv(tmp_path / "loans.csv", index=False)
     user.open_file("Audit decisions", tmp_path / "loans.csv")
     user.click("Next", "Next", GOOD, "Next", "Next")
-    user.click("The latest cases have one outcome: Set the later rows aside")
+    user.click("Recent cases nearly all ended the same way: Set the later rows aside")
     user.wait_for(f"{(~is_early & (data.repaid == 'yes')).sum()}.")
     user.click("Run the audit")
     user.view()
     assert user.session.results.table.row_count == is_early.sum()
     user.export(tmp_path / "report.pdf")
     text = pdf_text((tmp_path / "report.pdf").read_bytes())
-    assert "Rows were set aside by day" in text and "The latest cases have one outcome" not in text
+    assert (
+        "Rows were set aside by day" in text
+        and "Recent cases nearly all ended the same way" not in text
+    )
 
 
 def test_the_table_scrolls_to_the_last_of_a_million_rows(user, tmp_path):

@@ -3,6 +3,7 @@
 import csv
 import dataclasses
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -619,8 +620,8 @@ def test_a_search_says_how_many_alternatives_reach_the_tolerance():
 
     affordable = results.frontier.affordable(results.plan)
     assert 0 < (within := sum(map(is_within, affordable))) < len(affordable)
-    assert f"and {within} of them" in text_of(results, "frontier")
-    assert "none of them is estimated" in text_of(run_audit(data, plan), "frontier")
+    assert f"and {within} of the {len(affordable)} " in text_of(results, "frontier")
+    assert re.search(r"none of the \d+ is estimated", text_of(run_audit(data, plan), "frontier"))
 
 
 def test_a_disparity_that_only_lost_its_significance_does_not_pass_for_mended():

@@ -84,6 +84,7 @@ def test_the_headline_follows_a_disparity_in_a_small_group():
     data.loc[:69, ["sex", "outcome"]] = "Other", "yes"
     data.loc[70:, "sex"] = np.random.default_rng(0).choice(["Female", "Male"], 830, p=[0.4, 0.6])
     plan = replace(ABLATION, protected=(Attribute("sex"),))
-    lead = text_of(run_audit(data, plan), "ablation", "logistic").splitlines()[1]
-    assert "The disparity in adverse rate goes from" in lead
-    assert lead.endswith("points (sex: Other against Male).")
+    _, lead, then, *_ = text_of(run_audit(data, plan), "ablation", "logistic").splitlines()
+    assert lead.startswith("Without sex, the adverse rate") and "in the Other group" in lead
+    assert "The disparity in adverse rate goes from" in then
+    assert then.endswith("points (sex: Other against Male).")

@@ -150,7 +150,8 @@ def test_the_summary_says_when_pooling_misleads(men, women, words, probe):
 def test_the_summary_only_counts_the_states_when_the_story_stands():
     results = by_department({"Men": [(300, 500), (200, 500)], "Women": [(200, 500), (120, 500)]})
     [said] = [line for line in text_of(results, "summary").splitlines() if "department" in line]
-    assert "Of 1 comparison within “department”, 1 shows a disparity. Worse off: the Women" in said
+    assert "Of 1 comparison within “department”, 1 shows a disparity." in said
+    assert "There is a disparity against the Women group" in said
     assert "The disparity against the Women group remains" in text_of(results, "like")
 
 

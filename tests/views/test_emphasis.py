@@ -33,7 +33,7 @@ def test_their_doing_better_is_no_disparity_against_the_reference(probes):
     results = audit_of((45, 50), probes=probes)
     summary, like = text_of(results, "summary"), text_of(results, "like")
     assert "The Not recorded group is better off, by 50 people" in summary
-    assert "Better off: the Not recorded group" in summary
+    assert "There is a disparity in favour of the Not recorded group" in summary
     assert "The disparity in favour of the Not recorded group remains" in like
     assert "worse off" not in (summary + like).lower()
 
@@ -65,8 +65,9 @@ def test_the_tally_says_when_further_analyses_have_disparities_of_their_own():
         results = run_audit(pd.concat(parts), decision_plan(probes=Probes(strata=("branch",))))
         return next(block.text for block in findings_of(results) if isinstance(block, Lead))
 
-    assert "none shows a disparity" in lead(75, 225) and "not counted here" in lead(75, 225)
-    assert "not counted here" not in lead(150, 150)
+    assert "none shows a disparity" in lead(75, 225)
+    assert lead(75, 225).endswith("counted apart, and finds a disparity in 2 single kinds of case.")
+    assert "counted apart" not in lead(150, 150)
 
 
 def test_a_gap_that_a_reference_in_the_middle_hides_is_named():
@@ -87,7 +88,7 @@ def test_a_gap_that_a_reference_in_the_middle_hides_is_named():
 def test_a_significant_gap_near_the_tolerance_is_not_passed_off_as_none():
     results = run_audit(selections({"Alpha": (1168, 2679), "Beta": (191, 544)}), decision_plan())
     _, lead, *rest = text_of(results, "summary").splitlines()
-    assert lead.endswith("One inconclusive gap is significant, but may be within the tolerance.")
+    assert lead.endswith("the groups do differ, but perhaps by less than the tolerance.")
     assert "so near the tolerance that settling it would take about" in " ".join(rest)
 
 

@@ -144,8 +144,9 @@ def test_ablation_names_a_gap_that_overtakes_the_one_that_it_follows():
         outcome=Labels("outcome", ("y",)),
         protected=(Attribute("age"), Attribute("sex")),
     )
-    lead = text_of(run_audit(data, plan), "ablation", "logistic").splitlines()[1]
-    followed, _, overtaking = lead.partition("Another gap then becomes the widest")
+    lines = text_of(run_audit(data, plan), "ablation", "logistic").splitlines()
+    [said] = [line for line in lines if "AUC goes from" in line]
+    followed, _, overtaking = said.partition("Another gap then becomes the widest")
     assert "(sex: " in followed and "(age: Young against Old)" in overtaking
 
 

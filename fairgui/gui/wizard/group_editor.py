@@ -140,6 +140,8 @@ class GroupEditor(QWidget):
             item = QTableWidgetItem()
             if position != _GROUP:
                 item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
+            if position == _PEOPLE:
+                item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             self._table.setItem(place, position, item)
         return item
 
