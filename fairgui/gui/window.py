@@ -124,6 +124,7 @@ class MainWindow(QMainWindow):
                 status = self._statuses[task] = TaskStatus(
                     name, task, task.cancel, f"{name.capitalize()}: "
                 )
+                status.setContentsMargins(12, 0, 12, 0)
                 status.stopped.connect(vanish)
                 self.statusBar().addWidget(status, 1)
                 self.statusBar().show()
