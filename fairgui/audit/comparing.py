@@ -16,6 +16,7 @@ from fairgui.fairness.engine import Criteria, assess
 from fairgui.fairness.measures import ERROR_RATES
 from fairgui.fairness.results import Estimate, Fairness, Gap, findings_in, leading_decision_rate
 from fairgui.fairness.rules import SMALL_GROUP
+from fairgui.mitigation.catalogue import LEAVE_OUT
 from fairgui.mitigation.change import gap_change, paired_counts
 from fairgui.mitigation.trial import Groups
 from fairgui.models.paired import accuracy_difference
@@ -142,6 +143,21 @@ def by_cutoff_alone(results: Results, found: Comparison, alternative: System) ->
     if np.array_equal(moved, old) or np.array_equal(moved, new):
         return None
     return fairness_on(results.plan, results.pinned, outcome, found.rows, moved, with_target=True)
+
+
+def by_leaving_out_alone(
+    results: Results, found: Comparison, alternative: System
+) -> tuple[System, Fairness] | None:
+    """The base's ablation without the same attributes, unless that is what the alternative is."""
+    choice, model, outcome = alternative.alternative, found.base.model, results.outcome
+    if not (choice and choice.method != LEAVE_OUT and model and outcome):
+        return None
+    removed = tuple(name for name in model.trained.design.protected if name in choice.without)
+    if not (ablated := (model.ablation or {}).get(removed)):
+        return None
+    decided = ablated.sides.of_row[found.rows]
+    plan, pinned = results.plan, results.pinned
+    return ablated, fairness_on(plan, pinned, outcome, found.rows, decided, with_target=True)
 
 
 def gains_and_losses(plan: Plan, before: Ints, after: Ints) -> tuple[int, int]:

@@ -70,13 +70,15 @@ def table(grid: Grid, width: float, note: list[Flowable]) -> LongTable:
         ("BACKGROUND", (0, 1), (-1, 1), ink("panel")),
         ("LINEBELOW", (0, 1), (-1, len(rows)), 0.4, ink("rule")),
         *[("SPAN", (0, -1), (-1, -1)), ("LEFTPADDING", (0, -1), (0, -1), 0)] * bool(note),
+        # Unlike `rowSplitRange`, this holds on the pages after the first.
+        ("NOSPLIT", (0, -2 - bool(note)), (-1, -1)),
     ]
     return LongTable(
         [title, *rows, *[[note, *spanned]] * bool(note)],
         widths,
         style=commands,
         repeatRows=2,
-        rowSplitRange=(3, -2 - bool(note)),
+        rowSplitRange=(3, -1),
         spaceBefore=7,
         spaceAfter=3,
     )

@@ -120,9 +120,12 @@ class Guide(QDialog):
         block = document.begin()
         while block.isValid():
             spacing = block.blockFormat()
+            is_code = spacing.nonBreakableLines()
             spacing.setNonBreakableLines(False)
             if spacing.headingLevel() > 1:
                 spacing.setTopMargin(18)
+            elif not (block.textList() or QTextCursor(block).currentTable() or is_code):
+                spacing.setTopMargin(10)
             QTextCursor(block).setBlockFormat(spacing)
             block = block.next()
 

@@ -59,7 +59,7 @@ METHODS = (
     Method(
         "thresholds",
         "Cut-offs",
-        "The scores stay, and the cut-off moves: for everyone, or for each group.",
+        "The scores stay as they are, and only the cut-off moves.",
         thresholds.move_cutoffs,
         {
             thresholds.COMMON: "{:g} for everyone",

@@ -13,10 +13,13 @@ from fairgui.fairness.metrics import opportunity_metric
 from fairgui.fairness.results import Gap, findings_in, worst_first
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views import figures, findings
-from fairgui.views.change_phrases import both_rates, ratio_course
+from fairgui.views.change_phrases import both_rates, ratio_course, same_gap
 from fairgui.views.gap_charts import largest, points_axis
 from fairgui.views.subject import CannotApply, Subject, finished
 from fairgui.views.terms import repeats_notice
+
+# Retraining alone moves a gap by a point or two.
+_UNLIKE = 0.04
 
 
 def ablation(subject: Subject) -> View:
@@ -65,7 +68,21 @@ def without_its_attribute(subject: Subject, gap: Gap) -> str:
     else:
         text += f" The gap {_course(gap, after)}"
     is_left = gap.test in alone.fairness.breakdowns[gap.attribute].disparate_tests
-    return text + " It is still a disparity." * is_left
+    return text + " It is still a disparity." * is_left + _in_other_models(subject, gap, after)
+
+
+def _in_other_models(subject: Subject, gap: Gap, after: Gap) -> str:
+    """How much one model leans on an attribute could pass for how much they all do."""
+    said, moves = [], after.difference.value - gap.difference.value
+    write = findings.judged_writer(gap, subject.rules)
+    for system, model in subject.results.models:
+        if alone := (model.ablation or {}).get((gap.attribute,)):
+            was, now = (same_gap(gap, each.fairness) for each in (system, alone))
+            if was and now and abs(now.difference.value - was.difference.value - moves) > _UNLIKE:
+                ends = (write(each.judged.value) for each in (was, now))
+                said.append(f"from {' to '.join(ends)} for {system.name}")
+    what = "ratio" if gap.metric.is_decision_rate else "gap in points"
+    return f" Other models differ: that {what} goes {in_words(said)}." * bool(said)
 
 
 def _without_any(subject: Subject, blind: System) -> str:

@@ -120,7 +120,7 @@ def story(
             "within the tolerance" if adjusted.state == State.WITHIN_TOLERANCE else "inconclusive"
         )
         if adjusted.state == State.INCONCLUSIVE and adjusted.p_adjusted < alpha:
-            state = f"significant, {after}, but may be within the tolerance"
+            state = f"significant, and the {now}, but it may be within the tolerance"
         return Story(f"{opening}, {pair} is {state}: {size}.")
     if adjusted.state != State.WITHIN_TOLERANCE:
         text = f"{opening}, the gap {before} is inconclusive, and no longer a disparity"

@@ -10,12 +10,12 @@ from fairgui.views.change_tables import (
     every_gap,
     gains_in_all,
     notable_gaps,
-    side_by_side,
     who_gains,
 )
 from fairgui.views.figures import points
 from fairgui.views.findings import group_name
 from fairgui.views.gap_charts import points_axis
+from fairgui.views.price import gap_and_price
 from fairgui.views.subject import CannotApply, Dataset
 
 _MOST_DRAWN = 12
@@ -47,7 +47,7 @@ def before_and_after(data: Dataset, key: str) -> View:
         Lead(lead(data, found, headline)),
         Paragraph(gains_in_all(data, found, system)),
         *map(Notice, qualifications(data, found, system, headline, moved)),
-        side_by_side(data, found, system, headline, moved),
+        gap_and_price(data, found, system, headline, moved),
         *notable_gaps(data, found),
         *([_figure(data, found)] if headline else []),
         who_gains(data, found, system),

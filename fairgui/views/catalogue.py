@@ -176,7 +176,7 @@ VIEWS = (
         "Scores",
         "Fairness",
         scores.scores,
-        {"Attribute": _attributes, "Cut-off": scores.cutoff_choices},
+        {"Attribute": _gravest_first, "Cut-off": scores.cutoff_choices},
         slider="Cut-off",
     ),
     ViewKind(
@@ -191,7 +191,7 @@ VIEWS = (
         "Over time",
         "Fairness",
         over_time.over_time,
-        {"Attribute": _attributes, "Rate": over_time.rate_choices},
+        {"Attribute": _gravest_first, "Rate": over_time.rate_choices},
     ),
     ViewKind(
         "subgroups",

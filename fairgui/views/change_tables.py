@@ -1,22 +1,18 @@
-"""What an alternative changes, in tables: the gap and its price, other gaps, and who gains."""
+"""What an alternative changes, in tables: gaps besides the leading one, and who gains."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 from fairgui.audit.comparing import Change, Comparison, gains_and_losses
 from fairgui.audit.results import System
 from fairgui.data.sides import POSITIVE
 from fairgui.document.blocks import Badge, Cell, Grid
 from fairgui.fairness.counts import JOINER
-from fairgui.fairness.results import Estimate, Fairness, Gap
+from fairgui.fairness.results import Gap
 from fairgui.fairness.rules import SMALL_GROUP, State
-from fairgui.mitigation.catalogue import method_of
 from fairgui.mitigation.trial import Groups
-from fairgui.models.paired import auc_difference
-from fairgui.models.roc import roc
 from fairgui.views.change_in_words import on_target
-from fairgui.views.change_phrases import ratio_ends, same_gap, signed, with_reach
-from fairgui.views.figures import decimal, people, percent, points
+from fairgui.views.change_phrases import signed, with_reach
+from fairgui.views.figures import decimal, gap_size, people, points
 from fairgui.views.findings import STATE_NAMES, marked, small_note, written_ratio
 from fairgui.views.phrases import outcome_phrases
 from fairgui.views.subject import Dataset
@@ -25,69 +21,6 @@ _MOST_NOTABLE = 12
 _EVERY_GAP = "Every gap before and after"
 _BEYOND = " *"
 _MOVES = (("gain", "the favourable decision"), ("lose", "it"))
-_OVERALL = {
-    "accuracy": "Accuracy",
-    "fpr": "False positive rate, over everyone",
-    "fnr": "False negative rate, over everyone",
-    "favourable_rate": "Share with the favourable decision",
-}
-
-
-def side_by_side(
-    data: Dataset, found: Comparison, system: System, change: Change | None, moved: Fairness | None
-) -> Grid:
-    """`moved` is the base with only its cut-off moved."""
-    sides = [found.before, found.after, *filter(None, [moved])]
-    rows: list[list[Cell]] = []
-    if change:
-        gaps = [gap for side in sides if (gap := same_gap(change.before, side))]
-        sizes = (points(gap.difference.value) for gap in gaps)
-        rows.append(_row(f"That gap in {gaps[0].metric.name.lower()}", sizes, _judged(change.size)))
-        rows += [
-            _row(
-                f"Its ratio of {name} rates", (written_ratio(data.plan.rules, end) for end in ends)
-            )
-            for name, ends in ratio_ends(data, gaps).items()
-        ]
-    for key, name in _OVERALL.items():
-        shares = (percent(side.overall[key].value) for side in sides)
-        rows.append(_row(name, shares, _judged(found.accuracy) * (key == "accuracy")))
-    rows += _ranking(data, found, system, len(sides))
-    note = (
-        f"Before is {found.base.name}, and After is this alternative, on the same "
-        f"{len(found.rows):,} test rows. Gaps and changes are in points, AUC aside. A negative "
-        "change in a gap means that it narrowed. Changes are worked out before rounding."
-    )
-    if moved:
-        note += (
-            f" Cut-off alone is {found.base.name} with just its cut-off moved, until about as many "
-            "people have the favourable decision, since that changes gaps by itself."
-        )
-    header = ["", "Before", "After", "Change (95% interval)", *["Cut-off alone"] * bool(moved)]
-    return Grid("The gap and its price", header, rows, note)
-
-
-def _row(name: str, sides: Iterable[str], change: str = "") -> list[Cell]:
-    was, now, *by_cutoff_alone = sides
-    return [name, was, now, change, *by_cutoff_alone]
-
-
-def _judged(change: Estimate, write: Callable[[float], str] = signed) -> str:
-    return with_reach(change, write) + ", within noise" * change.may_be_zero
-
-
-def _ranking(data: Dataset, found: Comparison, system: System, sides: int) -> Iterator[list[Cell]]:
-    """Accuracy at one cut-off can hold while the scores rank people clearly worse."""
-    old, new, outcome = found.base.sides.scores, system.sides.scores, data.results.outcome
-    assert outcome and system.alternative
-    if old is None or new is None or method_of(system.alternative.method).is_lottery:
-        return
-    old, new, truth = old[found.rows], new[found.rows], outcome.of_row[found.rows]
-    change = Estimate(*auc_difference(new, old, truth == POSITIVE))
-    if change.defined and change.value:
-        was, now = (decimal(curve.auc, 3) for each in (old, new) if (curve := roc(each, truth)))
-        write = partial(decimal, digits=3, signed=True, apart_from=(0,))
-        yield _row("AUC", (was, now, was)[:sides], _judged(change, write))
 
 
 def notable_gaps(data: Dataset, found: Comparison) -> Iterator[Grid]:
@@ -132,8 +65,6 @@ def _gaps_grid(data: Dataset, title: str, changes: Sequence[Change], note: str) 
     note += f" {others} are not listed." * (len(data.plan.protected) > 1)
     if any(c.size.low < -abs(c.before.difference.value) for c in changes):
         note += " An interval can reach past the size of a gap, since that is uncertain too."
-    if any(c.size.low == -c.size.high for c in changes):
-        note += " An interval is centred on 0 where the gap may have changed its sign."
     if any(_is_unproven(finding) for change in changes for finding in change.findings):
         note += f"{_BEYOND}\N{NO-BREAK SPACE}Estimated beyond the tolerance, but not "
         note += "significant once the number of comparisons is allowed for."
@@ -158,6 +89,9 @@ def _standing(data: Dataset, gap: Gap, finding: Gap) -> Badge:
 
 def _course(change: Change) -> Cell:
     size, amount = change.size, with_reach(change.size)
+    if size.low == -size.high:
+        # A gap that may have changed its sign has only a limit on how far it moved.
+        amount = f"{signed(size.value)} (up to {gap_size(size.high)} either way)"
     if change.is_reversed:
         return Badge(f"Reversed\n{amount}", "disparity")
     if size.may_be_zero:

@@ -147,8 +147,8 @@ def _own_part(shap: Shap, parts: Floats, attribute: str) -> list[Paragraph]:
     text = (
         f"The model's use of {attribute} itself accounts for about {share:.0%} of the "
         "difference in scores. "
-        "That is not what removing it would change, since other inputs take its place: Ablation "
-        "measures that."
+        "Removing it may change more or less than that, since the model would learn afresh. "
+        "Ablation shows what it does to decisions."
     )
     return [Paragraph(text)] * bool(0.1 <= share <= 1)
 

@@ -65,10 +65,9 @@ def _found(subject: Subject, name: str) -> Dependence:
 
 
 def _note(subject: Subject, rows: int, what: str = "score") -> str:
-    return (
-        f"Average {what}, over {rows:,} of the {subject.system.audited:,} test "
-        f"rows.{first_round_note(subject.model)}"
-    )
+    total = subject.system.audited
+    some = "all" if rows == total else f"{rows:,} of the"
+    return f"Average {what}, over {some} {total:,} test rows.{first_round_note(subject.model)}"
 
 
 def _table(found: Dependence, columns: dict[str, list[float]]) -> Grid:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from fairgui.audit.plan import Plan
@@ -101,12 +101,16 @@ def written_ratio(rules: Rules, value: float) -> str:
     return figures.ratio(value, rules.bounds(by_ratio=True))
 
 
+def judged_writer(gap: Gap, rules: Rules) -> Callable[[float], str]:
+    """For the ratio or the difference, whichever the tolerance applies to."""
+    if gap.metric.is_decision_rate:
+        return partial(written_ratio, rules)
+    return partial(figures.points, bounds=rules.bounds(by_ratio=False))
+
+
 def judged_cell(gap: Gap, rules: Rules, *, with_unit: bool = False) -> str:
-    """The ratio or the difference, whichever the tolerance applies to, with its interval."""
-    bounds = rules.bounds(by_ratio=gap.metric.is_decision_rate)
-    write = figures.ratio if gap.metric.is_decision_rate else figures.points
     unit = " times" if gap.metric.is_decision_rate else " points"
-    return figures.with_interval(gap.judged, partial(write, bounds=bounds), unit * with_unit)
+    return figures.with_interval(gap.judged, judged_writer(gap, rules), unit * with_unit)
 
 
 def size_of(gap: Gap, rules: Rules) -> str:
@@ -281,13 +285,15 @@ def extent(subject: Subject, gap: Gap) -> str:
     opening, group = f"The {_worse_off(subject, gap)}", group_name(gap.group)
     if gap.metric.test == "ppv":
         return f"{opening}. The gap amounts to {amount} in the {group}."
+    is_an_error = gap.metric.test == ("fpr" if subject.phrases.positive_is_good else "tpr")
+    gain = f"would gain the favourable decision{', in error' * is_an_error}"
     if gap.worse_off == gap.group:
-        return f"{opening}: at the reference's rate, {amount} would gain the favourable decision."
+        return f"{opening}: at the reference's rate, {amount} {gain}."
     if is_about_records(gap.group, gap.worse_off):
         return f"{opening}, by {amount}. Check how records came to be missing."
     own = some(abs(gap.difference.value) * gap.reference_rate.denominator)
     return (
-        f"{opening}: at the {group}'s rate, {own} would gain the favourable decision. At the "
+        f"{opening}: at the {group}'s rate, {own} {gain}. At the "
         f"{group_name(gap.reference)}'s rate, {amount} in the {group} would lose it."
     )
 

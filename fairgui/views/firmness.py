@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from fairgui.data.groups import NOT_RECORDED
-from fairgui.document.blocks import Cell, Finding, Grid, Lead, View
+from fairgui.document.blocks import Cell, Finding, Grid, Lead, Paragraph, View
 from fairgui.fairness.results import Gap, findings_in
 from fairgui.fairness.rules import State
 from fairgui.probes import firmness as probe
@@ -69,6 +69,7 @@ def firmness(subject: Subject) -> View:
     by_state = {state: [gap for gap in gaps if gap.state == state] for state in State}
     disparities, inconclusive = by_state[State.DISPARITY], by_state[State.INCONCLUSIVE]
     lead = findings.tally(found)
+    how = ""
     if disparities:
         worst = disparities[0]
         undoing = firm.undoing(worst)
@@ -76,13 +77,14 @@ def firmness(subject: Subject) -> View:
             f"The leading disparity is in the {worst.metric.name.lower()} of the "
             f"{group_name(worst.group)}, against the {group_name(worst.reference)}: the "
             f"{findings.who_is_worse_off(worst.group, worst.worse_off)}. "
-            f"{_undone(undoing)}"
+            f"{_verdict(undoing)}"
         )
         if undoing and worst.metric.test != "ppv":
             side = "favourable" if undoing.group == worst.worse_off else "adverse"
-            lead += f" Each would become the {side} decision."
+            how = f"Each would become the {side} decision."
             if undoing.group == worst.group and round(worst.shortfall) > undoing.decisions:
-                lead += f" To close the gap altogether would take {round(worst.shortfall):,}."
+                how += f" To close the gap altogether would take {round(worst.shortfall):,}."
+            how += " That measures the gap, and is not advice." * (side == "adverse")
 
     def undo(gap: Gap) -> str:
         subject.progress.check()
@@ -106,6 +108,7 @@ def firmness(subject: Subject) -> View:
         "How firm is it?",
         [
             Lead(lead),
+            *[Paragraph(how)] * bool(how),
             _grid(firm, "Disparities", disparities, {"Changes to undo it": undo}),
             _grid(
                 firm,
@@ -116,7 +119,7 @@ def firmness(subject: Subject) -> View:
         ],
         [_grid(firm, "Within tolerance", others, {})],
         [
-            "“In people” is how many of the group would have had another result at the "
+            "The gap in people is how many of the group would have had another result at the "
             "reference's rate. Where the group is worse off, that is its shortfall.",
             "A disparity is undone when its estimate falls within the tolerance or stops being "
             "significant, which may leave it inconclusive. The changes are of one kind, in one of "
@@ -129,6 +132,11 @@ def firmness(subject: Subject) -> View:
             "seen may be large enough.",
         ],
     )
+
+
+def _verdict(found: probe.Undoing | None) -> str:
+    is_fragile = found and found.decisions <= probe.FRAGILE
+    return f"It is {'fragile' if is_fragile else 'not fragile'}. {_undone(found)}"
 
 
 def _undone(found: probe.Undoing | None) -> str:
@@ -151,7 +159,7 @@ def _grid(
     listed = gaps[:_MOST_LISTED]
     if any(map(firm.scenarios, listed)):
         further = further | {
-            f"The gap if “{NOT_RECORDED}” joined in": lambda gap: (
+            f"The gap if all “{NOT_RECORDED}” were on one side": lambda gap: (
                 firm.span(gap)
                 + "\ncrosses the tolerance" * firm.could_change(gap)
                 + f"\nextremes {firm.span(gap, at_most=True)}"
@@ -184,7 +192,7 @@ def _grid(
     note += " The list stops short, with those that touch most people first." * (
         len(listed) < len(gaps)
     )
-    header = ["Group", "Rate", "Gap", "In people", *further]
+    header = ["Group", "Rate", "Gap", "The gap in people", *further]
     return Grid(title, header, rows, findings.small_note(rows, note), word_columns=2)
 
 

@@ -37,22 +37,23 @@ def first_page(draft: Draft) -> Iterator[Block]:
     recorded = [subject for subject in subjects if subject.system.is_recorded]
     models = [subject for subject in subjects if subject.system.model]
     is_alone = _is_alone(draft)
-    if not is_alone:
-        yield _basis(draft, is_partial=True)
     yield from _data_warning(draft)
     # Real decisions come before what stand-ins would do, and get more room.
     if amount := draft.results.plan.amount:
         yield from (Heading(f"Mean {amount.column}", 2), *on_amounts(draft.main_subject))
         yield from means_grids(draft.main_subject) if draft.results.plan.splits_the_amount else ()
+    room = _ON_THE_FIRST_PAGE - (draft.results.plan.report.layout != "full")
     for subject in recorded:
         is_halved = subject.plan.splits_the_amount
         name = f"{subject.system.name}{', above or below its median' * is_halved}"
         yield from [Heading(name, 2)] * bool(amount or not is_alone)
-        yield from _described(draft, subject, _ON_THE_FIRST_PAGE // min(len(subjects), 2))
+        yield from _described(draft, subject, room // min(len(subjects), 2))
     if models:
         yield from _models(draft, models, 1 if recorded else _ON_THE_FIRST_PAGE - len(models) // 2)
     if is_alone:
         yield states_grid(subjects[0])
+    else:
+        yield from _basis(draft, is_partial=True)
     yield from mitigation_findings(draft)
     yield from _chosen_later(draft)
 
@@ -73,7 +74,7 @@ def _described(draft: Draft, subject: Subject, room: int) -> Iterator[Block]:
         grave = {gap.attribute for gap in shown if gap.state == State.DISPARITY}
         shown = [gap for gap in shown if gap.state == State.DISPARITY or gap.attribute not in grave]
     if _is_alone(draft):
-        yield _basis(draft, is_partial=len(shown) < len(found))
+        yield from _basis(draft, is_partial=len(shown) < len(found))
     yield from weighed_findings(subject, shown)
     if subject.plan.report.layout == "full":
         if behind := list(_behind(draft, subject, shown)):
@@ -117,14 +118,16 @@ def _data_warning(draft: Draft) -> Iterator[Notice]:
         yield Notice(f"A warning about the data: {first.title}. {first.text}{more}")
 
 
-def _basis(draft: Draft, *, is_partial: bool) -> Paragraph:
-    some = (
-        "Only a few comparisons are described here: disparities first, and large ones on different "
-        "attributes and rates. "
+def _basis(draft: Draft, *, is_partial: bool) -> list[Paragraph]:
+    some = "Only a few comparisons are described here, with the largest disparities first. "
+    # The short layout gives the tolerance among its limits.
+    is_full = draft.results.plan.report.layout == "full"
+    text = (
+        some * is_partial + f"The tolerance is {findings.tolerance(draft.results.plan)}." * is_full
     )
-    text = f"{some * is_partial}The tolerance is {findings.tolerance(draft.results.plan)}."
     reasons = (each.reason for each in draft.results.plan.preparation.filters if each.reason)
-    return Paragraph(" ".join([text, rows_set_aside(draft.results.table), *reasons]).strip())
+    said = " ".join(filter(None, [text.strip(), rows_set_aside(draft.results.table), *reasons]))
+    return [Paragraph(said)] * bool(said)
 
 
 def _chosen_later(draft: Draft) -> Iterator[Paragraph]:

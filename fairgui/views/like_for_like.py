@@ -75,12 +75,11 @@ def _told(subject: Subject) -> list[tuple[Gap, Story]]:
         standing = () if turn else (is_disparity, gap.evidence.p_adjusted < alpha)
         is_news = story.is_news or bool(turn)
         is_new_disparity = bool(story.pockets) or (is_disparity and is_news)
-        is_handful = is_unrecorded(gap.group) and gap.rate.denominator < SMALL_GROUP
-        place = not is_handful, is_new_disparity, story.is_news, bool(turn), standing, gap.shortfall
+        place = is_new_disparity, story.is_news, bool(turn), standing, gap.shortfall
         text = " ".join([story.text + turn, *story.exceptions])
         story = replace(story, text=text, is_news=is_news, is_disparity=is_disparity)
         placed.append((place, gap, story))
-    placed.sort(key=lambda each: each[0], reverse=True)
+    placed.sort(key=lambda each: (not _is_a_handful(each[1]), each[0]), reverse=True)
     return [(gap, story) for _, gap, story in placed]
 
 
@@ -211,13 +210,21 @@ def like_for_like_tally(subject: Subject) -> Iterator[Paragraph]:
 
 def disparities_found(subject: Subject) -> str:
     """In one sentence, to stand beside the count of the audit's own comparisons."""
-    gaps = {gap.test for gap, each in _adjusted(subject) if each.state == State.DISPARITY}
-    parts = sum(len(each.pockets) for each in subject.probing.within_strata())
-    found = [
-        *[counted(len(gaps), "comparison")] * bool(gaps),
-        *[counted(parts, "single kind of case", "single kinds of case")] * bool(parts),
-    ]
-    return f"Like for like is counted apart, and finds a disparity in {' and in '.join(found)}."
+    grave = [(gap, each) for gap, each in _adjusted(subject) if each.state == State.DISPARITY]
+    grave = list({gap.test: (gap, each) for gap, each in reversed(grave)}.values())
+    grave += [(p.pooled, p) for each in subject.probing.within_strata() for p in each.pockets]
+    gap, surest = min(grave, key=lambda pair: (_is_a_handful(pair[0]), pair[1].p_adjusted))
+    where = surest.where if isinstance(surest, Within) else ()
+    return (
+        f"Like for like, which is counted apart, finds "
+        f"{counted(len(grave), 'disparity', 'disparities')}{'. The surest is' * (len(grave) > 1)} "
+        f"{against_whom(gap.group, surest.worse_off)}"
+        f"{f', where {where_words(where)}' * bool(where)}."
+    )
+
+
+def _is_a_handful(gap: Gap) -> bool:
+    return is_unrecorded(gap.group) and gap.rate.denominator < SMALL_GROUP
 
 
 def _adjusted(subject: Subject) -> Iterator[tuple[Gap, Within | Controlled]]:

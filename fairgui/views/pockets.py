@@ -1,6 +1,7 @@
 """Disparities that show in one kind of case, and not like for like over all of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from fairgui.core.errors import in_words, quoted
 from fairgui.document.blocks import Badge, Cell, Finding, Grid
@@ -30,17 +31,20 @@ def _finding(subject: Subject, whole: Within, pocket: Within) -> Finding:
     over_all = findings.STATE_NAMES[whole.state].lower()
     if whole.state == State.DISPARITY:
         over_all = f"a disparity {findings.against_whom(gap.group, whole.worse_off)}"
+    elif whole.state == State.INCONCLUSIVE and whole.p_adjusted < subject.rules.alpha:
+        over_all = "significant, but may be within the tolerance"
     others = [name for name in subject.plan.probes.strata if name not in dict(pocket.where)]
     matched = f"After adjusting for {quoted(others)}" if len(pocket.strata) > 1 else "There"
     is_about_records = findings.is_about_records(gap.group, pocket.worse_off)
     side = f"{gap.group} better off" if is_about_records else f"{pocket.worse_off} worse off"
+    write = partial(findings.written_ratio, subject.rules)
     elsewhere = (
-        f" Outside this part, the ratio of favourable rates is "
-        f"{findings.written_ratio(subject.rules, pocket.elsewhere.value)}."
+        f" Outside this part, the like-for-like ratio of favourable rates is "
+        f"{write(pocket.elsewhere.value)} ({figures.interval(pocket.elsewhere, write)})."
     )
     what = subject.phrases.of_metric("favourable_rate")[1]
     both = findings.two_rates((gap.group, own), what, (gap.reference, other))
-    raw = findings.written_ratio(subject.rules, own.value / other.value) if other.value else ""
+    raw = write(own.value / other.value) if other.value else ""
     unadjusted = f". That is a ratio of {raw}" * bool(raw and len(pocket.strata) > 1)
     return Finding(
         IN_ONE_PART,

@@ -188,11 +188,12 @@ def _same_score(subject: Subject, lines: GroupLines, bands: Bands) -> Iterator[G
         tables = tables[:, tables[1] * tables[3] > 0].astype(float)
         if tables[1].sum() >= SMALL_GROUP and is_testable(*tables):
             gap = common_difference(*tables)
-            way = "more" if gap.value > 0 else "less"
+            way = "Commoner: the score understates it"
+            way = way if gap.value > 0 else "Rarer: the score overstates it"
             rows.append(
                 [
                     f"{lines.names[group]}\nagainst {lines.names[lines.reference]}",
-                    "No clear difference" if gap.may_be_zero else f"It happens {way} often",
+                    "No clear difference" if gap.may_be_zero else way,
                     figures.with_interval(gap, figures.points),
                 ]
             )

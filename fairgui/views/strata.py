@@ -7,8 +7,8 @@ import numpy as np
 
 from fairgui.core.errors import quoted
 from fairgui.document.axes import row_axis, rows_height, zero_line
-from fairgui.document.blocks import Cell, Figure, Grid
-from fairgui.document.charts import Chart, Mark, Shape
+from fairgui.document.blocks import Badge, Cell, Figure, Grid
+from fairgui.document.charts import Chart, Key, Mark, Shape
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.intervals import differences, rates
 from fairgui.fairness.results import Estimate
@@ -27,12 +27,16 @@ from fairgui.views.adjusting import (
 )
 from fairgui.views.findings import group_name, marked, small_note
 from fairgui.views.gap_charts import MOST_ROWS, dot_with_interval, largest, points_axis
-from fairgui.views.pockets import pocket_findings, where_words
+from fairgui.views.pockets import IN_ONE_PART, pocket_findings, where_words
 from fairgui.views.subject import Subject
 
 _MOST_NAMED, _MOST_LISTED = 3, 200
 # A smaller stratum could be one family. It counts in the summaries, but is never named.
 _FEWEST_TO_NAME = 20
+_Look = tuple[str, Shape]
+_OVERALL: _Look = "ink", "diamond"
+_STRATUM: _Look = "series0", "circle"
+_POCKET: _Look = "disparity", "square"
 
 
 def named_strata(within: Within, most: int = _MOST_LISTED) -> list[int]:
@@ -61,7 +65,7 @@ def strata_story(subject: Subject, within: Within) -> Story:
     pockets, named = pocket_findings(subject, within), []
     if within.disagreement_p_adjusted < subject.rules.alpha:
         p = figures.p_value(within.disagreement_p_adjusted, subject.rules.alpha)
-        text += f" The gap is wider for some values of “{name}” than for others (adjusted p {p})."
+        text += f" The gap is not the same for every value of “{name}” (adjusted p {p})."
         if not pockets:
             named = _standing_out(subject, within) or ["No single value stands out."]
     return Story(text, told.is_news, tuple(named), pockets, is_fragile=bool(within.undone_by))
@@ -108,9 +112,10 @@ def strata_figure(subject: Subject, within: Within) -> Figure:
     y = row_axis(["Overall, unadjusted", "Overall, like for like", *labels])
     x = points_axis([0, *(end for gap in gaps for end in gap.figures)])
     marks: list[Mark] = [zero_line(y)]
-    for row, gap in enumerate(gaps):
+    looks = [_OVERALL] * len(totals)
+    looks += [_POCKET if _is_in_a_pocket(within, at) else _STRATUM for at in shown]
+    for row, (gap, look) in enumerate(zip(gaps, looks, strict=True)):
         tip = f"{figures.points(gap.value)} points ({figures.interval(gap, figures.points)})"
-        look: tuple[str, Shape] = ("ink", "diamond") if row < len(totals) else ("series0", "circle")
         marks += dot_with_interval(gap, x, -row, float, *look, tip)
     note = small_note([[label for _, label in y.ticks]], "Lines are 95% intervals.")
     was, now = (figures.points(each.value) for each in totals)
@@ -119,7 +124,8 @@ def strata_figure(subject: Subject, within: Within) -> Figure:
         shared = f"{len(within.strata):,} values that both groups have"
         note += f" The chart shows the {len(shown)} commonest of the {shared}."
     title = f"Gap in favourable rate by {strata.name}: {pooled.group} against {pooled.reference}"
-    return Figure(title, [Chart(x, y, marks)], rows_height(y), note=note, widest=420)
+    legend = [Key("In a part with a disparity", *_POCKET)] * (_POCKET in looks)
+    return Figure(title, [Chart(x, y, marks)], rows_height(y), legend, note, widest=420)
 
 
 def each_stratum_grid(subject: Subject, within: Within) -> Grid:
@@ -134,21 +140,32 @@ def each_stratum_grid(subject: Subject, within: Within) -> Grid:
             ),
             *(f"{figures.percent(r.value)}\n{figures.fraction(r)}" for r in (own, other)),
             figures.with_interval(gap, figures.points),
-            figures.p_value(within.stratum_p[at], subject.rules.alpha),
+            _alone(subject, within, at),
         ]
         for at, own, other, gap in zip(
             shown, rates(k, n), rates(k0, n0), differences(k, n, k0, n0), strict=True
         )
     ]
     note = (
-        f"A value is listed if both groups have it, and {_FEWEST_TO_NAME} people in all. p is "
-        "adjusted for their number. Several values together can be significant, "
-        "though none is alone."
+        f"A value is listed if both groups have it, and {_FEWEST_TO_NAME} people in all. The "
+        "tests allow for their number. Several values together can be significant, though none is "
+        "alone."
     )
     note += f" These are the largest of {len(within.strata):,}." * (len(shown) < len(within.strata))
-    header = [strata.name, pooled.group, str(pooled.reference), "Difference", "Adjusted p"]
+    header = [strata.name, pooled.group, str(pooled.reference), "Difference", "Taken alone"]
     title = f"Favourable rates by {strata.name}: {pooled.group} against {pooled.reference}"
     return Grid(title, header, rows, small_note(rows, note))
+
+
+def _alone(subject: Subject, within: Within, at: int) -> Cell:
+    """In words, since a part's own test allows for other comparisons, and so has another p."""
+    if any(pocket.strata.tolist() == [within.strata[at]] for pocket in within.pockets):
+        return Badge("Disparity", IN_ONE_PART.colour)
+    return "Significant" if within.stratum_p[at] < subject.rules.alpha else "Could be chance"
+
+
+def _is_in_a_pocket(within: Within, at: int) -> bool:
+    return any(within.strata[at] in pocket.strata for pocket in within.pockets)
 
 
 def summary_grids(subject: Subject, found: Sequence[Within]) -> list[Grid]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
+from fairgui.core.errors import in_words
 from fairgui.document.blocks import Block, Finding, Heading, Lead, Notice, Paragraph, View
 from fairgui.fairness.counts import is_unrecorded
 from fairgui.fairness.results import Gap, findings_in
@@ -80,6 +81,7 @@ def _worth_telling(subject: Subject, found: Sequence[Gap]) -> list[Gap]:
 def qualified_tally(subject: Subject, found: Sequence[Gap], looks: Sequence[Said]) -> str:
     """A bare tally could pass for there being no gap, or for a count of every disparity."""
     text, real = findings.tally(found), findings.significant_but_unsettled(subject, found)
+    text += _where(subject, found)
     if real and found[0].state != State.DISPARITY:
         text += f" {findings.unsettled_note(len(real))}"
     badges = {each.badge for each in looks if isinstance(each, Finding)}
@@ -88,6 +90,17 @@ def qualified_tally(subject: Subject, found: Sequence[Gap], looks: Sequence[Said
     if any(badge.colour == "disparity" for badge in badges.difference(DISPARITY_BADGES)):
         text += " The further analyses below have disparities that are not counted here."
     return text
+
+
+def _where(subject: Subject, found: Sequence[Gap]) -> str:
+    """Most readers ask about one attribute."""
+    parts = subject.system.fairness.breakdowns
+    grave = dict.fromkeys(gap.attribute for gap in found if gap.state == State.DISPARITY)
+    if len(parts) == 1 or not grave:
+        return ""
+    places = [f"by {name}" for name in grave if not parts[name].is_intersection]
+    places += ["in intersections"] * (len(places) < len(grave))
+    return f" Disparities show {'only ' * (len(places) == 1)}{in_words(places)}."
 
 
 def summary(subject: Subject) -> View:

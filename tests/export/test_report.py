@@ -215,3 +215,12 @@ def test_a_section_that_just_fills_its_page_leaves_no_blank_one():
     sections = [section(bullets) for bullets in range(1, 40)]
     document = Document("Title", sections, Facts([("Date", "Today")]))
     assert all("Line" in page for page in pdf_pages(pdf_bytes(document, Progress()))[2:])
+
+
+def test_a_long_tables_note_never_has_a_page_to_itself(trained):
+    document = report_of(trained)
+    for count in range(76, 92):
+        grid = Grid("Rows", ["Row"], [[f"row {at}."] for at in range(count)], "The note.")
+        alone = dataclasses.replace(document, sections=[Section("Findings", [grid])])
+        last = pdf_pages(pdf_bytes(alone, Progress()))[-1]
+        assert "The note." in last and f"row {count - 2}." in last

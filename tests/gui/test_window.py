@@ -117,7 +117,7 @@ def test_a_name_still_being_typed_goes_to_its_own_attribute(user):
     user.click("Loans", "Change set-up…")
     user.step("Groups")
     table = user.find("Values and their groups")
-    table.setCurrentCell(3, 2)
+    table.setCurrentCell(3, 1)
     QTest.keyClick(table, Qt.Key.Key_F2)
     QTest.keyClicks(table.findChild(QLineEdit), "Retired")
     user.click_row("Protected attributes", "Sex")

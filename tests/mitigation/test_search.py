@@ -696,3 +696,19 @@ def test_the_searchs_own_measure_is_given_on_the_test_rows_where_it_is_another_g
     )
     said = f"worst gap by sex. On the test rows that goes from {100 * was:.1f} to {100 * now:.1f}"
     assert said in text_of(searched, "change", system.key)
+
+
+def test_a_method_without_the_attribute_is_set_beside_leaving_it_out_alone(data):
+    def table(method, *setting):
+        chosen = (Alternative("logistic", method, *setting, without=("sex",)),)
+        results = run_audit(data, mitigating(chosen=chosen))
+        lines = text_of(results, "change").splitlines()
+        at = lines.index("The gap and its price") + 1
+        return results, {line.split("\t")[0]: line.split("\t") for line in lines[at : at + 9]}
+
+    results, rows = table("reweigh", "", 1.0)
+    ablated = results.systems[0].model.ablation["sex",]
+    column = rows[""].index("Leaving out alone")
+    assert rows["Accuracy"][column] == f"{ablated.performance['accuracy']:.1%}"
+    assert rows["AUC"][column] == f"{ablated.performance['auc']:.3f}"
+    assert "Leaving out alone" not in table("leave_out")[1][""]

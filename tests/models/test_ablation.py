@@ -1,6 +1,9 @@
 """Removing a protected attribute removes whatever repeats it too."""
 
+import re
+
 import numpy as np
+import pandas as pd
 import pytest
 from msgspec.structs import replace
 
@@ -88,3 +91,21 @@ def test_the_headline_follows_a_disparity_in_a_small_group():
     assert lead.startswith("Without sex, the adverse rate") and "in the Other group" in lead
     assert "The disparity in adverse rate goes from" in then
     assert then.endswith("points (sex: Other against Male).")
+
+
+def test_a_model_that_leans_differently_on_the_attribute_is_named():
+    rng = np.random.default_rng(1)
+    is_male, signal = rng.random(3000) < 0.5, rng.normal(size=3000)
+    # A tree can tell the sexes apart by this column, but a straight line cannot.
+    code = np.where(is_male, 0, rng.choice([-10, 10], 3000)) + rng.normal(size=3000)
+    had = signal + 2 * is_male > rng.logistic(1, size=3000)
+    data = pd.DataFrame({"sex": np.where(is_male, "Male", "Female"), "test": signal, "code": code})
+    data = data.round(2).assign(outcome=np.where(had, "yes", "no"))
+
+    def lead(*models):
+        plan = training_plan(models, analyses=("ablation",))
+        results = run_audit(data, replace(plan, protected=(Attribute("sex"),)))
+        return text_of(results, "ablation", "tree").splitlines()[1]
+
+    assert re.search(r"Other models differ: .* for Logistic regression", lead("tree", "logistic"))
+    assert "Other models" not in lead("tree")

@@ -86,10 +86,7 @@ def test_berkeley():
     assert tests == pytest.approx((1.5246, 18.8255), abs=5e-5)
     summary = text_of(results, "summary")
     assert "No overall gap against the Women group remains within “department”" in summary
-    assert (
-        "The gap is wider for some values of “department” than for others (adjusted p 0.002)"
-        in summary
-    )
+    assert "The gap is not the same for every value of “department” (adjusted p 0.002)" in summary
     assert "Men worse off where department is “A”. 82.4% of the Women group (89 of 108)" in summary
     [row] = csv.DictReader(io.StringIO(csv_files(results)["strata.csv"].decode("utf-8-sig")))
     assert list(row)[4:] == ["pooled_ratio", "adjusted_ratio", "low", "high", "p"]
@@ -287,7 +284,7 @@ def test_a_gap_in_one_kind_of_case_is_found_though_each_stratum_is_too_small_to_
     assert card.badge.text == "Disparity in one part"
     assert card.title == "group: Beta worse off where kind is “A”"
     assert "30.0% of the Beta group (120 of 400)" in card.text and "the 44 such tests" in card.text
-    assert "Outside this part, the ratio of favourable rates is 1.00." in card.text
+    assert "the like-for-like ratio of favourable rates is 1.00 (" in card.text
     assert "pooled, the like-for-like gap is within tolerance" in card.text
     text = pdf_text(report_pdf(results, Progress()))
     assert "Of 1 comparison within “kind” and “grade”, none shows a disparity" in text

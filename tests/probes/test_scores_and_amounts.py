@@ -170,7 +170,7 @@ def test_the_same_score_is_compared_as_a_regression_on_each_score_would():
     plan = scoring(Scores("risk", 5), protected=(Attribute("group"),))
     fit = smf.ols("had ~ group + C(risk)", data.assign(had=1 * had)).fit()
     text = text_of(run_audit(data, plan), "scores", "risk")
-    assert f"It happens more often\t'{100 * fit.params['group[T.Jade]']:+.1f}; +" in text
+    assert f"the score understates it\t'{100 * fit.params['group[T.Jade]']:+.1f}; +" in text
 
 
 def test_a_group_with_few_of_one_outcome_has_no_roc_curve():

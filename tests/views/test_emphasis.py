@@ -66,7 +66,9 @@ def test_the_tally_says_when_further_analyses_have_disparities_of_their_own():
         return next(block.text for block in findings_of(results) if isinstance(block, Lead))
 
     assert "none shows a disparity" in lead(75, 225)
-    assert lead(75, 225).endswith("counted apart, and finds a disparity in 2 single kinds of case.")
+    assert lead(75, 225).endswith(
+        "finds 2 disparities. The surest is against the Beta group, where branch is “A”."
+    )
     assert "counted apart" not in lead(150, 150)
 
 

@@ -33,7 +33,7 @@ from fairgui.gui.widgets import (
     tooltip,
 )
 
-_VALUE, _PEOPLE, _GROUP = range(3)
+_VALUE, _GROUP, _PEOPLE = range(3)
 
 
 class GroupEditor(QWidget):
@@ -51,7 +51,7 @@ class GroupEditor(QWidget):
         self._problem = label(look="problem")
         self._table = QTableWidget(0, 3)
         self._table.setAccessibleName("Values and their groups")
-        self._table.setHorizontalHeaderLabels(["Value", "People", "Group (double-click to rename)"])
+        self._table.setHorizontalHeaderLabels(["Value", "Group (double-click to rename)", "People"])
         header = self._table.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         header.setSectionResizeMode(_PEOPLE, QHeaderView.ResizeMode.ResizeToContents)
@@ -119,7 +119,7 @@ class GroupEditor(QWidget):
             self._table.clearSelection()
             self._table.setRowCount(len(parts))
             for place, part in enumerate(parts):
-                for position, text in enumerate((part.label, f"{part.people:,}", part.group)):
+                for position, text in enumerate((part.label, part.group, f"{part.people:,}")):
                     self._cell(place, position).setText(text)
                     self._cell(place, position).setToolTip(tooltip(text))
         groups = [group for group in grouping.groups if group != NOT_RECORDED] if grouping else []

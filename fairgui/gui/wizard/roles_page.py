@@ -145,7 +145,7 @@ def _hint(answers: Answers, role: str, chosen: str) -> str:
         return ""
     levels = answers.table[chosen].levels
     values = sorted(levels.commonest(~levels.missing, 5), key=reading_order)
-    holds = f"Holds {quoted(values)}{', and more' if len(levels) > 6 else ''}."
+    holds = f"{'Its commonest values are' if len(levels) > 6 else 'Holds'} {quoted(values)}."
     if chosen == answers.suggestion(role):
         return f"A suggestion: please check. {holds}"
     if role == "decision" and chosen in outcomes:

@@ -76,9 +76,12 @@ class SummaryPage(Page):
                     f"{quoted(grouping.groups)}, compared with {reference}.",
                 )
             )
+        bounds = f"Gaps are measured against {tolerance(plan)}."
+        if plan.splits_the_amount:
+            bounds += " Those rates are the shares above and below the median, and not the amount."
         closing = [
             *[("Template", f"{plan.framing.name}.")] * bool(plan.framing.dated),
-            ("Tolerance", f"Gaps are measured against {tolerance(plan)}."),
+            ("Tolerance", bounds),
             ("Later", "Every choice can be changed with Change set-up, without starting again."),
         ]
         if models := plan.training.models:

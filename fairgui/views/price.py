@@ -1,0 +1,109 @@
+"""The table of an alternative's leading gap and its price, beside simpler remedies."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from fairgui.audit.comparing import Change, Comparison, by_leaving_out_alone
+from fairgui.audit.results import System
+from fairgui.data.sides import POSITIVE
+from fairgui.document.blocks import Cell, Grid
+from fairgui.fairness.results import Estimate, Fairness
+from fairgui.mitigation.catalogue import method_of
+from fairgui.models.paired import auc_difference
+from fairgui.models.roc import roc
+from fairgui.views.change_phrases import ratio_ends, same_gap, signed, with_reach
+from fairgui.views.figures import decimal, mid_sentence, percent, points
+from fairgui.views.findings import written_ratio
+from fairgui.views.subject import Dataset
+
+_OVERALL = {
+    "accuracy": "Accuracy",
+    "fpr": "False positive rate, over everyone",
+    "fnr": "False negative rate, over everyone",
+    "favourable_rate": "Share with the favourable decision",
+}
+
+
+@dataclass(frozen=True)
+class _Simpler:
+    """What less than the whole method would do, which the method could get the credit for."""
+
+    name: str
+    meaning: str
+    fairness: Fairness
+    scored_by: System
+
+
+def gap_and_price(
+    data: Dataset, found: Comparison, system: System, change: Change | None, moved: Fairness | None
+) -> Grid:
+    """`moved` is the base with only its cut-off moved."""
+    simpler = list(_simpler(data, found, system, moved))
+    sides = [found.before, found.after, *(each.fairness for each in simpler)]
+    rows: list[list[Cell]] = []
+    if change:
+        gaps = [gap for side in sides if (gap := same_gap(change.before, side))]
+        sizes = (points(gap.difference.value) for gap in gaps)
+        rows.append(_row(f"That gap in {gaps[0].metric.name.lower()}", sizes, _judged(change.size)))
+        rows += [
+            _row(
+                f"Its ratio of {name} rates", (written_ratio(data.plan.rules, end) for end in ends)
+            )
+            for name, ends in ratio_ends(data, gaps).items()
+        ]
+    for key, name in _OVERALL.items():
+        shares = (percent(side.overall[key].value) for side in sides)
+        rows.append(_row(name, shares, _judged(found.accuracy) * (key == "accuracy")))
+    rows += _ranking(data, found, system, simpler)
+    note = (
+        f"Before is {found.base.name}, and After is this alternative, on the same "
+        f"{len(found.rows):,} test rows. Gaps and changes are in points, AUC aside. A negative "
+        "change in a gap means that it narrowed. Changes are worked out before rounding."
+    )
+    note += "".join(f" {each.name} is {each.meaning}" for each in simpler)
+    header = ["", "Before", "After", "Change (95% interval)", *(each.name for each in simpler)]
+    return Grid("The gap and its price", header, rows, note)
+
+
+def _row(name: str, sides: Iterable[str], change: str = "") -> list[Cell]:
+    was, now, *simpler = sides
+    return [name, was, now, change, *simpler]
+
+
+def _judged(change: Estimate, write: Callable[[float], str] = signed) -> str:
+    return with_reach(change, write) + ", within noise" * change.may_be_zero
+
+
+def _ranking(
+    data: Dataset, found: Comparison, system: System, simpler: Sequence[_Simpler]
+) -> Iterator[list[Cell]]:
+    """Accuracy at one cut-off can hold while the scores rank people clearly worse."""
+    old, new, outcome = found.base.sides.scores, system.sides.scores, data.results.outcome
+    assert outcome and system.alternative
+    if old is None or new is None or method_of(system.alternative.method).is_lottery:
+        return
+    old, new, truth = old[found.rows], new[found.rows], outcome.of_row[found.rows]
+    change = Estimate(*auc_difference(new, old, truth == POSITIVE))
+    if change.defined and change.value:
+        others = (each.scored_by.sides.scores for each in simpler)
+        scored = old, new, *(scores[found.rows] for scores in others if scores is not None)
+        aucs = (decimal(curve.auc, 3) for each in scored if (curve := roc(each, truth)))
+        write = partial(decimal, digits=3, signed=True, apart_from=(0,))
+        yield _row("AUC", aucs, _judged(change, write))
+
+
+def _simpler(
+    data: Dataset, found: Comparison, system: System, moved: Fairness | None
+) -> Iterator[_Simpler]:
+    base = found.base
+    if left_out := by_leaving_out_alone(data.results, found, system):
+        ablated, fairness = left_out
+        meaning = f"{base.name} {mid_sentence(ablated.name)}, and with nothing else done."
+        yield _Simpler("Leaving out alone", meaning, fairness, ablated)
+    if moved:
+        meaning = (
+            f"{base.name} with just its cut-off moved, until about as many people have the "
+            "favourable decision, since that changes gaps by itself."
+        )
+        yield _Simpler("Cut-off alone", meaning, moved, base)
