@@ -20,7 +20,7 @@ from fairgui.gui.widgets import tooltip
 Index = QModelIndex | QPersistentModelIndex
 
 _FIRST_LINE, _OTHER_LINE, _PADDING = 19, 15, 9
-_MOST_ROWS_UNSCROLLED = 80
+_MOST_ROWS_UNSCROLLED, _ROWS_SCROLLED = 80, 10
 _ROWS_MEASURED, _CELLS_MEASURED = 150, 4000
 # Columns further apart than this are hard to read across.
 _MOST_SLACK = 110
@@ -105,6 +105,14 @@ class GridView(QTableView):
         self.setProperty("look", "plain")
         self.horizontalHeader().setHighlightSections(False)
         self.verticalHeader().hide()
+        is_long = len(grid.rows) > _MOST_ROWS_UNSCROLLED
+        self._rows_shown = _ROWS_SCROLLED if is_long else len(grid.rows)
+        if fits_rows:
+            # A bar that came and went would wrap and unwrap the header, and so come and go again.
+            bar = Qt.ScrollBarPolicy
+            self.setVerticalScrollBarPolicy(
+                bar.ScrollBarAlwaysOn if is_long else bar.ScrollBarAlwaysOff
+            )
 
         # The last row has the longest row number.
         count = min(len(grid.rows), _ROWS_MEASURED, max(_CELLS_MEASURED // len(grid.header), 2))
@@ -151,6 +159,5 @@ class GridView(QTableView):
             # Qt may be laying the table out now, and would leave the rows where they were.
             QTimer.singleShot(0, self, self.updateGeometries)
         if self._fits_rows:
-            rows = len(self.grid.rows) if len(self.grid.rows) <= _MOST_ROWS_UNSCROLLED else 10
             bar = self.horizontalScrollBar().sizeHint().height() if spare < 0 else 0
-            self.setFixedHeight(header_height + rows * self.rowHeight(0) + bar + 1)
+            self.setFixedHeight(header_height + self._rows_shown * self.rowHeight(0) + bar + 1)
