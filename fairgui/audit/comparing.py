@@ -21,6 +21,9 @@ from fairgui.mitigation.change import gap_change, paired_counts
 from fairgui.mitigation.trial import Groups
 from fairgui.models.paired import accuracy_difference
 
+# A smaller change in the share with the favourable decision hardly moves a gap.
+_ANOTHER_SHARE = 0.02
+
 
 @dataclass(frozen=True, eq=False)
 class Change:
@@ -127,6 +130,25 @@ def _findings(system: System, measured: Fairness) -> dict[tuple[str | None, ...]
     return found
 
 
+@dataclass(frozen=True)
+class Simpler:
+    """What less than an alternative's whole method would do, on the same rows."""
+
+    # The base with only its cut-off moved.
+    moved: Fairness | None
+    # The base's ablation without the same attributes.
+    left_out: tuple[System, Fairness] | None
+
+
+def simpler_remedies(results: Results, found: Comparison, alternative: System) -> Simpler:
+    was, now = (each.overall["favourable_rate"].value for each in (found.before, found.after))
+    is_another_share = abs(now - was) >= _ANOTHER_SHARE
+    return Simpler(
+        by_cutoff_alone(results, found, alternative) if is_another_share else None,
+        _by_leaving_out_alone(results, found, alternative),
+    )
+
+
 def by_cutoff_alone(results: Results, found: Comparison, alternative: System) -> Fairness | None:
     """The base, at the cut-off that comes nearest to the alternative's number of positives.
 
@@ -145,10 +167,9 @@ def by_cutoff_alone(results: Results, found: Comparison, alternative: System) ->
     return fairness_on(results.plan, results.pinned, outcome, found.rows, moved, with_target=True)
 
 
-def by_leaving_out_alone(
+def _by_leaving_out_alone(
     results: Results, found: Comparison, alternative: System
 ) -> tuple[System, Fairness] | None:
-    """The base's ablation without the same attributes, unless that is what the alternative is."""
     choice, model, outcome = alternative.alternative, found.base.model, results.outcome
     if not (choice and choice.method != LEAVE_OUT and model and outcome):
         return None

@@ -27,6 +27,8 @@ from fairgui.models.refits import Refit
 from fairgui.models.roc import roc
 from fairgui.models.training import baseline_scores
 
+FOR_TRAINING = "Used for training"
+
 # The analyses that yield systems of their own, and how to name one from the inputs that it lacks.
 _REFITS: dict[str, Callable[[tuple[str, ...]], str]] = {
     "ablation": lambda removed: f"Without {in_words(removed)}",
@@ -119,7 +121,7 @@ class Systems:
             is_scored = recorded.of_row != NEITHER
             neither = recorded.neither | {"No usable outcome": int((is_scored & ~is_usable).sum())}
             is_usable &= is_scored
-        reasons = {"Used for training": int(is_usable.sum()) - len(rows)} | neither
+        reasons = {FOR_TRAINING: int(is_usable.sum()) - len(rows)} | neither
         return Sides(decisions, {why: n for why, n in reasons.items() if n}, scores=scores)
 
     def _assessed(

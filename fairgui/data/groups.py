@@ -18,6 +18,7 @@ from fairgui.data.text import keys_of, reading_order, words_in
 
 NOT_RECORDED = "Not recorded"
 
+_LONGEST_MERGED_NAME = 40
 MOST_GROUPS = 500
 MOST_UNBANDED_NUMBERS = 12
 
@@ -161,7 +162,11 @@ def merged_name(groups: Sequence[str]) -> str:
     spans = [match for match in ranges if match]
     if len(spans) == len(groups) and all(int(b[1]) - int(a[3]) == 1 for a, b in pairwise(spans)):
         return f"{spans[0][1]}{spans[0][2]}{spans[-1][3]}"
-    return NOT_RECORDED if NOT_RECORDED in groups else " + ".join(groups)
+    if NOT_RECORDED in groups:
+        return NOT_RECORDED
+    name = " + ".join(groups)
+    is_unwieldy = len(groups) > 2 and len(name) > _LONGEST_MERGED_NAME
+    return f"{groups[0]} + {len(groups) - 1} more" if is_unwieldy else name
 
 
 def _parts(column: Column, bands: tuple[float, ...]) -> tuple[list[str], Ints]:

@@ -61,7 +61,7 @@ class FigureLayout:
     def draw(self, pen: Pen) -> None:
         figure = self.figure
         margins = [
-            _label_room(chart) if figure.shows_y_labels(position) else _GAP
+            _label_room(chart) + 8 * bool(position) if figure.shows_y_labels(position) else _GAP
             for position, chart in enumerate(figure.charts)
         ]
         each, left = min((self.width - sum(margins) - 10) / len(margins), figure.widest), 0.0

@@ -12,6 +12,8 @@ from fairgui.export.pdf_tables import table
 from fairgui.export.pdf_text import ink, paragraph, style
 
 _BODY = 9.6
+# Any less of a box, on either page, could be only its padding.
+_LEAST_SPLIT = 24
 _SHORT_TABLE, _SHORT_LIST = 12, 5
 
 
@@ -100,7 +102,8 @@ def facts(block: blocks.Facts, width: float, size: float = 9.2) -> Table:
 
 def _box(rows: list[list[object]], widths: list[float], commands: Sequence[object]) -> Table:
     base = [("VALIGN", (0, 0), (-1, -1), "TOP"), ("FONT", (0, 0), (-1, -1), "regular")]
-    return Table(rows, widths, style=[*base, *commands], splitInRow=1, spaceBefore=4, spaceAfter=4)
+    look = [*base, *commands]
+    return Table(rows, widths, style=look, splitInRow=_LEAST_SPLIT, spaceBefore=4, spaceAfter=4)
 
 
 def _note(text: str) -> list[Flowable]:

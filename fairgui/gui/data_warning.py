@@ -26,7 +26,9 @@ class DataWarning(QWidget):
         self._seen: set[str] = set()
         self._is_being_read = False
         self._text = label(look="notice")
-        layout = row(self._text, button("See the checks", show_checks))
+        layout = row(
+            self._text, button("See the checks", show_checks), button("Dismiss", self._dismiss)
+        )
         layout.setStretch(0, 1)
         layout.setContentsMargins(24, 4, 24, 8)
         self.setLayout(layout)
@@ -55,6 +57,10 @@ class DataWarning(QWidget):
     def _checked(self, shown: Shown) -> None:
         self._titles = [finding.title for finding in to_look_at(shown.view)]
         self.counted.emit(len(self._titles))
+        self._update()
+
+    def _dismiss(self) -> None:
+        self._seen.update(self._titles)
         self._update()
 
     def _update(self) -> None:

@@ -48,6 +48,7 @@ class Guide(QDialog):
         self._search.textChanged.connect(self._list)
         self._topics = QListWidget()
         self._topics.setWordWrap(True)
+        self._topics.setTextElideMode(Qt.TextElideMode.ElideNone)
         self._topics.setSpacing(3)
         self._topics.setAccessibleName("Topics")
         self._topics.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

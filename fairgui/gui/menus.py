@@ -35,6 +35,8 @@ class Menus:
         self._window = window
         self._for_an_audit: list[QAction] = []
         file = window.menuBar().addMenu("&File")
+        to_the_start = partial(window.with_desk, lambda desk: desk.close_audit())
+        file.addAction("Ne&w audit", QKeySequence(_Keys.New), to_the_start)
         file.addAction("&Open…", QKeySequence(_Keys.Open), partial(window.start_job, ""))
         self._recent = file.addMenu("Open &recent")
         file.aboutToShow.connect(self._list_recent)
@@ -51,11 +53,7 @@ class Menus:
         self._add(file, "Save pla&n…", lambda desk: desk.save_plan())
         self._add(file, "Save as a &template…", lambda desk: desk.save_template())
         file.addSeparator()
-        self._close = file.addAction(
-            "&Close audit",
-            QKeySequence(_Keys.Close),
-            partial(window.with_desk, lambda d: d.close_audit()),
-        )
+        self._close = file.addAction("&Close audit", QKeySequence(_Keys.Close), to_the_start)
         file.addAction("&Quit", QKeySequence("Ctrl+Q"), window.close)
         edit = window.menuBar().addMenu("&Edit")
         self._undo = self._add(edit, "&Undo", lambda desk: desk.undo(), _Keys.Undo)

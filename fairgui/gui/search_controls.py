@@ -62,7 +62,7 @@ class SearchControls(QWidget):
         actions = row(self._leave_out_box, self._search, self._status, spacing=12)
         actions.setStretch(2, 1)
         controls = column(
-            row(*named, STRETCH, spacing=10), actions, Fold("Methods", grid), spacing=4
+            row(*named, STRETCH, spacing=10), Fold("Methods", grid, actions), spacing=4
         )
         controls.setContentsMargins(24, 10, 24, 0)
         self._controls = holder(controls)

@@ -171,13 +171,15 @@ class Elided(QLabel):
 class Fold(QWidget):
     """A heading that opens to show more."""
 
-    def __init__(self, title: str, content: QLayout) -> None:
+    def __init__(self, title: str, content: QLayout, beside: Part = STRETCH) -> None:
         super().__init__()
         self._title = title
         self._content = holder(content)
         self._toggle = button("", lambda: self.set_open(self._content.isHidden()), "fold")
         self._toggle.setAccessibleName(title)
-        self.setLayout(column(row(self._toggle, STRETCH), self._content, spacing=4))
+        heading = row(self._toggle, beside, spacing=12)
+        heading.setStretch(1, 1)
+        self.setLayout(column(heading, self._content, spacing=4))
         self.set_open(False)
 
     def set_open(self, is_open: bool) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from fairgui.audit.results import Results, System
+from fairgui.audit.systems import FOR_TRAINING
 from fairgui.data.sides import NEITHER
 from fairgui.data.table import Joined
 from fairgui.document.blocks import Grid
@@ -48,7 +49,7 @@ def _column(results: Results, system: System) -> str:
 
 
 def _set_aside(reason: str) -> str:
-    return f"Set aside: {mid_sentence(reason)}"
+    return reason if reason == FOR_TRAINING else f"Set aside: {mid_sentence(reason)}"
 
 
 def join_account(joined: Joined) -> list[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """A chosen alternative beside the system that it starts from, on the same test rows."""
 
-from fairgui.audit.comparing import Comparison, by_cutoff_alone, compare
+from fairgui.audit.comparing import Comparison, compare, simpler_remedies
 from fairgui.audit.frontier import name_of
 from fairgui.document.axes import row_axis, rows_height, zero_line
 from fairgui.document.blocks import Block, Figure, Lead, Notice, Paragraph, View
@@ -19,8 +19,6 @@ from fairgui.views.price import gap_and_price
 from fairgui.views.subject import CannotApply, Dataset
 
 _MOST_DRAWN = 12
-# A smaller change in the share with the favourable decision hardly moves a gap.
-_ANOTHER_SHARE = 0.02
 
 
 def alternative_choices(data: Dataset) -> dict[str, str]:
@@ -39,15 +37,12 @@ def before_and_after(data: Dataset, key: str) -> View:
     assert system is not None
     found = compare(data.results, system)
     headline = headline_of(data, found)
-    was, now = (each.overall["favourable_rate"].value for each in (found.before, found.after))
-    moved = (
-        by_cutoff_alone(data.results, found, system) if abs(now - was) >= _ANOTHER_SHARE else None
-    )
+    simpler = simpler_remedies(data.results, found, system)
     blocks: list[Block] = [
         Lead(lead(data, found, headline)),
         Paragraph(gains_in_all(data, found, system)),
-        *map(Notice, qualifications(data, found, system, headline, moved)),
-        gap_and_price(data, found, system, headline, moved),
+        *map(Notice, qualifications(data, found, system, headline, simpler)),
+        gap_and_price(data, found, system, headline, simpler),
         *notable_gaps(data, found),
         *([_figure(data, found)] if headline else []),
         who_gains(data, found, system),

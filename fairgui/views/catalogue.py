@@ -234,7 +234,7 @@ VIEWS = (
         "Alternatives",
         "Mitigate",
         frontier.frontier,
-        {"Measure": frontier.measure_choices, "Look at": frontier.point_choices},
+        {"Chart": frontier.measure_choices, "Look at": frontier.point_choices},
     ),
     ViewKind(
         "change",

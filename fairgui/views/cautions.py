@@ -33,7 +33,8 @@ def gaps_between_others(subject: Subject) -> Iterator[Notice]:
             f"Each group is compared with its reference only. By {gap.attribute}, a wider gap lies "
             f"between two others: {two_rates(gap.behind, what, gap.ahead)}. It is beyond the "
             f"tolerance, and significant after allowing for all {gap.pairs:,} pairs (adjusted p "
-            f"{p_value(gap.p_adjusted, subject.rules.alpha)})."
+            f"{p_value(gap.p_adjusted, subject.rules.alpha)}). The count of disparities leaves it "
+            "out, but a conclusion should not."
         )
 
 

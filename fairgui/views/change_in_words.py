@@ -1,13 +1,13 @@
 """What an alternative changes, in sentences, with all that qualifies it."""
 
-from fairgui.audit.comparing import Change, Comparison
+from fairgui.audit.comparing import Change, Comparison, Simpler
 from fairgui.audit.frontier import aimed_tests
 from fairgui.audit.results import System
 from fairgui.core.errors import first_few, in_words
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.measures import worst_gap
 from fairgui.fairness.metrics import metrics
-from fairgui.fairness.results import Fairness, Gap, findings_in
+from fairgui.fairness.results import Gap, findings_in
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views.alternatives import aimed_gap_name, cautions_about
 from fairgui.views.change_phrases import (
@@ -19,7 +19,7 @@ from fairgui.views.change_phrases import (
     same_gap,
     widens,
 )
-from fairgui.views.figures import course, gap_size, people, percent
+from fairgui.views.figures import course, gap_size, mid_sentence, people, percent, points
 from fairgui.views.findings import STATE_NAMES, group_name, written_ratio
 from fairgui.views.subject import Dataset
 
@@ -96,20 +96,16 @@ def _state(change: Change) -> str:
 
 
 def qualifications(
-    data: Dataset,
-    found: Comparison,
-    system: System,
-    headline: Change | None,
-    moved: Fairness | None,
+    data: Dataset, found: Comparison, system: System, headline: Change | None, simpler: Simpler
 ) -> list[str]:
-    """`moved` is the base with only its cut-off moved."""
     said = [_not_compared(found, found.base), _not_compared(found, system)]
     if headline:
         fewest = min(headline.before.table[1::2])
-        by_cutoff = same_gap(headline.before, moved) if moved else None
+        by_cutoff = same_gap(headline.before, simpler.moved) if simpler.moved else None
         said[:0] = [
             f"One of those rates rests on only {people(fewest)}." * (fewest < SMALL_GROUP),
             _levelled_down(headline),
+            _due_to_leaving_out(data, found, headline, simpler),
             _due_to_the_cutoff(data, found, headline, by_cutoff),
             _as_the_search_measures(data, found, headline),
         ]
@@ -130,6 +126,26 @@ def _as_the_search_measures(data: Dataset, found: Comparison, headline: Change) 
         f"The search went by another measure, the {aimed_gap_name(plan)}. On the test rows that "
         f"{sizes} points. What is left is in {gap_name(now)}."
     )
+
+
+def _due_to_leaving_out(data: Dataset, found: Comparison, change: Change, simpler: Simpler) -> str:
+    """A method gets the credit for what going without the attribute would do at less cost."""
+    if not simpler.left_out:
+        return ""
+    ablated, fairness = simpler.left_out
+    if not (alone := same_gap(change.before, fairness)):
+        return ""
+    accuracy = percent(fairness.overall["accuracy"].value)
+    text = (
+        f"{found.base.name} {mid_sentence(ablated.name)}, with no other method, has a gap of "
+        f"{points(alone.difference.value)} points and an accuracy of {accuracy}."
+    )
+    name, ends = farthest_ratio(data, (change.after, alone))
+    if not ends:
+        return text
+    own, other = (written_ratio(data.plan.rules, end) for end in ends)
+    verdict = "against this alternative's" if widens(ends) else "so it is no worse than this one's"
+    return f"{text} Its ratio of {name} rates is {other}, {verdict} {own}."
 
 
 def _due_to_the_cutoff(data: Dataset, found: Comparison, change: Change, moved: Gap | None) -> str:

@@ -17,7 +17,14 @@ from fairgui.fairness.results import Breakdown, leading_decision_rate
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.probes.scores import ScoreProfile
 from fairgui.views import figures
-from fairgui.views.findings import group_name, marked, marked_cell, small_note, written_ratio
+from fairgui.views.findings import (
+    against_whom,
+    group_name,
+    marked,
+    marked_cell,
+    small_note,
+    written_ratio,
+)
 from fairgui.views.gap_charts import points_axis
 from fairgui.views.series import GroupLines
 from fairgui.views.subject import Subject
@@ -100,8 +107,9 @@ class Sweep:
             same = int(((own - other) * gap.difference.value > 0).sum())
             if len(own):
                 said[key] = (
-                    f"The {gap.metric.name.lower()} of the {group_name(gap.group)}, which shows "
-                    f"a disparity, is {'higher' if gap.difference.value > 0 else 'lower'} than the "
+                    f"The {gap.metric.name.lower()} shows a disparity "
+                    f"{against_whom(gap.group, gap.worse_off)}. The {group_name(gap.group)}'s "
+                    f"is {'higher' if gap.difference.value > 0 else 'lower'} than the "
                     f"{group_name(gap.reference)}'s at {same} of "
                     f"{figures.counted(len(own), 'cut-off')} with enough people."
                 )

@@ -327,8 +327,7 @@ def _why_inconclusive(subject: Subject, gap: Gap) -> str:
     if gap.worse_off:
         text += f" In this data the {_worse_off(subject, gap)}."
         text += " That could be chance." * (not significant)
-    settled = "a disparity" if gap.beyond_tolerance else "within the tolerance"
-    needed, aim = people_to_settle(gap, rules), f"expect a gap of this size to count as {settled}"
+    needed, aim = people_to_settle(gap, rules), "settle it"
     if needed is None and not significant:
         needed, aim = people_for_significance(gap, rules), "make a gap of this size significant"
     if needed and needed > min(gap.rate.denominator, gap.reference_rate.denominator):

@@ -81,7 +81,7 @@ def firmness(subject: Subject) -> View:
         )
         if undoing and worst.metric.test != "ppv":
             side = "favourable" if undoing.group == worst.worse_off else "adverse"
-            how = f"Each would become the {side} decision."
+            how = f"Each of those decisions would become the {side} one."
             if undoing.group == worst.group and round(worst.shortfall) > undoing.decisions:
                 how += f" To close the gap altogether would take {round(worst.shortfall):,}."
             how += " That measures the gap, and is not advice." * (side == "adverse")
@@ -100,7 +100,7 @@ def firmness(subject: Subject) -> View:
         size = f"{figures.gap_size(abs(smallest))} points"
         side = "above" if smallest > 0 else "below"
         if smallest * gap.difference.value < 0:
-            return f"too few people\nexcept for one {size} {side}"
+            return f"too few people\nunless it were {size} {side}"
         return f"{size}\n{side} the reference"
 
     others = [gap for gap in by_state[State.WITHIN_TOLERANCE] if firm.scenarios(gap)]
@@ -136,7 +136,7 @@ def firmness(subject: Subject) -> View:
 
 def _verdict(found: probe.Undoing | None) -> str:
     is_fragile = found and found.decisions <= probe.FRAGILE
-    return f"It is {'fragile' if is_fragile else 'not fragile'}. {_undone(found)}"
+    return "It is fragile. " * bool(is_fragile) + _undone(found)
 
 
 def _undone(found: probe.Undoing | None) -> str:
@@ -172,7 +172,7 @@ def _grid(
             findings.compared(gap),
             f"{gap.metric.name}\nby {gap.attribute}",
             findings.judged_cell(gap, firm.rules, with_unit=True),
-            figures.decimal(gap.shortfall, 0 if gap.shortfall >= 10 else 1)
+            ("under 1" if 0 < gap.shortfall < 1 else figures.decimal(gap.shortfall, 0))
             + ("\nbetter off" if gap.worse_off == gap.reference else "\nworse off")
             * bool(gap.worse_off),
             *(cell(gap) for cell in further.values()),

@@ -119,7 +119,7 @@ def _data_warning(draft: Draft) -> Iterator[Notice]:
 
 
 def _basis(draft: Draft, *, is_partial: bool) -> list[Paragraph]:
-    some = "Only a few comparisons are described here, with the largest disparities first. "
+    some = "Only a few comparisons are described here: first, disparities that touch most people. "
     # The short layout gives the tolerance among its limits.
     is_full = draft.results.plan.report.layout == "full"
     text = (
@@ -168,8 +168,7 @@ def _models(draft: Draft, models: list[Subject], room: int) -> Iterator[Block]:
         yield from weighed_findings(worst, found[worst][:1])
     elif said_of_others := list(_only_in_others(main, found)):
         closing = (
-            f"Those are not disparities for {main.system.name}, which does not show that it has no "
-            "such gaps."
+            f"{main.system.name} may have such gaps too, but they do not count as disparities."
         )
         yield Paragraph(" ".join([*said_of_others, closing]))
 

@@ -162,7 +162,7 @@ def _figure(plan: Plan, found: Frontier, tried: list[Point], measure: str) -> Fi
     if hidden := len(tried) - len(shown):
         note += (
             f" The chart omits {counted(hidden, 'alternative')} for losing far more accuracy, or "
-            "giving nearly everyone one decision."
+            "giving nearly everyone one decision. The tables have them, with their gaps."
         )
     title = f"{'AUC' if measure == 'auc' else 'Accuracy'} against the gap"
     return Figure(title, [Chart(x, y, marks)], 150, [*legend, Key("Chosen", "ink", "ring")], note)

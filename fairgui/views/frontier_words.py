@@ -145,6 +145,14 @@ def wider_ratio(data: Dataset, point: Point) -> str:
     return name * widens(ends)
 
 
+def _what_it_does(alternative: Alternative) -> str:
+    method = method_of(alternative.method)
+    if alternative.without and method.needs == "scores":
+        lacking = in_words(alternative.without)
+        return f"The model is fitted again without {lacking}, and then its cut-off moves."
+    return method.description
+
+
 def card(data: Dataset, point: Point) -> Finding:
     results = data.results
     plan, start, alternative = results.plan, results.frontier.start_of(point), point.alternative
@@ -152,7 +160,7 @@ def card(data: Dataset, point: Point) -> Finding:
     gap = start.widest(plan)
     where = f" (in the {gap.metric.name.lower()} of the {group_name(gap.group)})" if gap else ""
     sentences = [
-        method_of(alternative.method).description,
+        _what_it_does(alternative),
         f"On validation rows the gap is {gap_size(point.aimed_gap(plan))} points, against "
         f"{gap_size(start.aimed_gap(plan))} for {name_of(plan, start.alternative)}{where}. "
         "Accuracy is "

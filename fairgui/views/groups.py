@@ -125,7 +125,8 @@ def _parity_grid(subject: Subject, breakdown: Breakdown, *, with_errors: bool) -
         return cells
 
     header = ["Group", "Demographic parity difference", "Demographic parity ratio"]
-    note = "Differences are in points, with 95% intervals. Parity compares favourable rates."
+    note = "Differences are in points, with 95% intervals. Parity compares favourable rates, "
+    note += "so below 0 the group is worse off."
     if with_errors:
         header += ["Equal opportunity difference", "Equalised odds difference"]
         error = subject.metrics[opportunity_metric(subject.plan.positive_is)].name.lower()

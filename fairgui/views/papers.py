@@ -221,7 +221,10 @@ def working_papers(results: Results) -> Iterator[Block]:
             "separate runs."
         )
     )
-    yield Heading("The plan", 2)
+
+
+def plan_in_full(results: Results) -> Iterator[Block]:
+    plan = results.plan
     yield Paragraph(
         "This is for whoever repeats the audit: saved as plan.json, the text below does so on the "
         "same file. The report's own wording and sections, any earlier audit's counts and any "

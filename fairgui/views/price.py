@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from fairgui.audit.comparing import Change, Comparison, by_leaving_out_alone
+from fairgui.audit.comparing import Change, Comparison, Simpler
 from fairgui.audit.results import System
 from fairgui.data.sides import POSITIVE
 from fairgui.document.blocks import Cell, Grid
@@ -26,9 +26,7 @@ _OVERALL = {
 
 
 @dataclass(frozen=True)
-class _Simpler:
-    """What less than the whole method would do, which the method could get the credit for."""
-
+class _Column:
     name: str
     meaning: str
     fairness: Fairness
@@ -36,11 +34,10 @@ class _Simpler:
 
 
 def gap_and_price(
-    data: Dataset, found: Comparison, system: System, change: Change | None, moved: Fairness | None
+    data: Dataset, found: Comparison, system: System, change: Change | None, simpler: Simpler
 ) -> Grid:
-    """`moved` is the base with only its cut-off moved."""
-    simpler = list(_simpler(data, found, system, moved))
-    sides = [found.before, found.after, *(each.fairness for each in simpler)]
+    further = list(_further_columns(found.base, simpler))
+    sides = [found.before, found.after, *(each.fairness for each in further)]
     rows: list[list[Cell]] = []
     if change:
         gaps = [gap for side in sides if (gap := same_gap(change.before, side))]
@@ -55,14 +52,14 @@ def gap_and_price(
     for key, name in _OVERALL.items():
         shares = (percent(side.overall[key].value) for side in sides)
         rows.append(_row(name, shares, _judged(found.accuracy) * (key == "accuracy")))
-    rows += _ranking(data, found, system, simpler)
+    rows += _ranking(data, found, system, further)
     note = (
         f"Before is {found.base.name}, and After is this alternative, on the same "
         f"{len(found.rows):,} test rows. Gaps and changes are in points, AUC aside. A negative "
         "change in a gap means that it narrowed. Changes are worked out before rounding."
     )
-    note += "".join(f" {each.name} is {each.meaning}" for each in simpler)
-    header = ["", "Before", "After", "Change (95% interval)", *(each.name for each in simpler)]
+    note += "".join(f" {each.name} is {each.meaning}" for each in further)
+    header = ["", "Before", "After", "Change (95% interval)", *(each.name for each in further)]
     return Grid("The gap and its price", header, rows, note)
 
 
@@ -76,7 +73,7 @@ def _judged(change: Estimate, write: Callable[[float], str] = signed) -> str:
 
 
 def _ranking(
-    data: Dataset, found: Comparison, system: System, simpler: Sequence[_Simpler]
+    data: Dataset, found: Comparison, system: System, further: Sequence[_Column]
 ) -> Iterator[list[Cell]]:
     """Accuracy at one cut-off can hold while the scores rank people clearly worse."""
     old, new, outcome = found.base.sides.scores, system.sides.scores, data.results.outcome
@@ -86,24 +83,21 @@ def _ranking(
     old, new, truth = old[found.rows], new[found.rows], outcome.of_row[found.rows]
     change = Estimate(*auc_difference(new, old, truth == POSITIVE))
     if change.defined and change.value:
-        others = (each.scored_by.sides.scores for each in simpler)
+        others = (each.scored_by.sides.scores for each in further)
         scored = old, new, *(scores[found.rows] for scores in others if scores is not None)
         aucs = (decimal(curve.auc, 3) for each in scored if (curve := roc(each, truth)))
         write = partial(decimal, digits=3, signed=True, apart_from=(0,))
         yield _row("AUC", aucs, _judged(change, write))
 
 
-def _simpler(
-    data: Dataset, found: Comparison, system: System, moved: Fairness | None
-) -> Iterator[_Simpler]:
-    base = found.base
-    if left_out := by_leaving_out_alone(data.results, found, system):
-        ablated, fairness = left_out
+def _further_columns(base: System, simpler: Simpler) -> Iterator[_Column]:
+    if simpler.left_out:
+        ablated, fairness = simpler.left_out
         meaning = f"{base.name} {mid_sentence(ablated.name)}, and with nothing else done."
-        yield _Simpler("Leaving out alone", meaning, fairness, ablated)
-    if moved:
+        yield _Column("Leaving out alone", meaning, fairness, ablated)
+    if simpler.moved:
         meaning = (
             f"{base.name} with just its cut-off moved, until about as many people have the "
             "favourable decision, since that changes gaps by itself."
         )
-        yield _Simpler("Cut-off alone", meaning, moved, base)
+        yield _Column("Cut-off alone", meaning, simpler.moved, base)

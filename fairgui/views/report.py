@@ -203,7 +203,15 @@ def _method(draft: Draft) -> Iterator[Block]:
 
 
 def _papers(draft: Draft) -> Iterator[Block]:
-    return papers.working_papers(draft.results)
+    yield from papers.working_papers(draft.results)
+    options = draft.results.plan.report
+    if options.smallest_cell or "appendix" in options.left_out:
+        yield from (Heading("The plan", 2), *papers.plan_in_full(draft.results))
+    else:
+        draft.appendix["The plan"] = list(papers.plan_in_full(draft.results))
+        yield Paragraph(
+            "The appendix has the plan: every setting, in a form that can be run again."
+        )
 
 
 def _appendix(draft: Draft) -> Iterator[Block]:

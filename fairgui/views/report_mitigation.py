@@ -49,9 +49,7 @@ def mitigation_findings(draft: Draft) -> Iterator[Block]:
         yield Heading(f"An alternative: {system.name}", 2)
         yield Lead(tally(found, " for this alternative"))
         yield from (Paragraph(b.text) for b in blocks if isinstance(b, Lead | Paragraph))
-        if warnings := [block.text for block in blocks if isinstance(block, Notice)]:
-            yield Notice(" ".join(warnings))
-        yield from (block for block in blocks if isinstance(block, Grid))
+        yield from (block for block in blocks if isinstance(block, Notice | Grid))
 
 
 def mitigation(draft: Draft) -> Iterator[Block]:

@@ -83,7 +83,7 @@ def _whatever_the_cutoff(
             *blocks,
             Notice(findings.ONE_SIDED if fairness.one_sided else findings.NO_OUTCOMES),
         ], []
-    blocks += [_ranking(subject, lines, profile), *_same_score(subject, lines, profile.bands)]
+    blocks += [*_same_score(subject, lines, profile.bands), _ranking(subject, lines, profile)]
     blocks += _base_rates(subject, part)
     return blocks, [_calibration_grid(subject, lines, profile.bands)]
 
@@ -188,8 +188,8 @@ def _same_score(subject: Subject, lines: GroupLines, bands: Bands) -> Iterator[G
         tables = tables[:, tables[1] * tables[3] > 0].astype(float)
         if tables[1].sum() >= SMALL_GROUP and is_testable(*tables):
             gap = common_difference(*tables)
-            way = "Commoner: the score understates it"
-            way = way if gap.value > 0 else "Rarer: the score overstates it"
+            more, under = ("More", "under") if gap.value > 0 else ("Fewer", "over")
+            way = f"{more} {subject.phrases.positive_outcome}\nso their scores {under}state it"
             rows.append(
                 [
                     f"{lines.names[group]}\nagainst {lines.names[lines.reference]}",
@@ -202,7 +202,7 @@ def _same_score(subject: Subject, lines: GroupLines, bands: Bands) -> Iterator[G
         "band of scores. The difference is an average over the bands, with a 95% interval that is "
         "not adjusted for the number of groups. Near 0, a score means about the same."
     )
-    header = ["Group", "The positive outcome, at the same score", "Difference, in points"]
+    header = ["Group", "At the same score", "Difference, in points"]
     if rows:
         yield Grid("Does a score mean the same for everyone?", header, rows, note, word_columns=2)
 

@@ -111,7 +111,7 @@ def shortfall_grid(breakdown: Breakdown, rules: Rules) -> Grid:
 
 
 def _intervals_figure(gaps: Sequence[Gap], total: int, rules: Rules) -> Figure:
-    y = row_axis([f"{gap.metric.name} of {gap.group} against {gap.reference}" for gap in gaps])
+    y = row_axis([f"{gap.metric.name} of {gap.group}\nagainst {gap.reference}" for gap in gaps])
     estimates = [estimate for gap in gaps for estimate in (gap.difference, gap.bootstrap)]
     x = points_axis([0, *(end for estimate in estimates for end in (estimate.low, estimate.high))])
     marks: list[Mark] = [zero_line(y)]

@@ -102,7 +102,7 @@ def _spelt_out(label: str) -> str:
 
 def strata_figure(subject: Subject, within: Within) -> Figure:
     strata, pooled = subject.probing.strata(), within.pooled
-    shown = named_strata(within, MOST_ROWS)
+    shown = sorted(named_strata(within, MOST_ROWS), key=lambda at: not _is_in_a_pocket(within, at))
     k, n, k0, n0 = within.tables[:, shown].astype(int)
     alike = common_difference(*within.tables)
     totals = [pooled.difference, alike if is_tested(within) else Estimate(alike.value)]
@@ -110,7 +110,8 @@ def strata_figure(subject: Subject, within: Within) -> Figure:
     names = (_spelt_out(strata.labels[at]) for at in within.strata[shown])
     labels = map(marked, names, np.minimum(n, n0), strict=True)
     y = row_axis(["Overall, unadjusted", "Overall, like for like", *labels])
-    x = points_axis([0, *(end for gap in gaps for end in gap.figures)])
+    sides = f"Difference, in points. Above 0 favours the {group_name(pooled.group)}"
+    x = points_axis([0, *(end for gap in gaps for end in gap.figures)], sides)
     marks: list[Mark] = [zero_line(y)]
     looks = [_OVERALL] * len(totals)
     looks += [_POCKET if _is_in_a_pocket(within, at) else _STRATUM for at in shown]
@@ -223,7 +224,8 @@ def summary_grids(subject: Subject, found: Sequence[Within]) -> list[Grid]:
             f"{FEWEST_EXPECTED}, and easily misses a gap in one kind of case. So a high p does not "
             "show that the gap is the same everywhere. "
             "Demographic disparity is the group's share of all adverse "
-            "decisions less its share of all favourable ones, in points. The conditional one is "
+            "decisions less its share of all favourable ones, in points, so below 0 favours "
+            "it. The conditional one is "
             "the same within strata. Neither sets a state.",
         ),
     ]

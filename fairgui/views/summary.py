@@ -93,14 +93,23 @@ def qualified_tally(subject: Subject, found: Sequence[Gap], looks: Sequence[Said
 
 
 def _where(subject: Subject, found: Sequence[Gap]) -> str:
-    """Most readers ask about one attribute."""
-    parts = subject.system.fairness.breakdowns
-    grave = dict.fromkeys(gap.attribute for gap in found if gap.state == State.DISPARITY)
-    if len(parts) == 1 or not grave:
+    """Most readers ask about one attribute, and take silence about it for there being no gap."""
+    singles = subject.plan.attributes
+
+    def place(gap: Gap) -> str:
+        if gap.attribute not in singles:
+            return "in intersections"
+        is_blank = is_unrecorded(gap.group)
+        return f"for people with no recorded {gap.attribute}" if is_blank else f"by {gap.attribute}"
+
+    places = dict.fromkeys(place(gap) for gap in found if gap.state == State.DISPARITY)
+    if len(singles) == 1 or not places:
         return ""
-    places = [f"by {name}" for name in grave if not parts[name].is_intersection]
-    places += ["in intersections"] * (len(places) < len(grave))
-    return f" Disparities show {'only ' * (len(places) == 1)}{in_words(places)}."
+    real = findings.significant_but_unsettled(subject, found)
+    differing = {gap.attribute for gap in real if not is_unrecorded(gap.group)}
+    others = [f"by {name}" for name in singles if name in differing and f"by {name}" not in places]
+    also = f" Groups also differ {in_words(others)}, but perhaps by less than the tolerance."
+    return f" Disparities show {in_words(sorted(places))}.{also * bool(others)}"
 
 
 def summary(subject: Subject) -> View:

@@ -201,3 +201,16 @@ def test_cook_countys_race_labels_become_four_groups(user, public_data):
     user.view()
     [race] = [each for each in user.session.results.groupings if each.attribute == "race"]
     assert sorted(race.sizes.values()) == [52, 544, 749, 2679]
+
+
+def test_a_warning_can_be_dismissed_and_a_new_audit_begun(user, tmp_path):
+    data = applications().drop(columns=["score", "pay"]).rename(columns={"outcome": "repaid"})
+    data[(data.day < "2023-09-01") | (data.repaid == "yes")].to_csv(tmp_path / "a.csv", index=False)
+    user.open_file("Audit decisions", tmp_path / "a.csv")
+    user.click("Next", "Next", GOOD, "Next", "Next", "Run the audit")
+    user.wait_for("The data checks found “Recent cases")
+    user.click("Dismiss")
+    assert not user.visible(DataWarning)
+    user.step("Data  (1)")
+    user.answering("Discard", lambda: user.menu("New audit"))
+    user.wait_for("Audit decisions")

@@ -46,7 +46,7 @@ def test_from_the_start_page_through_training_and_every_tab_to_a_pdf(user, tmp_p
     assert "Partial dependence on income" in user.view()
     user.click("Add to report")
     user.step("Data")
-    assert "Set aside: used for training\n630" in user.view()
+    assert "Used for training\n630" in user.view()
 
     user.step("Report")
     user.type("Title", "Parole review")

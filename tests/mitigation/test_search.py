@@ -29,6 +29,8 @@ from fairgui.mitigation.catalogue import METHODS, uses_group
 from fairgui.mitigation.thresholds import COMMON
 from fairgui.mitigation.trial import Alternative
 from fairgui.views.catalogue import VIEWS, show
+from fairgui.views.frontier_words import card
+from fairgui.views.subject import Dataset
 from tests.helpers import CHOSEN, OUTCOME, cases, pdf_text, report_pdf, run_audit, training_plan
 
 KEYS = tuple(method.key for method in METHODS)
@@ -711,4 +713,17 @@ def test_a_method_without_the_attribute_is_set_beside_leaving_it_out_alone(data)
     column = rows[""].index("Leaving out alone")
     assert rows["Accuracy"][column] == f"{ablated.performance['accuracy']:.1%}"
     assert rows["AUC"][column] == f"{ablated.performance['auc']:.3f}"
+    assert f"an accuracy of {ablated.performance['accuracy']:.1%}." in text_of(results, "change")
     assert "Leaving out alone" not in table("leave_out")[1][""]
+
+
+def test_a_cutoff_on_a_refitted_model_does_not_claim_that_the_scores_stay(data):
+    def cards(leaves_out):
+        plan = mitigating(training={"analyses": ()}, methods=("thresholds",), leaves_out=leaves_out)
+        results = run_audit(data, plan)
+        tried = [p for p in results.frontier.points if p.alternative.aim == COMMON]
+        return " ".join(card(Dataset(results, Progress()), point).text for point in tried)
+
+    assert "The scores stay as they are" in cards("nothing")
+    refitted = cards("target")
+    assert "fitted again without sex" in refitted and "The scores stay" not in refitted

@@ -66,7 +66,7 @@ def test_compas_aucs_and_base_rates(public_data):
     ratios = flagged.loc["African-American"] / flagged.loc["Caucasian"]
     assert f"from {ratios.min():.2f} to {ratios.max():.2f} for the adverse rate" in text
     assert f"{ratios[5]:.2f} adverse" in text
-    assert "false positive rate of the African-American group, which shows a disparity" in text
+    assert "false positive rate shows a disparity against the African-American group" in text
     assert "is higher than the Caucasian group's at 9 of 9 cut-offs" in text
 
 
@@ -170,7 +170,7 @@ def test_the_same_score_is_compared_as_a_regression_on_each_score_would():
     plan = scoring(Scores("risk", 5), protected=(Attribute("group"),))
     fit = smf.ols("had ~ group + C(risk)", data.assign(had=1 * had)).fit()
     text = text_of(run_audit(data, plan), "scores", "risk")
-    assert f"the score understates it\t'{100 * fit.params['group[T.Jade]']:+.1f}; +" in text
+    assert f"their scores understate it\t'{100 * fit.params['group[T.Jade]']:+.1f}; +" in text
 
 
 def test_a_group_with_few_of_one_outcome_has_no_roc_curve():

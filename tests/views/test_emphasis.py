@@ -2,9 +2,11 @@
 
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 from scipy.stats import fisher_exact
 
 from fairgui.audit.probes_plan import Probes
+from fairgui.data.options import Attribute
 from fairgui.document.blocks import Finding, Lead, Notice
 from fairgui.fairness.rules import Rules
 from tests.helpers import (
@@ -101,3 +103,13 @@ def test_findings_say_whether_outcomes_differ_behind_a_disparity(beta, differs):
     data = confusions({"Alpha": (200, 50, 100, 150), "Beta": beta})
     said = str(findings_of(run_audit(data, decision_plan(outcome=OUTCOME))))
     assert "Disparity" in said and ("Base rates differ: 75.0% of the Beta" in said) == differs
+
+
+def test_the_headline_tells_blank_cells_from_an_attribute_and_names_one_that_differs():
+    data = selections({"Alpha": (1168, 2679), "Beta": (191, 544)})
+    data["site"] = (["North", "South"] * len(data))[: len(data)]
+    data.loc[data[data.decision == "no"].index[::25], "site"] = ""
+    plan = replace(decision_plan(), protected=(Attribute("group"), Attribute("site")))
+    lead = text_of(run_audit(data, plan), "summary").splitlines()[1]
+    assert "for people with no recorded site" in lead and "by site" not in lead
+    assert "Groups also differ by group, but perhaps by less than the tolerance." in lead

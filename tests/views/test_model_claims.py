@@ -234,8 +234,8 @@ def test_findings_name_a_disparity_that_only_another_model_has():
     )
     draft = Draft(dataclasses.replace(results, systems=systems), Progress())
     said = (
-        "Decision tree shows a disparity in false negative rate by sex. Those are not disparities "
-        "for Logistic regression, which does not show that it has no such gaps."
+        "Decision tree shows a disparity in false negative rate by sex. Logistic regression may "
+        "have such gaps too, but they do not count as disparities."
     )
     assert Paragraph(said) in first_page(draft)
 

@@ -69,7 +69,7 @@ def test_an_inconclusive_gap_says_why_and_what_would_settle_it():
     text = said(selections({"Beta": (2, 10), "Alpha": (15, 25)}), decision_plan())
     assert "beyond the tolerance, but not significant (adjusted p 0.060)" in text
     assert "the Beta group is worse off. That could be chance." in text
-    assert "needed to expect a gap of this size to count as a disparity" in text
+    assert "people in each group would be needed to settle it" in text
     assert "fewer than 30 people" in text
 
 
