@@ -40,7 +40,7 @@ def flow(
             continue
         if isinstance(block, blocks.Grid) and _lines_in(block) > _SHORT_TABLE:
             yield from (CondPageBreak(120 + 35 * len(waiting)), *waiting, *parts)
-        elif isinstance(block, blocks.Bullets) and len(parts) > _SHORT_LIST:
+        elif isinstance(block, blocks.Bullets | blocks.Listing) and len(parts) > _SHORT_LIST:
             yield from (KeepTogether([*waiting, *parts[:1]]), *parts[1:])
         else:
             yield KeepTogether([*waiting, *parts])

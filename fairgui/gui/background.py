@@ -117,6 +117,8 @@ class TaskStatus(QWidget):
         self._text.setText(self._lead + progress.status if progress else self._resting)
         self._text.setToolTip(tooltip(self._text.text()))
         if progress:
+            # Until a stage has anything to report, the bar shows only that it is busy.
+            self._bar.setMaximum(100 if progress.fraction else 0)
             self._bar.setValue(round(100 * progress.fraction))
         else:
             self._timer.stop()

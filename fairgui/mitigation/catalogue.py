@@ -74,7 +74,7 @@ METHODS = (
     Method(
         "reweigh",
         "Reweighing",
-        "The model is fitted again, with rows weighted so that every group has the same outcomes.",
+        "The model is fitted again, with rows weighted to even out the groups' outcomes.",
         reweigh,
         {"": "{:.0%}"},
         (0.5, 1),

@@ -82,7 +82,7 @@ def _in_other_models(subject: Subject, gap: Gap, after: Gap) -> str:
                 ends = (write(each.judged.value) for each in (was, now))
                 said.append(f"from {' to '.join(ends)} for {system.name}")
     what = "ratio" if gap.metric.is_decision_rate else "gap in points"
-    return f" Other models differ: that {what} goes {in_words(said)}." * bool(said)
+    return f" Other models differ: leaving it out takes that {what} {in_words(said)}." * bool(said)
 
 
 def _without_any(subject: Subject, blind: System) -> str:

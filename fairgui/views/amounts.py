@@ -114,10 +114,10 @@ def amounts_tally(data: Dataset) -> str:
 
 
 def _lead(data: Dataset, gaps: Sequence[AmountGap]) -> str:
-    gap, which = min(gaps, key=lambda gap: _gravity(data, gap)), "that matters most"
+    gap, which = min(gaps, key=lambda gap: _gravity(data, gap)), "gravest"
     if not _is_notable(data, gap):
-        gap, which = max(gaps, key=lambda gap: abs(gap.raw.mean.value)), "that is widest"
-    return f"{_tally(data, gaps)} Here is the one {which}. {_sentence(data, gap)}"
+        gap, which = max(gaps, key=lambda gap: abs(gap.raw.mean.value)), "widest"
+    return f"{_tally(data, gaps)} The {which}: {figures.mid_sentence(_sentence(data, gap))}"
 
 
 def _tally(data: Dataset, gaps: Sequence[AmountGap]) -> str:

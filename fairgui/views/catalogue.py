@@ -293,8 +293,8 @@ def show(results: Results, choice: ViewChoice, progress: Progress) -> Shown:
         picks = (*choice.picks, "")[:1] if kind.shows_a_person else picks
         choice = ViewChoice(kind.key, system.key if system else "", picks)
         view = kind.build(subject, *picks)
-        lead, *rest = view.blocks
-        view = replace(view, blocks=[lead, *_reminders(results, kind, system), *rest])
+        reminders = _reminders(results, kind, system)
+        view = replace(view, blocks=[*view.blocks[:1], *reminders, *view.blocks[1:]])
         return Shown(view, choice, options)
     except (CannotApply, UserError) as reason:
         title = kind.tab if kind else choice.view

@@ -11,6 +11,7 @@ from fairgui.fairness.results import Gap, findings_in
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views.alternatives import aimed_gap_name, cautions_about
 from fairgui.views.change_phrases import (
+    distance_from_one,
     farthest_ratio,
     from_to,
     gap_name,
@@ -124,7 +125,7 @@ def _as_the_search_measures(data: Dataset, found: Comparison, headline: Change) 
     sizes = course(*(gap_size(abs(gap.difference.value)) for gap in (was, now)))
     return (
         f"The search went by another measure, the {aimed_gap_name(plan)}. On the test rows that "
-        f"{sizes} points. What is left is in {gap_name(now)}."
+        f"{sizes} points. The widest that is left is in {gap_name(now)}."
     )
 
 
@@ -144,8 +145,9 @@ def _due_to_leaving_out(data: Dataset, found: Comparison, change: Change, simple
     if not ends:
         return text
     own, other = (written_ratio(data.plan.rules, end) for end in ends)
-    verdict = "against this alternative's" if widens(ends) else "so it is no worse than this one's"
-    return f"{text} Its ratio of {name} rates is {other}, {verdict} {own}."
+    is_nearer = own != other and distance_from_one(ends[1]) < distance_from_one(ends[0])
+    beside = "which is nearer 1 than" if is_nearer else "against"
+    return f"{text} Its ratio of {name} rates is {other}, {beside} this alternative's {own}."
 
 
 def _due_to_the_cutoff(data: Dataset, found: Comparison, change: Change, moved: Gap | None) -> str:

@@ -189,7 +189,7 @@ def _follow_up(data: Dataset, found: Checks) -> Iterator[Finding]:
         learned = ", and so is every figure of a model that learns from them"
         text = (
             f"{seen} If so, base rates, predictive values and perhaps error rates are distorted"
-            f"{learned * bool(data.plan.training.models)}. An audit without them is safer."
+            f"{learned * bool(data.plan.training.models)}. It is safer to set those cases aside."
         )
         reason = f"{seen} They were set aside, so that they cannot distort the rates."
         earlier = Filter(end.column, highest=end.last_mixed_month, reason=reason)

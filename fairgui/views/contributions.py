@@ -146,9 +146,8 @@ def _own_part(shap: Shap, parts: Floats, attribute: str) -> list[Paragraph]:
     share = parts[shap.inputs.index(attribute)] / parts.sum()
     text = (
         f"The model's use of {attribute} itself accounts for about {share:.0%} of the "
-        "difference in scores. "
-        "Removing it may change more or less than that, since the model would learn afresh. "
-        "Ablation shows what it does to decisions."
+        "difference in scores. Removing it may change more or less than that, since the model "
+        "would learn afresh. Ablation shows what it does to decisions."
     )
     return [Paragraph(text)] * bool(0.1 <= share <= 1)
 

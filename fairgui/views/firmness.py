@@ -1,6 +1,7 @@
 """How firm each finding is."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -75,7 +76,7 @@ def firmness(subject: Subject) -> View:
         undoing = firm.undoing(worst)
         lead = (
             f"The leading disparity is in the {worst.metric.name.lower()} of the "
-            f"{group_name(worst.group)}, against the {group_name(worst.reference)}: the "
+            f"{group_name(worst.group)}, compared with the {group_name(worst.reference)}: the "
             f"{findings.who_is_worse_off(worst.group, worst.worse_off)}. "
             f"{_verdict(undoing)}"
         )
@@ -199,8 +200,11 @@ def _grid(
 def weighed_findings(subject: Subject, gaps: Sequence[Gap]) -> Iterator[Finding]:
     """Findings for these gaps. A leading disparity says so if very little would undo it."""
     firm, described, seen = _Firmness(subject), {gap.test for gap in gaps}, set()
-    for place, gap in enumerate(gaps):
-        finding = findings.finding(subject, gap)
+    cards = [findings.finding(subject, gap) for gap in gaps]
+    alike = Counter((card.badge, card.title) for card in cards)
+    for place, (gap, finding) in enumerate(zip(gaps, cards, strict=True)):
+        if alike[finding.badge, finding.title] > 1:
+            finding = replace(finding, title=f"{finding.title}: {gap.group}")
         if gap.state == State.DISPARITY and (gap.attribute, gap.metric.key) not in seen:
             seen.add((gap.attribute, gap.metric.key))
             part = firm.parts[gap.attribute]

@@ -69,6 +69,8 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
     suggested = [*_suggested(affordable), *avoiding[:1]]
     if any(point.alternative.base in plan.training.models for point in avoiding):
         suggested = [*_suggested(avoiding), *suggested]
+    # The simplest remedy belongs beside those that it may be as good as.
+    suggested[1:1] = [point for point in affordable if point.alternative.method == LEAVE_OUT]
     if looked_at == _AVOIDING:
         suggested = _suggested(avoiding)
     elif looked_at:

@@ -48,7 +48,8 @@ def search_lead(data: Dataset, affordable: list[Point], avoiding: list[Point]) -
     each = ", each against the system that it starts from" * is_mixed
     if wider := sum(bool(wider_ratio(data, point)) for point in affordable):
         unaided += (
-            f" But {wider:,} of the {len(affordable):,} would worsen a ratio of decision rates."
+            f" But {wider:,} of the {len(affordable):,} would worsen a ratio of decision rates, as "
+            "the table of alternatives marks."
         )
     if affordable and not is_mixed:
         ends = (
@@ -58,8 +59,8 @@ def search_lead(data: Dataset, affordable: list[Point], avoiding: list[Point]) -
         left = " points, from ".join(ends)
         within = sum(point.is_within_tolerance(plan) for point in affordable)
         unaided += (
-            f" On validation rows, the best takes that {aimed_gap_name(plan)} to {left}, "
-            f"and {within or 'none'} of the {len(affordable):,} "
+            f" On validation rows, the one that does most takes that {aimed_gap_name(plan)} to "
+            f"{left}, and {within or 'none'} of the {len(affordable):,} "
             f"{'are' if within > 1 else 'is'} estimated to be within the tolerance."
         )
     chosen = f" Chosen: {'; '.join(name_of(plan, each) for each in plan.mitigation.chosen)}."

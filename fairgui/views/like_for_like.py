@@ -1,5 +1,6 @@
 """One gap, among people who are alike in other ways."""
 
+from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import replace
 
@@ -215,9 +216,14 @@ def disparities_found(subject: Subject) -> str:
     grave += [(p.pooled, p) for each in subject.probing.within_strata() for p in each.pockets]
     gap, surest = min(grave, key=lambda pair: (_is_a_handful(pair[0]), pair[1].p_adjusted))
     where = surest.where if isinstance(surest, Within) else ()
+    found = counted(len(grave), "disparity", "disparities")
+    if len(grave) > 1:
+        each = Counter(gap.attribute for gap, _ in grave).most_common()
+        spread = in_words(f"{count:,} by {attribute}" for attribute, count in each)
+        found += f": {spread}" if len(each) > 1 else f" by {gap.attribute}"
+        found += ". The surest is"
     return (
-        f"Like for like, which is counted apart, finds "
-        f"{counted(len(grave), 'disparity', 'disparities')}{'. The surest is' * (len(grave) > 1)} "
+        f"Like for like, which is counted apart, finds {found} "
         f"{against_whom(gap.group, surest.worse_off)}"
         f"{f', where {where_words(where)}' * bool(where)}."
     )

@@ -149,7 +149,7 @@ def _explanations(draft: Draft) -> Iterator[Block]:
                 ]
                 views += [draft.view(key, subject, name) for key in keys]
             if about := [block for view in views for block in view.blocks]:
-                yield from (Heading(name, 2), *about)
+                yield from (Heading(f"The part that {name} plays", 2), *about)
 
     return draft.for_each_system("Explanations", of_system, of_its_kind)
 

@@ -17,7 +17,7 @@ from fairgui.probes.stratified import common_difference, is_testable
 from fairgui.views import figures, findings
 from fairgui.views.amounts import WITHHELD, number_writer
 from fairgui.views.cutoffs import Sweep, score_axis
-from fairgui.views.findings import group_name, marked, marked_cell, small_note
+from fairgui.views.findings import SMALL_MARK, group_name, marked, marked_cell, small_note
 from fairgui.views.series import GroupLines
 from fairgui.views.subject import CannotApply, Subject
 
@@ -122,7 +122,10 @@ def _grid(subject: Subject, part: Breakdown, profile: ScoreProfile) -> Grid:
             ]
         )
     header = ["Group", "People", "Mean score", "Standardised difference", *["AUC"] * has_auc]
-    return Grid(f"Scores by {part.name}", header, rows, small_note(rows, "With 95% intervals."))
+    note = small_note(rows, "With 95% intervals.")
+    if any(SMALL_MARK in row[-1] for row in rows):
+        note += " For an AUC, that counts only those with the rarer outcome."
+    return Grid(f"Scores by {part.name}", header, rows, note)
 
 
 def _rarer_outcome(profile: ScoreProfile, group: int) -> int:

@@ -103,6 +103,8 @@ def _where(subject: Subject, found: Sequence[Gap]) -> str:
         return f"for people with no recorded {gap.attribute}" if is_blank else f"by {gap.attribute}"
 
     places = dict.fromkeys(place(gap) for gap in found if gap.state == State.DISPARITY)
+    if len(found) == 1 and places:
+        return f" It is {findings.against_whom(found[0].group, found[0].worse_off)}."
     if len(singles) == 1 or not places:
         return ""
     real = findings.significant_but_unsettled(subject, found)

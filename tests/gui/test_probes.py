@@ -162,6 +162,6 @@ def test_an_amount_alone_drops_a_suggested_outcome_and_warns_of_one_that_runs_ag
     assert user.session.plan.attributes == ("sex",)
     user.export(tmp_path / "report.pdf")
     text = pdf_text((tmp_path / "report.pdf").read_bytes())
-    assert text.index("Mean rate is") < text.index("rate, above or below its median")
+    assert text.index("mean rate is") < text.index("rate, above or below its median")
     assert "It is not the amount itself." in text
     assert "Tolerance The widest gap that you treat as unimportant" in text

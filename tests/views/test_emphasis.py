@@ -69,7 +69,7 @@ def test_the_tally_says_when_further_analyses_have_disparities_of_their_own():
 
     assert "none shows a disparity" in lead(75, 225)
     assert lead(75, 225).endswith(
-        "finds 2 disparities. The surest is against the Beta group, where branch is “A”."
+        "finds 2 disparities by group. The surest is against the Beta group, where branch is “A”."
     )
     assert "counted apart" not in lead(150, 150)
 

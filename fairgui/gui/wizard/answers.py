@@ -305,7 +305,8 @@ class Answers:
             amount = Amount(column, self.higher_is)
         positive_is = self.higher_is if self.is_only_an_amount else self.positive_is
         if positive_is is None:
-            raise Unanswered("Say whether a positive decision is good or bad for the person.")
+            what = "a positive decision" if decision or score else "a positive prediction"
+            raise Unanswered(f"Say whether {what} is good or bad for the person.")
         return replace(
             self.base,
             preparation=self.preparation,
