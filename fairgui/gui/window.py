@@ -112,7 +112,10 @@ class MainWindow(QMainWindow):
         desk, name = self.desk, ""
         if desk and desk.workspace:
             keeper = desk.workspace.keeper
-            name = (keeper.path or desk.workspace.session.table).name + " •" * keeper.is_modified
+            table = desk.workspace.session.table
+            is_nameless = table.is_typed and not keeper.path
+            name = "Typed-in counts" if is_nameless else (keeper.path or table).name
+            name += " •" * keeper.is_modified
         elif desk and desk.record:
             name = desk.record.project.path.name
         self.setWindowTitle(f"{name} – FairGUI" if name else "FairGUI")

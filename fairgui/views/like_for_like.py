@@ -1,6 +1,5 @@
 """One gap, among people who are alike in other ways."""
 
-from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import replace
 
@@ -210,23 +209,21 @@ def like_for_like_tally(subject: Subject) -> Iterator[Paragraph]:
 
 
 def disparities_found(subject: Subject) -> str:
-    """In one sentence, to stand beside the count of the audit's own comparisons."""
+    """To stand beside the count of the audit's own comparisons."""
     grave = [(gap, each) for gap, each in _adjusted(subject) if each.state == State.DISPARITY]
     grave = list({gap.test: (gap, each) for gap, each in reversed(grave)}.values())
     grave += [(p.pooled, p) for each in subject.probing.within_strata() for p in each.pockets]
-    gap, surest = min(grave, key=lambda pair: (_is_a_handful(pair[0]), pair[1].p_adjusted))
-    where = surest.where if isinstance(surest, Within) else ()
+    # The surest of all would let one attribute hide the others.
+    surest: dict[str, str] = {}
+    for gap, each in sorted(grave, key=lambda pair: (_is_a_handful(pair[0]), pair[1].p_adjusted)):
+        where = where_words(each.where) if isinstance(each, Within) else ""
+        whom = against_whom(gap.group, each.worse_off) + f", where {where}" * bool(where)
+        surest.setdefault(gap.attribute, whom)
     found = counted(len(grave), "disparity", "disparities")
-    if len(grave) > 1:
-        each = Counter(gap.attribute for gap, _ in grave).most_common()
-        spread = in_words(f"{count:,} by {attribute}" for attribute, count in each)
-        found += f": {spread}" if len(each) > 1 else f" by {gap.attribute}"
-        found += ". The surest is"
-    return (
-        f"Like for like, which is counted apart, finds {found} "
-        f"{against_whom(gap.group, surest.worse_off)}"
-        f"{f', where {where_words(where)}' * bool(where)}."
-    )
+    text = f"Like for like, which is counted apart, finds {found}"
+    if len(grave) == 1:
+        return f"{text} {whom}."
+    return " ".join([f"{text}.", *(f"The surest by {by} is {w}." for by, w in surest.items())])
 
 
 def _is_a_handful(gap: Gap) -> bool:

@@ -54,5 +54,6 @@ def _first_few(source: Iterable[Said], most: int) -> list[Said]:
         for has, rest in unshown.items()
         if rest
     ]
+    named += ["Its own tab, and its section of the full report, describe those."] * bool(named)
     shown = (each for each in said if not any(each in rest for rest in unshown.values()))
     return [*shown, *[Paragraph(" ".join(named))] * bool(named)]

@@ -108,5 +108,7 @@ def test_an_input_that_may_give_the_outcome_away_is_named_before_and_after_train
     inputs = user.find("Inputs", QTreeWidget)
     [proxy] = user.wait(lambda: inputs.findItems("A proxy for sex", Qt.MatchFlag.MatchExactly, 2))
     assert proxy.text(0) == "unit"
+    user.click_row("Inputs", "unit", on_tick=True)
+    assert inputs.currentItem() is proxy
     user.step("Summary")
     user.wait_for("“flag”, which may give the outcome away. To untick")

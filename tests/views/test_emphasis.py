@@ -69,7 +69,7 @@ def test_the_tally_says_when_further_analyses_have_disparities_of_their_own():
 
     assert "none shows a disparity" in lead(75, 225)
     assert lead(75, 225).endswith(
-        "finds 2 disparities by group. The surest is against the Beta group, where branch is “A”."
+        "2 disparities. The surest by group is against the Beta group, where branch is “A”."
     )
     assert "counted apart" not in lead(150, 150)
 
@@ -113,3 +113,18 @@ def test_the_headline_tells_blank_cells_from_an_attribute_and_names_one_that_dif
     lead = text_of(run_audit(data, plan), "summary").splitlines()[1]
     assert "for people with no recorded site" in lead and "by site" not in lead
     assert "Groups also differ by group, but perhaps by less than the tolerance." in lead
+
+
+def test_like_for_like_names_its_surest_disparity_for_each_attribute():
+    def part(branch, alpha, beta, sex):
+        counts = {"Alpha": (alpha, 400), "Beta": (beta, 400)}
+        return selections(counts).assign(branch=branch, sex=sex)
+
+    parts = [part("A", 300, 100, sex) for sex in ("Female", "Male")]
+    parts += [part("B", 100, 300, sex) for sex in ("Female", "Male")]
+    parts += [part("C", 170, 170, "Female"), part("C", 230, 230, "Male")]
+    plan = decision_plan(probes=Probes(strata=("branch",)))
+    plan = replace(plan, protected=(Attribute("group"), Attribute("sex")))
+    lead = text_of(run_audit(pd.concat(parts), plan), "summary").splitlines()[1]
+    assert "The surest by group is against the" in lead
+    assert "The surest by sex is against the Female group, where branch is “C”." in lead

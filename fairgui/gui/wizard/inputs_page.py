@@ -36,6 +36,8 @@ class InputsPage(Page):
         for position, width in enumerate((310, 110, 200)):
             self._tree.setColumnWidth(position, width)
         self._tree.itemChanged.connect(self._ticked)
+        # A click on a tick box alone would leave the arrow keys at the top of the list.
+        self._tree.itemClicked.connect(lambda item: self._tree.setCurrentItem(item))
         about = label(
             "Untick anything that was not known when the decision was made. It is usual to leave "
             "protected attributes ticked: Ablation then shows the gaps with and without each.",
