@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 from fairgui.data.groups import NOT_RECORDED
 from fairgui.document.blocks import Cell, Finding, Grid, Lead, Paragraph, View
@@ -57,8 +56,7 @@ class _Firmness:
             )
         if any(map(math.isnan, values)):
             return figures.UNDEFINED
-        write = figures.ratio if by_ratio else figures.points
-        written = partial(write, bounds=self.rules.bounds(by_ratio=by_ratio))
+        written = findings.judged_writer(gap, self.rules)
         return f"{written(min(values))} to {written(max(values))}{other}"
 
 
@@ -135,9 +133,12 @@ def firmness(subject: Subject) -> View:
     )
 
 
+def _is_fragile(found: probe.Undoing | None) -> bool:
+    return found is not None and found.decisions <= probe.FRAGILE
+
+
 def _verdict(found: probe.Undoing | None) -> str:
-    is_fragile = found and found.decisions <= probe.FRAGILE
-    return "It is fragile. " * bool(is_fragile) + _undone(found)
+    return "It is fragile. " * _is_fragile(found) + _undone(found)
 
 
 def _undone(found: probe.Undoing | None) -> str:
@@ -219,7 +220,7 @@ def weighed_findings(subject: Subject, gaps: Sequence[Gap]) -> Iterator[Finding]
 
 def _fragility(firm: _Firmness, gap: Gap) -> list[str]:
     found = firm.undoing(gap)
-    said = [_undone(found)] if found and found.decisions <= probe.FRAGILE else []
+    said = [_undone(found)] if _is_fragile(found) else []
     if firm.could_change(gap):
         said.append(
             f"If everyone “{NOT_RECORDED}” belonged to one of the two groups, the gap could be "

@@ -222,7 +222,8 @@ def disparities_found(subject: Subject) -> str:
     found = counted(len(grave), "disparity", "disparities")
     text = f"Like for like, which is counted apart, finds {found}"
     if len(grave) == 1:
-        return f"{text} {whom}."
+        [only] = surest.values()
+        return f"{text} {only}."
     return " ".join([f"{text}.", *(f"The surest by {by} is {w}." for by, w in surest.items())])
 
 
