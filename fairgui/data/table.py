@@ -65,6 +65,11 @@ class Table:
         return self.name == TYPED
 
     @property
+    def title(self) -> str:
+        """What a reader calls it. Typed-in counts have a file's name only inside a project."""
+        return "Typed-in counts" if self.is_typed else self.name
+
+    @property
     def files(self) -> list[Path]:
         """The user's own files, which nothing may overwrite."""
         sources = (self.data, self.joined and self.joined.path)

@@ -83,10 +83,9 @@ class Keeper(QObject):
             return False
         if not self.is_modified:
             return True
-        table = self._session.table
-        name = "typed-in counts" if table.is_typed else f"“{table.name}”"
+        name = self._session.table.title
         answer = dialogs.save_or_discard(
-            self._window, f"The audit of {name} has changes that are not saved in a project."
+            self._window, f"The audit of “{name}” has changes that are not saved in a project."
         )
         if answer == "save":
             self.save(retry)

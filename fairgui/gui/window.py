@@ -112,9 +112,7 @@ class MainWindow(QMainWindow):
         desk, name = self.desk, ""
         if desk and desk.workspace:
             keeper = desk.workspace.keeper
-            table = desk.workspace.session.table
-            is_nameless = table.is_typed and not keeper.path
-            name = "Typed-in counts" if is_nameless else (keeper.path or table).name
+            name = keeper.path.name if keeper.path else desk.workspace.session.table.title
             name += " •" * keeper.is_modified
         elif desk and desk.record:
             name = desk.record.project.path.name

@@ -54,7 +54,7 @@ def report(results: Results, progress: Progress, today: datetime.date) -> Docume
         ("Client", options.client),
         ("Auditor", options.auditor),
         ("Date", written_date(today)),
-        ("Data", "Typed-in counts" if results.table.is_typed else results.table.name),
+        ("Data", results.table.title),
         ("Amounts audited", amount.column if amount and not options.smallest_cell else ""),
         *(
             (label, "; ".join(system.name for system in systems if system.origin in origins))

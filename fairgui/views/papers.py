@@ -202,7 +202,7 @@ def working_papers(results: Results) -> Iterator[Block]:
     fitted_with = {name: v for name, v in results.fitted_with.items() if now.get(name, v) != v}
     yield Facts(
         [
-            ("Data", "Typed-in counts") if table.is_typed else ("File", table.name),
+            ("Data" if table.is_typed else "File", table.title),
             ("SHA-256", table.sha256),
             *(() if table.is_typed else table.read_as),
             *([("Second file", joined.name), ("Its SHA-256", joined.sha256)] if joined else []),
