@@ -1,7 +1,6 @@
 """Drawing a figure's marks on screen, with pyqtgraph."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import pyqtgraph as pg
@@ -57,7 +56,7 @@ class FigureWidget(pg.GraphicsLayoutWidget):
         above = 24 * any(chart.title for chart in charts)
         # The foot of a long list is off the screen, so its scale is at the top as well.
         has_two_scales = not (above or charts[0].y.grid) and figure.height > _TALL
-        above = above or has_two_scales * (lines * text.lineSpacing() + 8)
+        above = above or has_two_scales * below
         total = 22.0
         for position, (chart, marks) in enumerate(zip(charts, self._marks, strict=True)):
             shows_labels = figure.shows_y_labels(position)
@@ -68,7 +67,7 @@ class FigureWidget(pg.GraphicsLayoutWidget):
                 xRange=(chart.x.low, chart.x.high), yRange=(chart.y.low, chart.y.high), padding=0
             )
             box.addItem(marks, ignoreBounds=True)
-            top = replace(chart.x, title="") if has_two_scales else Axis(0, 1, [], chart.title)
+            top = chart.x if has_two_scales else Axis(0, 1, [], chart.title)
             title = _Axis("top", above, top)
             left = _Axis("left", beside, chart.y if shows_labels else Axis(0, 1, []))
             bottom = _Axis("bottom", below, chart.x)
@@ -119,6 +118,7 @@ class _Axis(pg.GraphicsWidget):
             side == "left",
             side == "top" and not axis.ticks,
         )
+        self._is_above = side == "top" and not self._is_heading
         (self.setFixedWidth if self._is_upright else self.setFixedHeight)(thickness)
 
     def boundingRect(self) -> QRectF:
@@ -139,8 +139,9 @@ class _Axis(pg.GraphicsWidget):
                 )
             else:
                 middle = 4 + painter.fontMetrics().size(0, text).height() / 2
+                middle = height - middle if self._is_above else middle
                 _draw_text(painter, QPointF(width * axis.share(value), middle), text, ink)
-        room, centre = width + 30, QPointF(width / 2, height - 12)
+        room, centre = width + 30, QPointF(width / 2, 10 if self._is_above else height - 12)
         if self._is_upright:
             painter.rotate(-90)
             room, centre = height + 50, QPointF(-height / 2, 10)

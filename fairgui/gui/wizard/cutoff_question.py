@@ -14,6 +14,11 @@ from fairgui.data.scores import evident_order, word_labels
 from fairgui.gui.widgets import STRETCH, Picker, button, column, label, row, tick_box
 from fairgui.gui.wizard.answers import Answers
 
+_HINT = (
+    "Give the one that was used in practice: ask whoever runs the system. The Scores tab will show "
+    "the gaps at every other cut-off too."
+)
+
 
 class CutoffQuestion(QFrame):
     def __init__(self, answers: Answers, on_edit: Callable[[], None]) -> None:
@@ -44,7 +49,8 @@ class CutoffQuestion(QFrame):
                     about += f" The scores run from {low} to {high}."
         self._opening = label(wrap=False)
         sentence = self._opening, self._field, self._end, label(about, wrap=False)
-        self.setLayout(column(*ordering, row(*sentence, STRETCH), self._median, spacing=5))
+        hint = label(_HINT, "muted")
+        self.setLayout(column(hint, *ordering, row(*sentence, STRETCH), self._median, spacing=5))
         self._word_the_sentence()
 
     def _word_the_sentence(self) -> None:

@@ -117,6 +117,9 @@ class Wizard(QWidget):
     def revise(self, audit: Audit, table: Table, plan: Plan, page: str) -> None:
         self._is_revising = self._has_file = True
         self._finish.setText("Apply changes")
+        # The two now stand side by side, and Apply is the one that the user came for.
+        self._next.setProperty("look", "")
+        self._next.style().polish(self._next)
         self._answers = Answers.from_plan(audit, table, plan)
         # Asking for the inputs is asking to train.
         self._answers.train |= page == "Inputs"
