@@ -61,7 +61,7 @@ def without_its_attribute(subject: Subject, gap: Gap) -> str:
     alone = (subject.model.ablation or {}).get((gap.attribute,))
     if not alone or gap.reference != alone.fairness.breakdowns[gap.attribute].reference:
         return ""
-    after = _same_gap(alone, gap)
+    after = same_gap(gap, alone.fairness)
     text = f"{alone.name}, the {gap.metric.name.lower()} {both_rates((gap, after))}."
     if gap.metric.is_decision_rate:
         text += f" Their ratio {ratio_course(subject, [gap.ratio.value, after.ratio.value])}."
@@ -78,7 +78,7 @@ def _in_other_models(subject: Subject, gap: Gap, after: Gap) -> str:
     for system, model in subject.results.models:
         if alone := (model.ablation or {}).get((gap.attribute,)):
             was, now = (same_gap(gap, each.fairness) for each in (system, alone))
-            if was and now and abs(now.difference.value - was.difference.value - moves) > _UNLIKE:
+            if abs(now.difference.value - was.difference.value - moves) > _UNLIKE:
                 ends = (write(each.judged.value) for each in (was, now))
                 said.append(f"from {' to '.join(ends)} for {system.name}")
     what = "ratio" if gap.metric.is_decision_rate else "gap in points"
@@ -97,16 +97,16 @@ def _without_any(subject: Subject, blind: System) -> str:
         gap, name = disparities[0], "The disparity"
     if not gap:
         return text
-    followed = _same_gap(blind, gap)
+    followed = same_gap(gap, blind.fairness)
     text += f" {name} in {gap.metric.name.lower()} {_course(gap, followed)}"
     # One gap can narrow while another takes its place.
     now = worst_gap(blind.fairness.attributes, gap.metric.key)
     if now and now.beyond_tolerance and abs(now.difference.value) > abs(followed.difference.value):
-        was = _same_gap(subject.system, now)
+        was = same_gap(now, subject.system.fairness)
         text += f" Another gap then becomes the widest: it {_course(was, now)}"
     alone = (subject.model.ablation or {}).get((gap.attribute,))
     if alone and alone is not blind:
-        size = _same_gap(alone, gap).difference
+        size = same_gap(gap, alone.fairness).difference
         text += (
             f" {alone.name} alone, that gap for {gap.group} is {figures.points(size.value)} (95% "
             f"interval {figures.interval(size, figures.points)})."
@@ -168,14 +168,9 @@ def _gaps(system: System, key: str) -> list[Gap]:
     ]
 
 
-def _same_gap(system: System, gap: Gap) -> Gap:
-    gaps = system.fairness.breakdowns[gap.attribute].gaps_in(gap.metric.key)
-    return next(other for other in gaps if other.group == gap.group)
-
-
 def _gaps_grid(subject: Subject, key: str, ablated: Sequence[System]) -> Grid:
     def cell(system: System, gap: Gap) -> str:
-        value = _same_gap(system, gap).difference.value
+        value = same_gap(gap, system.fairness).difference.value
         change = abs(value) - abs(gap.difference.value)
         if not gap.difference.defined:
             return figures.UNDEFINED
@@ -225,7 +220,7 @@ def _gaps_figure(subject: Subject, ablated: dict[tuple[str, ...], System]) -> Fi
             own = ablated.get((gap.attribute,)) if len(ablated) > 1 else None
             for place, system in enumerate((full, own, without_all)):
                 if system and gap.difference.defined:
-                    value = _same_gap(system, gap).difference.value
+                    value = same_gap(gap, system.fairness).difference.value
                     name, shape = versions[place]
                     tip = f"{name}: {figures.points(value)} points"
                     marks.append(

@@ -5,7 +5,13 @@ from fairgui.audit.frontier import name_of
 from fairgui.document.axes import row_axis, rows_height, zero_line
 from fairgui.document.blocks import Block, Figure, Lead, Notice, Paragraph, View
 from fairgui.document.charts import Chart, Key, Line, Mark, Points
-from fairgui.views.change_in_words import headline_of, lead, on_target, qualifications
+from fairgui.views.change_in_words import (
+    headline_of,
+    lead,
+    on_target,
+    other_yardsticks,
+    qualifications,
+)
 from fairgui.views.change_tables import (
     every_gap,
     gains_in_all,
@@ -41,8 +47,9 @@ def before_and_after(data: Dataset, key: str) -> View:
     blocks: list[Block] = [
         Lead(lead(data, found, headline)),
         Paragraph(gains_in_all(data, found, system)),
-        *map(Notice, qualifications(data, found, system, headline, simpler)),
+        *map(Notice, qualifications(data, found, system, headline)),
         gap_and_price(data, found, system, headline, simpler),
+        *map(Notice, other_yardsticks(data, found, headline, simpler) if headline else ()),
         *notable_gaps(data, found),
         *([_figure(data, found)] if headline else []),
         who_gains(data, found, system),
@@ -52,6 +59,8 @@ def before_and_after(data: Dataset, key: str) -> View:
         blocks,
         [every_gap(data, found)],
         [
+            "Quote this tab's figures. Those on the Alternatives tab are from validation rows, "
+            "which served to choose the alternative, and so tend to flatter it.",
             "Both systems decided about the same people, so the intervals are paired: they leave "
             "out the noise that the two share. They are not adjusted for their number.",
             "Where groups' base rates differ, no system can even out every rate at once. Narrowing "

@@ -7,7 +7,7 @@ from fairgui.core.errors import first_few, in_words
 from fairgui.fairness.counts import JOINER
 from fairgui.fairness.measures import worst_gap
 from fairgui.fairness.metrics import metrics
-from fairgui.fairness.results import Gap, findings_in
+from fairgui.fairness.results import Fairness, findings_in
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views.alternatives import aimed_gap_name, cautions_about
 from fairgui.views.change_phrases import (
@@ -97,20 +97,28 @@ def _state(change: Change) -> str:
 
 
 def qualifications(
-    data: Dataset, found: Comparison, system: System, headline: Change | None, simpler: Simpler
+    data: Dataset, found: Comparison, system: System, headline: Change | None
 ) -> list[str]:
     said = [_not_compared(found, found.base), _not_compared(found, system)]
     if headline:
         fewest = min(headline.before.table[1::2])
-        by_cutoff = same_gap(headline.before, simpler.moved) if simpler.moved else None
         said[:0] = [
             f"One of those rates rests on only {people(fewest)}." * (fewest < SMALL_GROUP),
             _levelled_down(headline),
-            _due_to_leaving_out(data, found, headline, simpler),
-            _due_to_the_cutoff(data, found, headline, by_cutoff),
-            _as_the_search_measures(data, found, headline),
         ]
     return [*filter(None, said), *cautions_about(data.results, system)]
+
+
+def other_yardsticks(
+    data: Dataset, found: Comparison, headline: Change, simpler: Simpler
+) -> list[str]:
+    """The simpler remedies, which a method would get the credit for, and the search's measure."""
+    said = [
+        _due_to_leaving_out(data, found, headline, simpler),
+        _due_to_the_cutoff(data, found, headline, simpler),
+        _as_the_search_measures(data, found, headline),
+    ]
+    return list(filter(None, said))
 
 
 def _as_the_search_measures(data: Dataset, found: Comparison, headline: Change) -> str:
@@ -124,46 +132,44 @@ def _as_the_search_measures(data: Dataset, found: Comparison, headline: Change) 
         return ""
     sizes = course(*(gap_size(abs(gap.difference.value)) for gap in (was, now)))
     return (
-        f"The search went by another measure, the {aimed_gap_name(plan)}. On the test rows that "
-        f"{sizes} points. The widest that is left is in {gap_name(now)}."
+        f"The search ranked alternatives by another measure, the {aimed_gap_name(plan)}. On the "
+        f"test rows that {sizes} points. The widest that is left is in {gap_name(now)}."
     )
 
 
 def _due_to_leaving_out(data: Dataset, found: Comparison, change: Change, simpler: Simpler) -> str:
-    """A method gets the credit for what going without the attribute would do at less cost."""
     if not simpler.left_out:
         return ""
     ablated, fairness = simpler.left_out
-    if not (alone := same_gap(change.before, fairness)):
-        return ""
-    accuracy = percent(fairness.overall["accuracy"].value)
-    text = (
-        f"{found.base.name} {mid_sentence(ablated.name)}, with no other method, has a gap of "
-        f"{points(alone.difference.value)} points and an accuracy of {accuracy}."
+    return (
+        f"{found.base.name} {mid_sentence(ablated.name)}, with no other method, "
+        f"{_beside(data, change, fairness)}"
     )
-    name, ends = farthest_ratio(data, (change.after, alone))
+
+
+def _due_to_the_cutoff(data: Dataset, found: Comparison, change: Change, simpler: Simpler) -> str:
+    if not simpler.moved:
+        return ""
+    ends = change.before, same_gap(change.before, simpler.moved)
+    was, moved = (abs(gap.difference.value) for gap in ends)
+    text = (
+        f"{found.base.name} with just its cut-off moved, until it favours as many people as the "
+        f"alternative, {_beside(data, change, simpler.moved)}"
+    )
+    return text * (0 < -change.size.value <= 4 * (was - moved))
+
+
+def _beside(data: Dataset, change: Change, simpler: Fairness) -> str:
+    """How a simpler remedy does, as the rest of a sentence about it."""
+    gap, accuracy = same_gap(change.before, simpler), percent(simpler.overall["accuracy"].value)
+    text = f"has a gap of {points(gap.difference.value)} points and an accuracy of {accuracy}."
+    name, ends = farthest_ratio(data, (change.after, gap))
     if not ends:
         return text
     own, other = (written_ratio(data.plan.rules, end) for end in ends)
     is_nearer = own != other and distance_from_one(ends[1]) < distance_from_one(ends[0])
     beside = "which is nearer 1 than" if is_nearer else "against"
     return f"{text} Its ratio of {name} rates is {other}, {beside} this alternative's {own}."
-
-
-def _due_to_the_cutoff(data: Dataset, found: Comparison, change: Change, moved: Gap | None) -> str:
-    """A method gets the credit for what giving a decision to fewer people would do anyway."""
-    narrowed = -change.size.value
-    anyway = abs(change.before.difference.value) - abs(moved.difference.value) if moved else 0
-    if not (moved and 0 < narrowed <= 4 * anyway):
-        return ""
-    name, ends = farthest_ratio(data, (change.after, moved))
-    own, other = (written_ratio(data.plan.rules, end) for end in ends or (1, 1))
-    ratios = f" But its ratio of {name} rates would be {other}, against this alternative's {own}."
-    part = f"by {gap_size(anyway)} of those {gap_size(narrowed)} points"
-    return (
-        f"Just moving the cut-off of {found.base.name}, until it favours as many people as the "
-        f"alternative, narrows that gap {part if anyway < narrowed else 'at least as much'}."
-    ) + ratios * bool(ends and widens(ends))
 
 
 def _levelled_down(change: Change) -> str:

@@ -64,10 +64,10 @@ def widens(ratios: Sequence[float]) -> bool:
     return now > was + 0.01
 
 
-def same_gap(gap: Gap, fairness: Fairness) -> Gap | None:
-    """That comparison, as it comes out for other decisions about the same people."""
+def same_gap(gap: Gap, fairness: Fairness) -> Gap:
+    """A gap from the reference, as it comes out for another system. All share their references."""
     others = fairness.breakdowns[gap.attribute].gaps_in(gap.metric.key)
-    return next((each for each in others if each.test == gap.test), None)
+    return next(each for each in others if each.test == gap.test)
 
 
 def ratio_course(data: Dataset, ends: Sequence[float]) -> str:

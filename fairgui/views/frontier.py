@@ -102,7 +102,7 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
             "A strength or a fairness weight is how hard a method presses for even rates. “For "
             "parity” evens out decisions, and “for equal odds” evens out both kinds of error.",
             "The best of many points is partly lucky, so expect its gap to be a little "
-            "wider there.",
+            "wider there, and quote the figures under Before and after.",
             f"A gap is the largest from the reference, among groups with at least {SMALL_GROUP} "
             "people behind the rate.",
         ],

@@ -107,8 +107,7 @@ def _decision_gaps(data: Dataset, point: Point) -> list[Gap]:
     """The base's widest gap in favourable rates, and what the alternative makes of it."""
     start = data.results.frontier.start_of(point).fairness
     was = widest_gap(start.breakdowns[JOINER.join(data.plan.target)], "favourable_rate")
-    now = was and same_gap(was, point.fairness)
-    return [was, now] if was and now else []
+    return [was, same_gap(was, point.fairness)] if was else []
 
 
 def _ratio(data: Dataset, point: Point) -> str:

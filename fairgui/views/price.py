@@ -13,7 +13,7 @@ from fairgui.mitigation.catalogue import method_of
 from fairgui.models.paired import auc_difference
 from fairgui.models.roc import roc
 from fairgui.views.change_phrases import ratio_ends, same_gap, signed, with_reach
-from fairgui.views.figures import decimal, mid_sentence, percent, points
+from fairgui.views.figures import UNDEFINED, decimal, mid_sentence, percent, points
 from fairgui.views.findings import written_ratio
 from fairgui.views.subject import Dataset
 
@@ -40,7 +40,7 @@ def gap_and_price(
     sides = [found.before, found.after, *(each.fairness for each in further)]
     rows: list[list[Cell]] = []
     if change:
-        gaps = [gap for side in sides if (gap := same_gap(change.before, side))]
+        gaps = [same_gap(change.before, side) for side in sides]
         sizes = (points(gap.difference.value) for gap in gaps)
         rows.append(_row(f"That gap in {gaps[0].metric.name.lower()}", sizes, _judged(change.size)))
         rows += [
@@ -83,9 +83,11 @@ def _ranking(
     old, new, truth = old[found.rows], new[found.rows], outcome.of_row[found.rows]
     change = Estimate(*auc_difference(new, old, truth == POSITIVE))
     if change.defined and change.value:
-        others = (each.scored_by.sides.scores for each in further)
-        scored = old, new, *(scores[found.rows] for scores in others if scores is not None)
-        aucs = (decimal(curve.auc, 3) for each in scored if (curve := roc(each, truth)))
+        scored = (
+            each.sides.scores for each in (found.base, system, *(c.scored_by for c in further))
+        )
+        curves = (None if each is None else roc(each[found.rows], truth) for each in scored)
+        aucs = (decimal(curve.auc, 3) if curve else UNDEFINED for curve in curves)
         write = partial(decimal, digits=3, signed=True, apart_from=(0,))
         yield _row("AUC", aucs, _judged(change, write))
 

@@ -673,7 +673,9 @@ def test_the_part_of_a_narrowing_that_a_cutoff_would_bring_anyway_is_said(data):
         for each in (scores[rows] >= 0.5, ranks <= flagged[rows].sum(), flagged[rows])
     )
     text = text_of(dataclasses.replace(results, systems=(base, system)), "change")
-    assert f"narrows that gap by {was - moved:.1f} of those {was - now:.1f} points" in text
+    assert 0 < was - now <= 4 * (was - moved)
+    [said] = [line for line in text.splitlines() if "as many people as the alternative" in line]
+    assert f"{moved:.1f} points and an accuracy of" in said
 
 
 def test_a_card_gives_both_groups_rates_since_both_may_fare_worse(searched, data):

@@ -274,3 +274,13 @@ def test_findings_say_what_becomes_of_a_disparity_without_its_attribute():
     assert "Their ratio goes from {:.2f} to {:.2f}.".format(*ratios) in first_page
     assert said in first_page and "from {:.1%} to {:.1%} in the Male".format(*men) in first_page
     assert "Gaps in adverse rate without each attribute" in text_of(results, "ablation", "logistic")
+
+
+def test_ablation_follows_gaps_from_the_reference_when_all_pairs_are_compared():
+    def ablation(**rules):
+        plan = training_plan(("logistic",), analyses=("ablation",))
+        plan = replace(plan, protected=(Attribute("region"),), rules=replace(plan.rules, **rules))
+        lines = text_of(run_audit(cases(), plan), "ablation", "logistic").splitlines()
+        return [line for line in lines if " against " in line and "\t" in line]
+
+    assert ablation(all_pairs=True) == ablation() != []
