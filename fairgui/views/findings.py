@@ -148,6 +148,7 @@ def sentence(subject: Subject, gap: Gap) -> str:
     parts = [comparison(subject, gap), f"That is {size_of(gap, rules)}{_other_ratio(gap, rules)}."]
     if gap.state == State.DISPARITY:
         p = figures.p_value(gap.evidence.p_adjusted, rules.alpha)
+        parts.insert(0, who_fares_worse(subject, gap))
         parts += [f"The gap is significant (adjusted p {p}).", extent(subject, gap)]
     elif gap.state == State.WITHIN_TOLERANCE:
         parts.append("The whole interval is within the tolerance.")
@@ -179,7 +180,7 @@ def headline(subject: Subject, findings: Sequence[Gap], scope: str = "") -> str:
     """The gravest of some findings, which come worst first."""
     if findings[0].state == State.DISPARITY:
         worst = findings[0]
-        who = f"The {_worse_off(subject, worst)}.{worse_still(worst, findings)}"
+        who = who_fares_worse(subject, worst) + worse_still(worst, findings)
         return f"{comparison(subject, worst)} {who}"
     if findings[0].state == State.NOT_ASSESSABLE:
         return comparison(subject, findings[0])
@@ -265,10 +266,21 @@ def compared(gap: Gap) -> str:
     return f"{marked(gap.group, gap.rate.denominator)}\n{against}"
 
 
+def who_fares_worse(subject: Subject, gap: Gap) -> str:
+    return f"The {_worse_off(subject, gap)}."
+
+
+def _is_a_favourable_error(subject: Subject, gap: Gap) -> bool:
+    return gap.metric.test == ("fpr" if subject.phrases.positive_is_good else "tpr")
+
+
 def _worse_off(subject: Subject, gap: Gap) -> str:
     text = who_is_worse_off(gap.group, gap.worse_off)
-    if gap.metric.test != "ppv" or is_about_records(gap.group, gap.worse_off):
+    if is_about_records(gap.group, gap.worse_off):
         return text
+    if gap.metric.test != "ppv":
+        # Readers take the group with fewer errors for the one that is better off.
+        return text + ", as errors in its favour are rarer" * _is_a_favourable_error(subject, gap)
     if subject.phrases.positive_is_good:
         return (
             f"{group_name(gap.worse_off)} may be worse off: it may have had to clear a higher bar, "
@@ -281,19 +293,19 @@ def extent(subject: Subject, gap: Gap) -> str:
     def some(count: float) -> str:
         return people(count) if count >= 0.5 else "less than one person"
 
-    amount = some(gap.shortfall)
-    opening, group = f"The {_worse_off(subject, gap)}", group_name(gap.group)
+    amount, group = some(gap.shortfall), group_name(gap.group)
     if gap.metric.test == "ppv":
-        return f"{opening}. The gap amounts to {amount} in the {group}."
-    is_an_error = gap.metric.test == ("fpr" if subject.phrases.positive_is_good else "tpr")
-    gain = f"would gain the favourable decision{', in error' * is_an_error}"
-    if gap.worse_off == gap.group:
-        return f"{opening}: at the reference's rate, {amount} {gain}."
+        return f"The gap amounts to {amount} in the {group}."
     if is_about_records(gap.group, gap.worse_off):
-        return f"{opening}, by {amount}. Check how records came to be missing."
+        return f"The gap amounts to {amount}. Check how records came to be missing."
+    gain = (
+        f"would gain the favourable decision{', in error' * _is_a_favourable_error(subject, gap)}"
+    )
+    if gap.worse_off == gap.group:
+        return f"At the reference's rate, {amount} {gain}."
     own = some(abs(gap.difference.value) * gap.reference_rate.denominator)
     return (
-        f"{opening}: at the {group}'s rate, {own} {gain}. At the "
+        f"At the {group}'s rate, {own} in the {group_name(gap.reference)} {gain}. At the "
         f"{group_name(gap.reference)}'s rate, {amount} in the {group} would lose it."
     )
 

@@ -61,7 +61,8 @@ def _turn(subject: Subject, gap: Gap, adjusted: Within | Controlled) -> str:
 def _told(subject: Subject) -> list[tuple[Gap, Story]]:
     """New disparities come first, then other news, turns, significant gaps and most people.
 
-    A handful of people with no record come last, whatever they show.
+    A fragile disparity follows the firm ones. A handful of people with no record come last,
+    whatever they show.
     """
     probing, alpha = subject.probing, subject.rules.alpha
     told: list[tuple[Gap, Within | Controlled, Story]] = [
@@ -75,7 +76,8 @@ def _told(subject: Subject) -> list[tuple[Gap, Story]]:
         standing = () if turn else (is_disparity, gap.evidence.p_adjusted < alpha)
         is_news = story.is_news or bool(turn)
         is_new_disparity = bool(story.pockets) or (is_disparity and is_news)
-        place = is_new_disparity, story.is_news, bool(turn), standing, gap.shortfall
+        is_firm = is_new_disparity and (bool(story.pockets) or not story.is_fragile)
+        place = is_new_disparity, is_firm, story.is_news, bool(turn), standing, gap.shortfall
         text = " ".join([story.text + turn, *story.exceptions])
         story = replace(story, text=text, is_news=is_news, is_disparity=is_disparity)
         placed.append((place, gap, story))
@@ -166,7 +168,10 @@ def overview(subject: Subject) -> Iterator[Block]:
 
 def like_for_like_findings(subject: Subject, but: Container[str] = ()) -> Iterator[Finding]:
     """Whatever the findings alone would not lead a reader to expect."""
-    for label, told in stories(subject).items():
+    by_label, firsts = stories(subject), leading_labels(subject)
+    # Only the first few get a card, and one attribute must not take them all.
+    for label in dict.fromkeys((*firsts, *by_label)):
+        told = by_label[label]
         if label in but:
             continue
         if any(story.is_news or story.exceptions for story in told):
@@ -194,13 +199,8 @@ def like_for_like_tally(subject: Subject) -> Iterator[Paragraph]:
         f"{kind} {in_words(first_few(standing[kind], 4))}." for kind in sorted(standing, key=len)
     ]
     if parts := [pocket for each in within for pocket in each.pockets]:
-        surest = min(parts, key=lambda pocket: pocket.p_adjusted)
         found = counted(len(parts), "disparity", "disparities")
-        whom = against_whom(surest.pooled.group, surest.worse_off)
-        said.append(
-            f"Testing each kind of case alone finds {found}"
-            f"{'. The surest is' * (len(parts) > 1)} {whom}, where {where_words(surest.where)}."
-        )
+        said.append(f"Testing each part (one kind of case) alone finds {found}.")
     if said:
         untested = ["other rates"] * subject.system.fairness.has_outcomes
         untested += ["intersections"] * bool(subject.plan.intersections)
@@ -212,7 +212,9 @@ def disparities_found(subject: Subject) -> str:
     """To stand beside the count of the audit's own comparisons."""
     grave = [(gap, each) for gap, each in _adjusted(subject) if each.state == State.DISPARITY]
     grave = list({gap.test: (gap, each) for gap, each in reversed(grave)}.values())
-    grave += [(p.pooled, p) for each in subject.probing.within_strata() for p in each.pockets]
+    parts = [(p.pooled, p) for each in subject.probing.within_strata() for p in each.pockets]
+    split = f": {len(grave):,} overall and {len(parts):,} in parts" * bool(grave and parts)
+    grave += parts
     # The surest of all would let one attribute hide the others.
     surest: dict[str, str] = {}
     for gap, each in sorted(grave, key=lambda pair: (_is_a_handful(pair[0]), pair[1].p_adjusted)):
@@ -224,7 +226,9 @@ def disparities_found(subject: Subject) -> str:
     if len(grave) == 1:
         [only] = surest.values()
         return f"{text} {only}."
-    return " ".join([f"{text}.", *(f"The surest by {by} is {w}." for by, w in surest.items())])
+    return " ".join(
+        [f"{text}{split}.", *(f"The surest by {by} is {w}." for by, w in surest.items())]
+    )
 
 
 def _is_a_handful(gap: Gap) -> bool:

@@ -50,8 +50,8 @@ def performance(data: Dataset) -> View:
             "balances the two.",
             "AUC is the chance that a person with the positive outcome has a higher score than a "
             "person without it. 0.5 is guessing, and 1 is perfect. It needs scores.",
-            "Models are judged only on test rows, which they never saw in training. The majority "
-            "baseline gives everyone the commoner outcome: a model that cannot beat it is no use.",
+            "Models are judged only on test rows, which they never saw in training. A model "
+            "that cannot beat the majority baseline is no use.",
         ],
     )
 
@@ -68,9 +68,11 @@ def _lead(results: Results, systems: Sequence[System]) -> str:
     best = max((system for system, _ in results.models), key=lambda s: s.performance["auc"])
     verb = "has the highest AUC of the models," if len(results.models) > 1 else "has an AUC of"
     return (
-        f"{best.name} {verb} {decimal(best.performance['auc'], 3)}. It is right for "
+        f"{best.name} {verb} {decimal(best.performance['auc'], 3)} (0.5 is guessing, and 1 is "
+        "perfect). It is right for "
         f"{percent(best.performance['accuracy'])} of {best.audited:,} test rows, against "
-        f"{percent(results.baseline.performance['accuracy'])} for the majority baseline."
+        f"{percent(results.baseline.performance['accuracy'])} for the majority baseline, which "
+        "gives everyone the commoner outcome."
     )
 
 

@@ -68,7 +68,7 @@ class Publication:
             f"{findings.comparison(subject, gap)} That is {findings.size_of(gap, subject.rules)}."
         )
         if gap.state == State.DISPARITY:
-            text += f" {findings.extent(subject, gap)}"
+            text += f" {findings.who_fares_worse(subject, gap)} {findings.extent(subject, gap)}"
         return replace(findings.finding(subject, gap), text=text)
 
     def findings(self) -> Iterator[Block]:

@@ -107,11 +107,25 @@ def _where(subject: Subject, found: Sequence[Gap]) -> str:
         return f" It is {findings.against_whom(found[0].group, found[0].worse_off)}."
     if len(singles) == 1 or not places:
         return ""
-    real = findings.significant_but_unsettled(subject, found)
-    differing = {gap.attribute for gap in real if not is_unrecorded(gap.group)}
-    others = [f"by {name}" for name in singles if name in differing and f"by {name}" not in places]
-    also = f" Groups also differ {in_words(others)}, but perhaps by less than the tolerance."
-    return f" Disparities show {in_words(sorted(places))}.{also * bool(others)}"
+    others: dict[str, list[str]] = {}
+    for name in singles:
+        own = [gap for gap in found if gap.attribute == name]
+        if f"by {name}" not in places:
+            others.setdefault(_short_of_a_disparity(subject, own), []).append(f"by {name}")
+    also = "".join(said.format(in_words(names)) for said, names in others.items())
+    return f" Disparities show {in_words(sorted(places))}.{also}"
+
+
+def _short_of_a_disparity(subject: Subject, gaps: Sequence[Gap]) -> str:
+    """A sentence on one attribute's gaps, with a place for its name."""
+    real = findings.significant_but_unsettled(subject, gaps)
+    if any(not is_unrecorded(gap.group) for gap in real):
+        return " Groups also differ {}, but perhaps by less than the tolerance."
+    states = {gap.state for gap in gaps}
+    if states == {State.WITHIN_TOLERANCE}:
+        return " Gaps {} are within the tolerance."
+    is_open = State.INCONCLUSIVE in states and State.DISPARITY not in states
+    return " Some gaps {} are inconclusive." * is_open
 
 
 def summary(subject: Subject) -> View:
@@ -156,6 +170,9 @@ def summary(subject: Subject) -> View:
             *STATES_EXPLAINED,
             "The shortfall is how many people in a group would have had another result at the "
             "reference group's rate. Findings are sorted by state, then by that number.",
+            "A decision rate has two ratios, of favourable and of adverse rates. Quote the one "
+            "that the finding's title names, with its interval. The four-fifths rule uses the "
+            "favourable one.",
             "Sentences go first to the largest gap for each attribute and for each rate. The table "
             "has the other comparisons.",
             "A gap describes what happened. It does not show why, or whether it was justified.",

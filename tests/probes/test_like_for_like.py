@@ -19,7 +19,12 @@ from fairgui.data.options import Attribute, Labels, Scores
 from fairgui.export.tables import csv_files
 from fairgui.fairness.rules import State
 from fairgui.probes import stratified
-from fairgui.views.like_for_like import label_of, like_for_like_findings, like_for_like_tally
+from fairgui.views.like_for_like import (
+    label_of,
+    like_for_like_findings,
+    like_for_like_tally,
+    stories,
+)
 from fairgui.views.strata import strata_figure
 from tests.helpers import (
     applications,
@@ -173,9 +178,13 @@ def test_cook_countys_findings_say_where_the_state_or_significance_turns(public_
     [tally] = like_for_like_tally(subject_of(results))
     assert "65 or more against 25 to 44, which " in tally.text
     pockets = [p for each in probing_of(results).within_strata() for p in each.pockets]
-    assert f"finds {len(pockets)} disparities. The surest is against the “Under 25”" in tally.text
+    assert f"alone finds {len(pockets)} disparities." in tally.text
+    lead = text_of(results, "summary", results.systems[0].key).splitlines()[1]
+    assert f"1 overall and {len(pockets)} in parts." in lead
+    assert "The surest by age is against the “Under 25”" in lead
     report = pdf_text(report_pdf(results, Progress()))
     assert all(f"Like for like, by {name}: " in report for name in plan.attributes)
+    assert not next(iter(stories(subject_of(results)).values()))[0].is_fragile
     first, text = next(iter(told.items()))
     assert first == "race: White against Black" and "but like for like it is not" in text
     pocket = told["race: White worse off where offense_category is “Narcotics”"]

@@ -34,7 +34,8 @@ def findings_of(results):
 def test_their_doing_better_is_no_disparity_against_the_reference(probes):
     results = audit_of((45, 50), probes=probes)
     summary, like = text_of(results, "summary"), text_of(results, "like")
-    assert "The Not recorded group is better off, by 50 people" in summary
+    assert "The Not recorded group is better off." in summary
+    assert "The gap amounts to 50 people." in summary
     assert "There is a disparity in favour of the Not recorded group" in summary
     assert "The disparity in favour of the Not recorded group remains" in like
     assert "worse off" not in (summary + like).lower()
@@ -128,3 +129,22 @@ def test_like_for_like_names_its_surest_disparity_for_each_attribute():
     lead = text_of(run_audit(pd.concat(parts), plan), "summary").splitlines()[1]
     assert "The surest by group is against the" in lead
     assert "The surest by sex is against the Female group, where branch is “C”." in lead
+
+
+@pytest.mark.parametrize(
+    ("people", "said"),
+    [(40, "Some gaps by site are inconclusive."), (4000, "Gaps by site are within the tolerance.")],
+)
+def test_the_headline_speaks_of_an_attribute_with_no_disparity(people, said):
+    counts = {"Alpha": (people * 3 // 4, people), "Beta": (people // 4, people)}
+    data = pd.concat(selections(counts).assign(site=name) for name in ("North", "South"))
+    plan = replace(decision_plan(), protected=(Attribute("group"), Attribute("site")))
+    assert text_of(run_audit(data, plan), "summary").splitlines()[1].endswith(said)
+
+
+def test_a_card_says_why_the_group_with_fewer_errors_is_worse_off():
+    data = confusions({"Alpha": (200, 100, 100, 200), "Beta": (280, 100, 20, 200)})
+    text = text_of(
+        run_audit(data, decision_plan(outcome=OUTCOME, positive_is="adverse")), "summary"
+    )
+    assert "The Beta group is worse off, as errors in its favour are rarer. Among" in text

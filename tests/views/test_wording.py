@@ -39,16 +39,17 @@ def said(data, plan, group="Beta", metric="favourable_rate"):
 def test_a_disparity_gives_counts_interval_side_and_shortfall():
     plan = decision_plan(wording=Wording("were hired"))
     assert said(selections({"Beta": (12, 40), "Alpha": (48, 80)}), plan) == (
-        "30.0% of the Beta group (12 of 40) were hired, against 60.0% of the Alpha group "
-        "(48 of 80). That is a ratio of 0.50 (95% interval 0.29 to 0.79). In adverse rates, the "
-        "ratio is 1.75. The gap is significant (adjusted p 0.003). The Beta group is worse off: at "
-        "the reference's rate, 12 people would gain the favourable decision."
+        "The Beta group is worse off. 30.0% of the Beta group (12 of 40) were hired, against 60.0% "
+        "of the Alpha group (48 of 80). That is a ratio of 0.50 (95% interval 0.29 to 0.79). In "
+        "adverse rates, the ratio is 1.75. The gap is significant (adjusted p 0.003). At the "
+        "reference's rate, 12 people would gain the favourable decision."
     )
 
 
 def test_the_reference_can_be_the_worse_off_side():
     text = said(selections({"Beta": (32, 40), "Alpha": (24, 80)}), decision_plan())
-    assert "Alpha group is worse off: at the Beta group's rate, 40 people would gain" in text
+    assert text.startswith("The Alpha group is worse off.")
+    assert "At the Beta group's rate, 40 people in the Alpha group would gain" in text
     assert text.endswith("At the Alpha group's rate, 20 people in the Beta group would lose it.")
 
 
@@ -83,7 +84,8 @@ def test_an_error_rate_says_whom_it_is_about():
     plan = decision_plan(outcome=OUTCOME, positive_is="adverse", wording=wording)
     data = confusions({"Beta": (55, 45, 0, 0), "Alpha": (77, 23, 40, 60)})
     assert said(data, plan, metric="fpr").startswith(
-        "Among people who did not reoffend, 45.0% of the Beta group (45 of 100) were rated high"
+        "The Beta group is worse off. Among people who did not reoffend, 45.0% of the Beta group "
+        "(45 of 100) were rated high"
     )
     assert said(data, plan, metric="tpr").startswith("Nobody in the Beta group reoffended")
 
