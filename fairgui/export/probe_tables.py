@@ -7,6 +7,8 @@ from fairgui.audit.probing import Probing
 from fairgui.audit.results import Results
 from fairgui.core.jobs import Progress
 from fairgui.export.spreadsheet import Rows
+from fairgui.fairness.results import Estimate
+from fairgui.probes.stratified import common_difference
 
 
 def _probings(results: Results) -> Iterator[Probing]:
@@ -19,6 +21,19 @@ def strata(results: Results) -> Rows:
             gap = each.pooled
             names = probing.system.key, gap.attribute, gap.group, gap.reference
             yield [*names, gap.ratio.value, *each.ratio.figures, each.association.p]
+
+
+def like_for_like(results: Results) -> Rows:
+    for probing in _probings(results):
+        for whole in probing.within_strata():
+            gap = whole.pooled
+            names = probing.system.key, gap.attribute, gap.group, gap.reference
+            for each in (whole, *whole.pockets):
+                part = "; ".join(f"{column} = {value}" for column, value in each.where)
+                counts = each.tables.sum(axis=1).astype(int).tolist()
+                difference = common_difference(*each.tables) if len(each.strata) else Estimate()
+                figures = *difference.figures, *each.ratio.figures, each.p_adjusted
+                yield [*names, part, *counts, *figures, each.state.value]
 
 
 def controlled(results: Results) -> Rows:

@@ -140,6 +140,12 @@ TABLES = (
     ),
     CsvTable("strata.csv", f"{_PAIR} pooled_ratio adjusted_ratio low high p", probe_tables.strata),
     CsvTable(
+        "like_for_like.csv",
+        f"{_PAIR} part favourable people reference_favourable reference_people difference "
+        "difference_low difference_high ratio ratio_low ratio_high p_adjusted state",
+        probe_tables.like_for_like,
+    ),
+    CsvTable(
         "controlled.csv",
         f"{_PAIR} raw_difference difference low high log_odds standard_error p p_adjusted state",
         probe_tables.controlled,

@@ -86,7 +86,7 @@ def means_grids(data: Dataset) -> Iterator[Grid]:
     shown = largest([(_is_notable(data, gap), gap.own.people) for gap in gaps], _MOST_SUMMED_UP)
     rows = [
         [
-            f"{marked(gap.group, gap.own.people)}\nagainst {gap.reference}",
+            _compared(gap),
             gap.attribute,
             *(
                 f"{write(side.mean.value)}\n{figures.people(side.people)}"
@@ -201,6 +201,10 @@ def _spreads_grid(title: str, spreads: dict[str, Spread], write: Callable[[float
     return Grid(title, header, rows, small_note(rows, "With 95% intervals."))
 
 
+def _compared(gap: AmountGap) -> str:
+    return f"{marked(gap.group, gap.own.people)}\nagainst {gap.reference}"
+
+
 def _gaps_grid(
     data: Dataset,
     title: str,
@@ -209,7 +213,7 @@ def _gaps_grid(
 ) -> Grid:
     rows = [
         [
-            f"{marked(gap.group, gap.own.people)}\nagainst {gap.reference}",
+            _compared(gap),
             figures.with_interval(contrast.mean, partial(write, signed=True)),
             figures.with_interval(contrast.median, partial(write, signed=True)),
             figures.with_interval(contrast.standardised, figures.standardised),

@@ -189,6 +189,10 @@ def test_cook_countys_findings_say_where_the_state_or_significance_turns(public_
     assert first == "race: White against Black" and "but like for like it is not" in text
     pocket = told["race: White worse off where offense_category is “Narcotics”"]
     assert "(39 of 145)" in pocket and "(425 of 705)" in pocket
+    table = pd.read_csv(io.BytesIO(csv_files(results)["like_for_like.csv"]))
+    [row] = table[table.part == "offense_category = Narcotics"].itertuples()
+    assert row[6:10] == (39, 145, 425, 705) and f"rates is {row.ratio:.2f} " in pocket
+    assert list(table[table.part.isna()].state) == [state.value for state in states.values()]
     # The whole class and the whole offence show this gap too, but only because of this stratum.
     [young] = [text for title, text in told.items() if "Under 25 worse off" in title]
     assert "(44 of 250)" in young and "(100 of 157)" in young
