@@ -168,8 +168,10 @@ class Desk:
         self._show(self.workspace or self.record)
 
     def _change_setup(self, page: str) -> None:
-        session = self._open_audit.session
-        self._start_wizard().revise(session.audit, session.table, session.plan, page)
+        session, shown = self._open_audit.session, self._open_audit.panes["groups"].shown
+        wizard = self._start_wizard()
+        wizard.groups_page.opens_on = "".join(shown.choice.picks[:1]) if shown else ""
+        wizard.revise(session.audit, session.table, session.plan, page)
 
     def _open(self, audit: Audit, results: Results, *, is_example: bool = False) -> None:
         old = self.workspace

@@ -165,7 +165,13 @@ class SectionsForm(_Form):
         self._added.setAccessibleName("Views added to the report")
         self._added.setMaximumHeight(60)
         self._added.setWordWrap(True)
-        self._added_box = holder(row(self._added, button("Remove view", self._remove_view)))
+        self._added_box = holder(
+            column(
+                label("Views that you added", "muted"),
+                row(self._added, button("Remove view", self._remove_view)),
+                spacing=2,
+            )
+        )
         self._heading = label(look="heading")
         self._commentary = _Prose("Commentary", "It is printed under that section.", self._comment)
         moves = (button(text, partial(self._move, by)) for text, by in (("Up", -1), ("Down", 1)))

@@ -110,10 +110,13 @@ class Workspace(QWidget):
         self._steps = StepList(STEPS)
         self._steps.currentRowChanged.connect(self._step_changed)
 
+        self._saved = label(look="muted", wrap=False)
+        keeper.changed.connect(self._say_if_saved)
         top = row(
             self._title,
             self._system_box,
             STRETCH,
+            self._saved,
             button("Save project", keeper.save),
             button("Tolerance and tests…", self._edit_rules),
             button("Change set-up…", partial(self.setup_wanted.emit, "What to audit")),
@@ -232,6 +235,9 @@ class Workspace(QWidget):
         self._system.setToolTip(tooltip(self._system.currentText()))
         for pane in self.panes.values():
             pane.refresh()
+
+    def _say_if_saved(self) -> None:
+        self._saved.setText("Saved" if self.keeper.path and not self.keeper.is_modified else "")
 
     def _show_checks(self) -> None:
         self.go_to("Data")

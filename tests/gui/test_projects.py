@@ -89,7 +89,9 @@ def test_a_report_is_built_saved_reopened_and_verified(user, data, tmp_path):
 
 def test_closing_asks_about_unsaved_changes_and_can_save_them(user, data, tmp_path):
     user.answering("Cancel", lambda: user.menu("Close audit"))
+    assert "Saved" not in user.text()
     user.save_project(path := tmp_path / "a.fairgui")
+    user.wait_for("Saved")
     set_lowest_ratio(user, "0.7")
     assert "•" in user.window.windowTitle()
     user.answering("Save", lambda: user.menu("Close audit"))

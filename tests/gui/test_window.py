@@ -256,3 +256,14 @@ def test_a_file_dialog_whose_audit_is_replaced_meanwhile_counts_as_cancelled(use
     # The dialog stays open until the other audit arrives.
     save.clicked.emit()
     assert user.session is not old and not user.visible(QFileDialog)
+
+
+def test_edit_groups_opens_on_the_attribute_in_view(user):
+    user.click("Hiring")
+    user.tab("Groups")
+    user.view()
+    last = user.session.plan.attributes[-1]
+    user.pick("Attribute", last)
+    user.wait_for(f"Rates by {last}")
+    user.click("Edit groups…")
+    user.wait_for(f"Groups by {last}")

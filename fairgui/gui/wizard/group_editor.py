@@ -34,6 +34,10 @@ from fairgui.gui.widgets import (
 )
 
 _VALUE, _GROUP, _PEOPLE = range(3)
+_CHOOSING = (
+    "Choose now, before you see results. Findings read best against the group that you expect to "
+    "fare best."
+)
 
 
 class GroupEditor(QWidget):
@@ -84,6 +88,7 @@ class GroupEditor(QWidget):
                     STRETCH,
                 ),
                 row(label("Compare the others with", wrap=False), self._reference, STRETCH),
+                label(_CHOOSING, "note"),
             )
         )
 

@@ -17,6 +17,7 @@ class GroupsPage(Page):
 
     def __init__(self) -> None:
         super().__init__()
+        self.opens_on = ""
         self._names: list[str] = []
         self._unticked: dict[str, Attribute] = {}
         self._list = QListWidget()
@@ -48,7 +49,8 @@ class GroupsPage(Page):
                 is_suggested = name in answers.suggested.get("protected", [])
                 item = QListWidgetItem(f"{name}  (suggested)" if is_suggested else name, self._list)
                 item.setCheckState(tick_state(name in answers.protected))
-            self._list.setCurrentRow(0)
+            is_there = self.opens_on in self._names
+            self._list.setCurrentRow(self._names.index(self.opens_on) if is_there else 0)
         self._show_editor()
 
     def check(self, answers: Answers) -> None:

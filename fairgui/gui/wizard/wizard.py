@@ -65,6 +65,7 @@ class Wizard(QWidget):
             summary.screening,
             summary.checking,
         )
+        self.groups_page = GroupsPage()
         self._pages: list[Page] = [
             self.file_page,
             join,
@@ -72,7 +73,7 @@ class Wizard(QWidget):
             KindsPage(),
             roles,
             MeaningPage(),
-            GroupsPage(),
+            self.groups_page,
             inputs,
             summary,
         ]
