@@ -13,8 +13,9 @@ from fairgui.document.blocks import Action, Badge, Block, Cell, Figure, Finding,
 from fairgui.document.charts import Axis, Chart, Line, Mark
 from fairgui.fairness.intervals import differences, rates, share
 from fairgui.fairness.measures import ERROR_RATES
-from fairgui.fairness.results import Breakdown, leading_decision_rate
+from fairgui.fairness.results import Breakdown, Gap, leading_decision_rate
 from fairgui.fairness.rules import SMALL_GROUP, State
+from fairgui.fairness.significance import fisher_p
 from fairgui.probes.scores import ScoreProfile
 from fairgui.views import figures
 from fairgui.views.findings import (
@@ -82,17 +83,32 @@ class Sweep:
             for side, count in clear.items()
             if count
         ]
-        doubt = (
-            ", by its 95% interval alone. Among all the audit's comparisons this gap is not "
-            "significant, so that could be chance"
-        )
+        doubt = self._doubt(gap, own, other) if told and not is_significant else ""
         return (
             f"Next to the {group_name(gap.reference)}, the {group_name(gap.group)}'s "
             f"{self.subject.metrics[self.keys[0]].name.lower()} is "
             f"{' and '.join(told) or 'clearly different at none'} of the "
-            f"{figures.counted(len(each), 'cut-off')} tried"
-            f"{doubt * bool(told and not is_significant)}."
+            f"{figures.counted(len(each), 'cut-off')} tried{doubt}."
         ) + self._ratio_ranges(own, other)
+
+    def _doubt(self, gap: Gap, own: int, other: int) -> str:
+        """A gap that is not significant at the audit's cut-off may be plain at another."""
+        k, n = self.counts(self.keys[0])
+        tables = np.array([each[:, at] for at in (own, other) for each in (k, n)])
+        pooled = share(tables[::2].sum(axis=0), tables[1::2].sum(axis=0))
+        apart = np.abs(share(*tables[:2]) - share(*tables[2:]))
+        clearest = int((apart / np.sqrt(np.maximum(pooled * (1 - pooled), 1e-12))).argmax())
+        p = fisher_p(*tables[:, clearest].tolist()) * len(k) * gap.evidence.family_size
+        if p >= self.subject.rules.alpha:
+            return (
+                ", by its 95% interval alone. Allowing for every cut-off and comparison, that "
+                "could be chance"
+            )
+        cutoff = self.subject.system.sides.scale.sides(float(self.profile.cutoffs[clearest]))[0]
+        return (
+            ". The gap is not significant at the audit's own cut-off. It is significant if "
+            f"{cutoff} counts as positive, even allowing for every cut-off and comparison"
+        )
 
     def error_disparities(self) -> str:
         """Whether the leading disparity in each other rate keeps its side at every cut-off."""
@@ -108,9 +124,9 @@ class Sweep:
             if len(own):
                 said[key] = (
                     f"The {gap.metric.name.lower()} shows a disparity "
-                    f"{against_whom(gap.group, gap.worse_off)}. The {group_name(gap.group)}'s "
-                    f"is {'higher' if gap.difference.value > 0 else 'lower'} than the "
-                    f"{group_name(gap.reference)}'s at {same} of "
+                    f"{against_whom(gap.group, gap.worse_off)}. That rate is "
+                    f"{'higher' if gap.difference.value > 0 else 'lower'} in the "
+                    f"{group_name(gap.group)} than in the {group_name(gap.reference)} at {same} of "
                     f"{figures.counted(len(own), 'cut-off')} with enough people."
                 )
         return " ".join(said.values())

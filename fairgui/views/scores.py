@@ -13,11 +13,11 @@ from fairgui.fairness.results import Breakdown, Rate
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.probes.amounts import Contrast, contrast
 from fairgui.probes.scores import Bands, ScoreProfile
-from fairgui.probes.stratified import common_difference, is_testable
 from fairgui.views import figures, findings
 from fairgui.views.amounts import WITHHELD, number_writer
 from fairgui.views.cutoffs import Sweep, score_axis
 from fairgui.views.findings import SMALL_MARK, group_name, marked, marked_cell, small_note
+from fairgui.views.same_score import same_score_grid, same_score_remarks
 from fairgui.views.series import GroupLines
 from fairgui.views.subject import CannotApply, Subject
 
@@ -45,13 +45,15 @@ def scores(subject: Subject, attribute: str, cutoff: str) -> View:
     sweep, sides = Sweep(subject, part, profile), subject.system.sides
     make = partial(_whatever_the_cutoff, subject, part, profile)
     key = profile, subject.phrases
-    blocks, details = subject.kept(f"scores of {subject.system.key} by {attribute}", key, make)
+    name = f"scores of {subject.system.key} by {attribute}"
+    remarks, blocks, details = subject.kept(name, key, make)
     lead = sweep.robustness() or "There is no other recorded group to compare with."
     return View(
         f"Scores by {attribute}",
         [
             Lead(lead),
             *map(Paragraph, filter(None, [sweep.error_disparities()])),
+            *remarks,
             *sweep.at(sides.scale.sign * float(cutoff)),
             *blocks,
         ],
@@ -72,20 +74,20 @@ def scores(subject: Subject, attribute: str, cutoff: str) -> View:
 
 def _whatever_the_cutoff(
     subject: Subject, part: Breakdown, profile: ScoreProfile
-) -> tuple[list[Block], list[Block]]:
+) -> tuple[list[Block], list[Block], list[Block]]:
+    """Remarks for the top of the view, its further blocks, and its details."""
     lines, fairness = GroupLines(part), subject.system.fairness
     blocks: list[Block] = [
         _distributions(subject, lines, profile.bars),
         _grid(subject, part, profile),
     ]
     if not any(profile.curves):
-        return [
-            *blocks,
-            Notice(findings.ONE_SIDED if fairness.one_sided else findings.NO_OUTCOMES),
-        ], []
-    blocks += [*_same_score(subject, lines, profile.bands), _ranking(subject, lines, profile)]
+        why = findings.ONE_SIDED if fairness.one_sided else findings.NO_OUTCOMES
+        return [], [*blocks, Notice(why)], []
+    blocks += [*same_score_grid(subject, lines, profile.bands), _ranking(subject, lines, profile)]
     blocks += _base_rates(subject, part)
-    return blocks, [_calibration_grid(subject, lines, profile.bands)]
+    remarks: list[Block] = [*same_score_remarks(subject, lines, profile.bands)]
+    return remarks, blocks, [_calibration_grid(subject, lines, profile.bands)]
 
 
 def _distributions(subject: Subject, lines: GroupLines, bars: Bands) -> Figure:
@@ -177,37 +179,6 @@ def _ranking(subject: Subject, lines: GroupLines, profile: ScoreProfile) -> Figu
         f"interval, where a group has {fewest} people in the band.{lines.note}"
     )
     return Figure("Ranking and calibration", charts, 150, lines.legend(drawn), note, widest=260)
-
-
-def _same_score(subject: Subject, lines: GroupLines, bands: Bands) -> Iterator[Grid]:
-    """Whether a score means the same in each group as in the reference, on average."""
-    if lines.reference is None:
-        return
-    positives, known, rows = bands.people[:, :, 1], bands.people[:, :, :2].sum(axis=2), []
-    for group in lines.compared:
-        tables = np.array(
-            [each[:, at] for at in (group, lines.reference) for each in (positives, known)]
-        )
-        tables = tables[:, tables[1] * tables[3] > 0].astype(float)
-        if tables[1].sum() >= SMALL_GROUP and is_testable(*tables):
-            gap = common_difference(*tables)
-            more, under = ("More", "under") if gap.value > 0 else ("Fewer", "over")
-            way = f"{more} {subject.phrases.positive_outcome}\nso their scores {under}state it"
-            rows.append(
-                [
-                    f"{lines.names[group]}\nagainst {lines.names[lines.reference]}",
-                    "No clear difference" if gap.may_be_zero else way,
-                    figures.with_interval(gap, figures.points),
-                ]
-            )
-    note = (
-        f"It compares the share who {subject.phrases.positive_outcome}, among people in the same "
-        "band of scores. The difference is an average over the bands, with a 95% interval that is "
-        "not adjusted for the number of groups. Near 0, a score means about the same."
-    )
-    header = ["Group", "At the same score", "Difference, in points"]
-    if rows:
-        yield Grid("Does a score mean the same for everyone?", header, rows, note, word_columns=2)
 
 
 def _calibration_grid(subject: Subject, lines: GroupLines, bands: Bands) -> Grid:

@@ -19,6 +19,7 @@ class GroupLines:
 
     def __init__(self, part: Breakdown) -> None:
         self.names, sizes = part.counts.groups, part.counts.sizes.tolist()
+        self.reference_name = part.reference
         self.reference = self.names.index(part.reference) if part.reference else None
         if self.reference is not None:
             sizes[self.reference] = max(sizes) + 1

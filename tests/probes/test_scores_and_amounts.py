@@ -67,7 +67,10 @@ def test_compas_aucs_and_base_rates(public_data):
     assert f"from {ratios.min():.2f} to {ratios.max():.2f} for the adverse rate" in text
     assert f"{ratios[5]:.2f} adverse" in text
     assert "false positive rate shows a disparity against the African-American group" in text
-    assert "is higher than the Caucasian group's at 9 of 9 cut-offs" in text
+    assert (
+        "higher in the African-American group than in the Caucasian group at 9 of 9 cut-offs"
+        in text
+    )
 
 
 @pytest.mark.parametrize("size", [20, 200])
@@ -181,3 +184,26 @@ def test_a_group_with_few_of_one_outcome_has_no_roc_curve():
     [figure] = [block for block in blocks if getattr(block, "title", "").startswith("Ranking")]
     drawn = {mark.colour for mark in figure.charts[0].marks}
     assert [key.label for key in figure.legend if key.colour in drawn] == ["Amber", "Jade"]
+
+
+def test_a_gap_that_is_plain_at_another_cut_off_is_not_put_down_to_chance():
+    scores = {"A": [1] * 500 + [5] * 200 + [9] * 300, "B": [1] * 500 + [5] * 400 + [9] * 100}
+    data = pd.concat(pd.DataFrame({"team": name, "score": own}) for name, own in scores.items())
+    plan = scoring(Scores("score", 5), outcome=None, protected=(Attribute("team"),))
+    lead = text_of(run_audit(data, plan), "scores", "score").splitlines()[1]
+    assert "significant if 9 or more counts as positive" in lead and "could be chance" not in lead
+
+
+@pytest.mark.parametrize(("more", "stands_out"), [(0.03, False), (0.1, True)])
+def test_a_score_is_said_to_mislead_only_beyond_the_tolerance(more, stands_out):
+    rows = [
+        (group, risk, "yes" if at < 2000 * (risk / 10 + more * (group == "Jade")) else "no")
+        for group in ("Amber", "Jade")
+        for risk in (2, 6)
+        for at in range(2000)
+    ]
+    data = pd.DataFrame(rows, columns=["group", "risk", "outcome"])
+    plan = scoring(Scores("risk", 5), protected=(Attribute("group"),))
+    text = text_of(run_audit(data, plan), "scores", "risk")
+    assert ("understate" in text) == ("A small difference" not in text) == stands_out
+    assert ("10.0 points higher in the Jade group" in text) == stands_out

@@ -1,0 +1,75 @@
+"""Whether a score means the same in each group as in the reference, on average."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fairgui.document.blocks import Grid, Paragraph
+from fairgui.fairness.results import Estimate
+from fairgui.fairness.rules import SMALL_GROUP
+from fairgui.probes.scores import Bands
+from fairgui.probes.stratified import common_difference, is_testable
+from fairgui.views import figures
+from fairgui.views.findings import group_name
+from fairgui.views.series import GroupLines
+from fairgui.views.subject import Subject
+
+_TITLE = "Does a score mean the same for everyone?"
+
+
+def _gaps(lines: GroupLines, bands: Bands) -> Iterator[tuple[str, Estimate]]:
+    if lines.reference is None:
+        return
+    positives, known = bands.people[:, :, 1], bands.people[:, :, :2].sum(axis=2)
+    for group in lines.compared:
+        tables = np.array(
+            [each[:, at] for at in (group, lines.reference) for each in (positives, known)]
+        )
+        tables = tables[:, tables[1] * tables[3] > 0].astype(float)
+        if tables[1].sum() >= SMALL_GROUP and is_testable(*tables):
+            yield lines.names[group], common_difference(*tables)
+
+
+def _stands_out(subject: Subject, gap: Estimate) -> bool:
+    return not gap.may_be_zero and abs(gap.value) > subject.rules.largest_difference
+
+
+def _verdict(subject: Subject, gap: Estimate) -> str:
+    if gap.may_be_zero:
+        return "No clear difference"
+    more, under = ("More", "under") if gap.value > 0 else ("Fewer", "over")
+    if _stands_out(subject, gap):
+        return f"{more} {subject.phrases.positive_outcome}\nso their scores {under}state it"
+    return "A small difference\nestimated within the tolerance"
+
+
+def same_score_grid(subject: Subject, lines: GroupLines, bands: Bands) -> Iterator[Grid]:
+    rows = [
+        [
+            f"{group}\nagainst {lines.reference_name}",
+            _verdict(subject, gap),
+            figures.with_interval(gap, figures.points),
+        ]
+        for group, gap in _gaps(lines, bands)
+    ]
+    note = (
+        f"It compares the share who {subject.phrases.positive_outcome}, among people in the same "
+        "band of scores. The difference is an average over the bands, with a 95% interval that is "
+        "not adjusted for the number of groups. Near 0, a score means about the same."
+    )
+    if rows:
+        header = ["Group", "At the same score", "Difference, in points"]
+        yield Grid(_TITLE, header, rows, note, word_columns=2)
+
+
+def same_score_remarks(subject: Subject, lines: GroupLines, bands: Bands) -> Iterator[Paragraph]:
+    """The table is screens away from the top, and may hold the tab's clearest result."""
+    for group, gap in _gaps(lines, bands):
+        if _stands_out(subject, gap):
+            side = "higher" if gap.value > 0 else "lower"
+            yield Paragraph(
+                f"At the same score, the share who {subject.phrases.positive_outcome} is "
+                f"{figures.gap_size(abs(gap.value))} points {side} "
+                f"in the {group_name(group)} than in the {group_name(lines.reference_name)}. "
+                f"“{_TITLE}” gives the interval."
+            )
