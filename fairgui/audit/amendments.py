@@ -22,6 +22,7 @@ _RULES = {
 }
 _NAMING_GROUPS = ("Reference for", "Groups of")
 NONE = "none"
+GIVEN_UP = "given up"
 # Where making no choice still has an effect.
 _UNSET = {"Reference for": "the default group", "Rows kept": "all"}
 
@@ -49,7 +50,7 @@ def amendments(old: tuple[Plan, Table], new: tuple[Plan, Table]) -> tuple[Amendm
     for each in old[0].mitigation.chosen:
         if each not in new[0].mitigation.chosen:
             name = name_of(old[0], each)
-            before[name], after[name] = "chosen", "given up"
+            before[name], after[name] = "chosen", GIVEN_UP
     if old[0].mitigation.methods and new[0].mitigation.methods:
         for settings, (plan, _) in ((before, old), (after, new)):
             settings["The search aimed at"] = " × ".join(plan.target)

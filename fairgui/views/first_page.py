@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from fairgui.audit.amendments import GIVEN_UP
 from fairgui.core.errors import first_few, in_words, quoted
 from fairgui.document.blocks import (
     Block,
@@ -136,8 +137,10 @@ def _chosen_later(draft: Draft) -> Iterator[Paragraph]:
         listed = first_few((f"{mid_sentence(what)} ({now})" for what, now in latest.items()), 5)
         options = draft.results.plan.report
         has_papers = options.layout == "full" and "papers" not in options.left_out
+        is_second_try = GIVEN_UP in latest.values() and bool(draft.results.alternatives)
         yield Paragraph(
             f"Settings that were chosen after results had been seen: {in_words(listed)}."
+            + " So the final choice was made with test results in view." * is_second_try
             + " The working papers list each change." * has_papers
         )
 

@@ -24,6 +24,7 @@ from fairgui.views.frontier_words import (
     best_for_each,
     card,
     ratio_cell,
+    rival_of,
     search_lead,
     toggled,
     wider_ratio,
@@ -71,6 +72,7 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
         suggested = [*_suggested(avoiding), *suggested]
     # The simplest remedy belongs beside those that it may be as good as.
     suggested[1:1] = [point for point in affordable if point.alternative.method == LEAVE_OUT]
+    suggested[1:1] = filter(None, (rival_of(data, point) for point in suggested[:1]))
     if looked_at == _AVOIDING:
         suggested = _suggested(avoiding)
     elif looked_at:
@@ -96,9 +98,12 @@ def frontier(data: Dataset, measure: str, looked_at: str) -> View:
         _grids(data, shown, affordable),
         [
             "Each point is one method at one setting. Up and to the left is better.",
+            "“Look at” gives any alternative in the tables a card, with a Use button.",
             "Click a point or its Use button to make it a system. It is then fitted on all the "
             "training rows and judged on the test rows, under Before and after and in the "
             "Fairness step.",
+            "A second choice is added to the first. If you remove one, the report says so, since "
+            "you will have seen its test results.",
             "A strength or a fairness weight is how hard a method presses for even rates. “For "
             "parity” evens out decisions, and “for equal odds” evens out both kinds of error.",
             "The best of many points is partly lucky, so expect its gap to be a little "

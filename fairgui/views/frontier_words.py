@@ -1,5 +1,7 @@
 """What a search found, in sentences: its tally, and a card for one alternative."""
 
+import math
+
 from msgspec.structs import replace
 
 from fairgui.audit.frontier import Point, has_collapsed, name_of
@@ -14,6 +16,7 @@ from fairgui.mitigation.trial import Alternative
 from fairgui.views.alternatives import (
     COLLAPSED,
     aimed_gap_name,
+    avoids_the_attribute,
     errors_overall,
     warnings_about,
 )
@@ -30,6 +33,8 @@ from fairgui.views.findings import group_name, written_ratio
 from fairgui.views.subject import Dataset
 
 CHOSEN = Badge("Chosen", "accent")
+# Half a point of accuracy, and 2% of a ratio.
+_MORE_ACCURATE, _AS_NEAR = 0.005, 0.02
 
 
 def search_lead(data: Dataset, affordable: list[Point], avoiding: list[Point]) -> str:
@@ -145,6 +150,38 @@ def wider_ratio(data: Dataset, point: Point) -> str:
     return name * widens(ends)
 
 
+def rival_of(data: Dataset, point: Point) -> Point | None:
+    """The most accurate one with as good a ratio. Flagging fewer narrows points, and no ratio."""
+
+    def distance(each: Point) -> float:
+        gaps = _decision_gaps(data, each)
+        return distance_from_one(farthest_ratio(data, gaps)[1][-1]) if gaps else math.nan
+
+    def is_told(each: Point) -> bool:
+        return not avoids_the_attribute(data.results, each.alternative)
+
+    rivals = (
+        each
+        for each in data.results.frontier.affordable(data.plan)
+        if each.alternative.base == point.alternative.base
+        and each.accuracy >= point.accuracy + _MORE_ACCURATE
+        and is_told(each) <= is_told(point)
+        and distance(each) <= distance(point) + _AS_NEAR
+    )
+    return max(rivals, key=lambda each: each.accuracy, default=None)
+
+
+def _rivalled(data: Dataset, point: Point) -> str:
+    if not (rival := rival_of(data, point)):
+        return ""
+    name, ends = farthest_ratio(data, _decision_gaps(data, rival))
+    return (
+        f"{name_of(data.plan, rival.alternative)} does about as well or better by ratio "
+        f"({written_ratio(data.plan.rules, ends[-1])} for {name} rates), with an accuracy of "
+        f"{percent(rival.accuracy)}."
+    )
+
+
 def _what_it_does(alternative: Alternative) -> str:
     method = method_of(alternative.method)
     if alternative.without and method.needs == "scores":
@@ -167,6 +204,7 @@ def card(data: Dataset, point: Point) -> Finding:
         f"{percent(point.accuracy)}, against {percent(start.accuracy)}.",
         _rates(data, point),
         _ratio(data, point),
+        _rivalled(data, point),
         errors_overall(start.fairness, point.fairness),
         *[COLLAPSED] * has_collapsed(point.fairness),
         *warnings_about(results, alternative),

@@ -90,10 +90,10 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
     ]
     blocks.append(
         Paragraph(
-            "A judge here is a model. The typical one is as it was trained, and a fair judge is "
-            "fitted under a constraint."
-            + f" None has {in_words(hidden, 'or')} as an input, but the constraint uses each "
-            "person's group." * bool(hidden)
+            "A judge here is a model. A fair judge is fitted under a constraint, and the typical "
+            "one under none."
+            + f" All are fitted without {in_words(hidden)}, so the typical judge is not the "
+            "audited model. The constraint still uses each person's group." * bool(hidden)
         )
     )
     if collapsed:

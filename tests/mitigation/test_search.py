@@ -29,9 +29,18 @@ from fairgui.mitigation.catalogue import METHODS, uses_group
 from fairgui.mitigation.thresholds import COMMON
 from fairgui.mitigation.trial import Alternative
 from fairgui.views.catalogue import VIEWS, show
-from fairgui.views.frontier_words import card
+from fairgui.views.frontier_words import card, rival_of
 from fairgui.views.subject import Dataset
-from tests.helpers import CHOSEN, OUTCOME, cases, pdf_text, report_pdf, run_audit, training_plan
+from tests.helpers import (
+    CHOSEN,
+    OUTCOME,
+    cases,
+    pdf_text,
+    report_of,
+    report_pdf,
+    run_audit,
+    training_plan,
+)
 
 KEYS = tuple(method.key for method in METHODS)
 
@@ -442,6 +451,8 @@ def test_giving_up_a_chosen_alternative_is_on_the_record_but_choosing_one_is_not
         results = run_audit(scored(), on_scores(*chosen)).following(results)
     [change] = results.history
     assert "(3 for everyone)" in change.what and change.after == "given up"
+    findings = str(report_of(results).sections[0].blocks)
+    assert "the final choice was made with test results in view" in findings
 
 
 def test_a_search_that_leaves_the_attribute_out_drops_a_column_that_repeats_it(data):
@@ -483,7 +494,7 @@ def test_alternatives_without_the_attribute_decide_as_if_it_had_never_been_an_in
     assert {point.alternative.method for point in compared} == {*methods, "balance", "leave_out"}
     for point in compared:
         assert (point.decisions == expected[replace(point.alternative, without=())]).all()
-    assert "None has sex as an input, but the constraint uses" in text_of(left_out, "judges")
+    assert "without sex, so the typical judge is not the audited" in text_of(left_out, "judges")
 
 
 def test_one_report_has_the_ablation_and_an_alternative_without_the_attribute(data):
@@ -729,3 +740,12 @@ def test_a_cutoff_on_a_refitted_model_does_not_claim_that_the_scores_stay(data):
     assert "The scores stay as they are" in cards("nothing")
     refitted = cards("target")
     assert "fitted again without sex" in refitted and "The scores stay" not in refitted
+
+
+def test_a_card_names_a_more_accurate_alternative_with_as_good_a_ratio(searched):
+    data, points = Dataset(searched, Progress()), searched.frontier.affordable(searched.plan)
+    rivals = {point: rival for point in points if (rival := rival_of(data, point))}
+    assert rivals and max(points, key=lambda point: point.accuracy) not in rivals
+    for point, rival in rivals.items():
+        assert rival.accuracy > point.accuracy
+        assert f"with an accuracy of {rival.accuracy:.1%}" in card(data, point).text
