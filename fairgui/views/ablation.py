@@ -8,7 +8,7 @@ from fairgui.document.axes import row_axis, rows_height, zero_line
 from fairgui.document.blocks import Block, Figure, Grid, Lead, Notice, Paragraph, View
 from fairgui.document.charts import Chart, Key, Mark, Points, Shape
 from fairgui.document.palette import series
-from fairgui.fairness.measures import GAP_RATES, gap_rates, worst_gap
+from fairgui.fairness.measures import GAP_RATES, gap_rates, is_solid, worst_gap
 from fairgui.fairness.metrics import opportunity_metric
 from fairgui.fairness.results import Gap, findings_in, worst_first
 from fairgui.fairness.rules import SMALL_GROUP, State
@@ -19,7 +19,7 @@ from fairgui.views.subject import CannotApply, Subject, finished
 from fairgui.views.terms import repeats_notice
 
 # Retraining alone moves a gap by a point or two.
-_UNLIKE = 0.04
+_UNLIKE, _UNLIKE_RATIO = 0.04, 0.1
 
 
 def ablation(subject: Subject) -> View:
@@ -78,7 +78,11 @@ def _in_other_models(subject: Subject, gap: Gap, after: Gap) -> str:
     for system, model in subject.results.models:
         if alone := (model.ablation or {}).get((gap.attribute,)):
             was, now = (same_gap(gap, each.fairness) for each in (system, alone))
-            if abs(now.difference.value - was.difference.value - moves) > _UNLIKE:
+            moves_apart = abs(now.difference.value - was.difference.value - moves) > _UNLIKE
+            ends_apart = (
+                abs(now.ratio.value - after.ratio.value) > _UNLIKE_RATIO * after.ratio.value
+            )
+            if moves_apart or (gap.metric.is_decision_rate and ends_apart):
                 ends = (write(each.judged.value) for each in (was, now))
                 said.append(f"from {' to '.join(ends)} for {system.name}")
     what = "ratio" if gap.metric.is_decision_rate else "gap in points"
@@ -178,7 +182,7 @@ def _gaps_grid(subject: Subject, key: str, ablated: Sequence[System]) -> Grid:
         direction = (
             "no change" if amount == "0.0" else f"{amount} {'wider' if change > 0 else 'narrower'}"
         )
-        turned = ", other sign" * (value * gap.difference.value < 0)
+        turned = ", other sign" * (value * gap.difference.value < 0 and abs(value) >= 0.0005)
         return f"{figures.points(value)}\n{direction}{turned}"
 
     rows = [
@@ -203,6 +207,8 @@ def _gaps_figure(subject: Subject, ablated: dict[tuple[str, ...], System]) -> Fi
     full, (everything, without_all) = subject.system, list(ablated.items())[-1]
     compared = _gaps(full, GAP_RATES[0])
     shown = largest([gap.rate.denominator for gap in compared])
+    # The swings of three people would stretch the axis until nothing else could be seen.
+    shown = [at for at in shown if is_solid(compared[at])] or shown
     drawn = (compared[row] for row in shown)
     labels = [findings.marked(f"{g.attribute}: {g.group}", g.rate.denominator) for g in drawn]
     y = row_axis(labels)

@@ -177,7 +177,7 @@ def _follow_up(data: Dataset, found: Checks) -> Iterator[Finding]:
     for each in filters:
         if each.reason and not data.table.is_private(each.column):
             # A plan can be used on another file, of which the reason may be false.
-            text = f"The filter is a remedy for what a check found when it was added: {each.reason}"
+            text = f"When this filter was added, a check had found: {each.reason}"
             yield Finding(NOTE, f"Rows were set aside by {each.column}", text)
     if end := found.one_sided_end:
         said = outcome_phrases(data.plan, data.results.outcome)[end.side != POSITIVE]

@@ -205,7 +205,9 @@ def weighed_findings(subject: Subject, gaps: Sequence[Gap]) -> Iterator[Finding]
     alike = Counter((card.badge, card.title) for card in cards)
     for place, (gap, finding) in enumerate(zip(gaps, cards, strict=True)):
         if alike[finding.badge, finding.title] > 1:
-            finding = replace(finding, title=f"{finding.title}: {gap.group}")
+            # Alone, the name would pass for that of the group that is worse off.
+            against = f" against {gap.reference}" * (gap.worse_off not in (None, gap.group))
+            finding = replace(finding, title=f"{finding.title}: {gap.group}{against}")
         if gap.state == State.DISPARITY and (gap.attribute, gap.metric.key) not in seen:
             seen.add((gap.attribute, gap.metric.key))
             part = firm.parts[gap.attribute]

@@ -1,7 +1,9 @@
 """One gap, among people who are alike in other ways."""
 
+from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import replace
+from itertools import starmap
 
 from fairgui.core.errors import first_few, in_words, quoted
 from fairgui.document.blocks import Badge, Block, Finding, Lead, Notice, Paragraph, View
@@ -115,7 +117,7 @@ def gap_choices(subject: Subject) -> dict[str, str]:
 
 
 def like_for_like(subject: Subject, label: str) -> View:
-    probing, probes = subject.probing, subject.plan.probes
+    probing = subject.probing
     within = next(
         (each for each in probing.within_strata() if label_of(each.pooled) == label), None
     )
@@ -127,9 +129,8 @@ def like_for_like(subject: Subject, label: str) -> View:
         Lead(first.text),
         *(pocket for each in (first, *others) for pocket in each.pockets),
         *(Notice(each.text) if each.is_news else Paragraph(each.text) for each in others),
-        *proxy_cautions(
-            subject, tuple(dict.fromkeys(probes.strata + probes.controls)), gap.attribute
-        ),
+        *map(Notice, filter(None, [_own_inputs(subject)])),
+        *proxy_cautions(subject, _allowed_for(subject), gap.attribute),
         *(separation_notices(controlled) if controlled else ()),
     ]
     details = list(overview(subject))
@@ -154,6 +155,21 @@ def like_for_like(subject: Subject, label: str) -> View:
             "A gap that remains may still be due to something that the file does not hold.",
             "Allow only for what was known before the decision.",
         ],
+    )
+
+
+def _allowed_for(subject: Subject) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(subject.plan.probes.strata + subject.plan.probes.controls))
+
+
+def _own_inputs(subject: Subject) -> str:
+    """A model's gap all but vanishes among people whom it is told are alike."""
+    inputs = subject.system.model.trained.design.inputs if subject.system.model else ()
+    own = [name for name in _allowed_for(subject) if name in inputs]
+    return bool(own) * (
+        f"This model decides by {quoted(own)}, so allowing for {'them' if own[1:] else 'it'} is "
+        "likely to shrink its gap. That does not clear the model: Ablation and Flip test show what "
+        "the attribute itself does."
     )
 
 
@@ -202,6 +218,7 @@ def like_for_like_tally(subject: Subject) -> Iterator[Paragraph]:
         found = counted(len(parts), "disparity", "disparities")
         said.append(f"Testing each part (one kind of case) alone finds {found}.")
     if said:
+        said += filter(None, [_own_inputs(subject)])
         untested = ["other rates"] * subject.system.fairness.has_outcomes
         untested += ["intersections"] * bool(subject.plan.intersections)
         but = f" {as_opening(in_words(untested))} were not." * bool(untested)
@@ -212,9 +229,7 @@ def disparities_found(subject: Subject) -> str:
     """To stand beside the count of the audit's own comparisons."""
     grave = [(gap, each) for gap, each in _adjusted(subject) if each.state == State.DISPARITY]
     grave = list({gap.test: (gap, each) for gap, each in reversed(grave)}.values())
-    parts = [(p.pooled, p) for each in subject.probing.within_strata() for p in each.pockets]
-    split = f": {len(grave):,} overall and {len(parts):,} in parts" * bool(grave and parts)
-    grave += parts
+    grave += [(p.pooled, p) for each in subject.probing.within_strata() for p in each.pockets]
     # The surest of all would let one attribute hide the others.
     surest: dict[str, str] = {}
     for gap, each in sorted(grave, key=lambda pair: (_is_a_handful(pair[0]), pair[1].p_adjusted)):
@@ -225,10 +240,21 @@ def disparities_found(subject: Subject) -> str:
     text = f"Like for like, which is counted apart, finds {found}"
     if len(grave) == 1:
         [only] = surest.values()
-        return f"{text} {only}."
+        return f"{text} {only}{_weakness(*grave[0])}."
+    kinds = Counter(starmap(_kind, grave))
+    split = f": {in_words(f'{count:,} {kind}' for kind, count in kinds.items())}" * (len(kinds) > 1)
     return " ".join(
         [f"{text}{split}.", *(f"The surest by {by} is {w}." for by, w in surest.items())]
     )
+
+
+def _kind(gap: Gap, adjusted: Within | Controlled) -> str:
+    """A bare count would pass for so many firm gaps between the groups as wholes."""
+    if is_unrecorded(gap.group):
+        return f"for people with no recorded {gap.attribute}"
+    if isinstance(adjusted, Within) and adjusted.where:
+        return "in parts"
+    return "overall" + " but weak" * bool(_weakness(gap, adjusted))
 
 
 def _is_a_handful(gap: Gap) -> bool:

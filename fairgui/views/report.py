@@ -6,11 +6,12 @@ from itertools import islice
 
 from fairgui.audit.report_plan import Topic
 from fairgui.audit.results import Results
+from fairgui.core.errors import quoted
 from fairgui.document.blocks import (
     Block,
     Bullets,
-    Figure,
     Heading,
+    Lead,
     Notice,
     Paragraph,
 )
@@ -149,7 +150,9 @@ def _explanations(draft: Draft) -> Iterator[Block]:
                 ]
                 views += [draft.view(key, subject, name) for key in keys]
             if about := [block for view in views for block in view.blocks]:
-                yield from (Heading(f"The part that {name} plays", 2), *about)
+                is_input = name in model.trained.design.inputs
+                title = f"The part that {name} plays" if is_input else f"The gap by {name}"
+                yield from (Heading(title, 2), *about)
 
     return draft.for_each_system("Explanations", of_system, of_its_kind)
 
@@ -160,13 +163,18 @@ def _added_views(draft: Draft) -> Iterator[Block]:
         shown = show(draft.results, choice, draft.progress)
         if shown.view.applies and shown.has(choice.picks):
             blocks = [*shown.view.blocks, *shown.view.details]
-            if not all(map(draft.section_with, blocks)):
+            places = list(map(draft.section_with, blocks))
+            if not all(places):
                 yield Heading(shown.named(draft.results).title)
-                for block in blocks:
-                    if isinstance(block, Figure) and (key := draft.section_with(block)):
-                        yield Paragraph(f"The chart “{block.title}” is under “{titles[key]}”.")
-                    else:
-                        yield block
+                # A caution stays with whatever is printed.
+                for block, place in zip(blocks, places, strict=True):
+                    yield from [block] * (not place or isinstance(block, Lead | Notice))
+                if elsewhere := dict.fromkeys(
+                    titles[place]
+                    for block, place in zip(blocks, places, strict=True)
+                    if place and not isinstance(block, Lead | Notice)
+                ):
+                    yield Paragraph(f"The rest of this view is under {quoted(elsewhere)}.")
         else:
             name = described(choice, draft.results)
             yield Notice(f"An added view ({name}) does not apply to these results.")

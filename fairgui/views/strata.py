@@ -153,7 +153,13 @@ def each_stratum_grid(subject: Subject, within: Within) -> Grid:
         "alone."
     )
     note += f" These are the largest of {len(within.strata):,}." * (len(shown) < len(within.strata))
-    header = [strata.name, pooled.group, str(pooled.reference), "Difference", "Taken alone"]
+    header = [
+        strata.name,
+        pooled.group,
+        str(pooled.reference),
+        "Difference",
+        "Alone, allowing for all tests",
+    ]
     title = f"Favourable rates by {strata.name}: {pooled.group} against {pooled.reference}"
     return Grid(title, header, rows, small_note(rows, note))
 

@@ -118,14 +118,16 @@ def _where(subject: Subject, found: Sequence[Gap]) -> str:
 
 def _short_of_a_disparity(subject: Subject, gaps: Sequence[Gap]) -> str:
     """A sentence on one attribute's gaps, with a place for its name."""
-    real = findings.significant_but_unsettled(subject, gaps)
-    if any(not is_unrecorded(gap.group) for gap in real):
+    recorded = [gap for gap in gaps if not is_unrecorded(gap.group)]
+    if findings.significant_but_unsettled(subject, recorded):
         return " Groups also differ {}, but perhaps by less than the tolerance."
-    states = {gap.state for gap in gaps}
+    if any(gap.state == State.DISPARITY for gap in gaps):
+        return ""
+    states = {gap.state for gap in recorded}
     if states == {State.WITHIN_TOLERANCE}:
-        return " Gaps {} are within the tolerance."
-    is_open = State.INCONCLUSIVE in states and State.DISPARITY not in states
-    return " Some gaps {} are inconclusive." * is_open
+        blanks = ", blank cells aside" * (len(recorded) < len(gaps))
+        return f" Gaps {{}} are within the tolerance{blanks}."
+    return " Some gaps {} are inconclusive." * (State.INCONCLUSIVE in states)
 
 
 def summary(subject: Subject) -> View:

@@ -102,7 +102,7 @@ def test_an_added_view_names_the_section_that_has_its_chart():
     sections = {section.title: section.blocks for section in report_of(results).sections}
     chart = next(block for block in sections["Group results"] if isinstance(block, Figure))
     assert chart not in sections["Further views"]
-    pointer = Paragraph(f"The chart “{chart.title}” is under “Group results”.")
+    pointer = Paragraph("The rest of this view is under “Group results”.")
     assert pointer in sections["Further views"]
 
 

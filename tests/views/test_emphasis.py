@@ -148,3 +148,12 @@ def test_a_card_says_why_the_group_with_fewer_errors_is_worse_off():
         run_audit(data, decision_plan(outcome=OUTCOME, positive_is="adverse")), "summary"
     )
     assert "The Beta group is worse off, as errors in its favour are rarer. Among" in text
+
+
+def test_a_few_blank_cells_do_not_unsettle_an_attribute_in_the_headline():
+    counts = {"Alpha": (3000, 4000), "Beta": (1000, 4000)}
+    data = pd.concat(selections(counts).assign(site=name) for name in ("North", "South"))
+    data.iloc[:3, data.columns.get_loc("site")] = ""
+    plan = replace(decision_plan(), protected=(Attribute("group"), Attribute("site")))
+    lead = text_of(run_audit(data, plan), "summary").splitlines()[1]
+    assert lead.endswith("Gaps by site are within the tolerance, blank cells aside.")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from msgspec.structs import replace
 
-from fairgui.audit.probes_plan import Amount
+from fairgui.audit.probes_plan import Amount, Probes
 from fairgui.audit.report_plan import ReportOptions, ViewChoice
 from fairgui.core.jobs import Progress
 from fairgui.data.options import Attribute, Labels, Scores
@@ -284,3 +284,15 @@ def test_ablation_follows_gaps_from_the_reference_when_all_pairs_are_compared():
         return [line for line in lines if " against " in line and "\t" in line]
 
     assert ablation(all_pairs=True) == ablation() != []
+
+
+def test_allowing_for_a_models_own_input_is_not_said_to_clear_it():
+    def said(**training):
+        plan = training_plan(("logistic",), analyses=(), **training)
+        results = run_audit(cases(), replace(plan, probes=Probes(strata=("region",))))
+        return {
+            "does not clear the model" in text_of(results, v, "logistic")
+            for v in ("like", "summary")
+        }
+
+    assert said() == {True} and said(exclude=("region",)) == {False}
