@@ -55,6 +55,7 @@ class ViewPane(QWidget):
         self._building, self._saving = Task(session.background), Task(session.background)
         self._asked: tuple[Results | None, ViewChoice] | None = None
         self._picks: tuple[str, ...] = ()
+        self._last_picks: tuple[str, ...] = ()
         self.shown: Shown | None = None
         self._has_moved_on = self._is_current = False
         self._extras, self._above = extras, above
@@ -162,6 +163,10 @@ class ViewPane(QWidget):
         self._overdue.stop()
         self.shown = shown
         self._content.draw(shown.view)
+        # A view that has turned to something else by itself is read from its headline.
+        if not self._picks and shown.choice.picks != self._last_picks:
+            self._scroll.verticalScrollBar().setValue(0)
+        self._last_picks = shown.choice.picks
         if self._has_moved_on:
             self._slid()
             if self._building.progress:

@@ -169,7 +169,9 @@ VIEWS = (
         intersections.intersections,
         {"Attributes": intersections.intersection_choices, "Rate": intersections.metric_choices},
     ),
-    ViewKind("ablation", "Ablation", "Fairness", ablation, is_offered=lambda plan: plan.outcome),
+    ViewKind(
+        "ablation", "Ablation", "Fairness", ablation, is_offered=lambda plan: plan.training.models
+    ),
     ViewKind("significance", "Significance", "Fairness", significance, {"Attribute": _breakdowns}),
     ViewKind(
         "scores",

@@ -104,11 +104,9 @@ class RolesPage(Page):
         self.changed.emit()
 
     def _picked(self, role: str) -> None:
-        # A role whose column is taken goes, and so does an open one that this stands in for.
-        rival = {"decision": "score", "score": "decision", "amount": "decision"}.get(role)
+        # A role whose column is taken goes.
         for other, name in list(self.answers.roles.items()):
-            is_taken = name and other != role and name == self._pickers[role].value
-            if is_taken or (other == rival and not name):
+            if name and other != role and name == self._pickers[role].value:
                 self.answers.set_role(other, None)
         self._ticks[role].setChecked(True)
         self._edited(role)
@@ -123,6 +121,11 @@ class RolesPage(Page):
         chosen = self._pickers[role].value or self.answers.suggestion(role)
         answers = self.answers
         answers.set_role(role, chosen if self._ticks[role].isChecked() else None)
+        # A role that still has no column goes, if this one stands in for it.
+        rival = {"decision": "score", "score": "decision", "amount": "decision"}.get(role, "")
+        stands_in = role in answers.roles and (chosen or role == "amount")
+        if stands_in and answers.roles.get(rival) == "":
+            answers.set_role(rival, None)
         # Pay or a rate seldom predicts an outcome, so one that was only suggested goes.
         is_suggested = answers.roles.get("outcome") == answers.suggestion("outcome")
         is_first = role != "outcome" and not answers.base.protected
