@@ -13,13 +13,11 @@ from fairgui.document.blocks import Action, Badge, Block, Cell, Figure, Finding,
 from fairgui.document.charts import Axis, Chart, Line, Mark
 from fairgui.fairness.intervals import differences, rates, share
 from fairgui.fairness.measures import ERROR_RATES
-from fairgui.fairness.results import Breakdown, Gap, leading_decision_rate
-from fairgui.fairness.rules import SMALL_GROUP, State
-from fairgui.fairness.significance import fisher_p
+from fairgui.fairness.results import Breakdown, leading_decision_rate
+from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.probes.scores import ScoreProfile
 from fairgui.views import figures
 from fairgui.views.findings import (
-    against_whom,
     group_name,
     marked,
     marked_cell,
@@ -31,7 +29,6 @@ from fairgui.views.series import GroupLines
 from fairgui.views.subject import Subject
 
 _MOST_LABELLED = 8
-_FEWEST_FOR_A_RATIO = 10
 
 
 def score_axis(scale: Scale, recorded: Floats, title: str, most_ticks: int = 6) -> Axis:
@@ -67,91 +64,10 @@ class Sweep:
         figure = [self._figure(cutoff)] if GroupLines(self.part).compared else []
         return [self._finding(place), *figure, self._grid(place)]
 
-    def robustness(self) -> str | None:
-        """Whether the gravest gap in a decision rate depends on the cut-off."""
-        names, (k, n) = self.part.counts.groups, self.counts(self.keys[0])
-        gaps = (g for g in self.part.findings if g.metric.is_decision_rate and g.difference.defined)
-        if (gap := next(gaps, None)) is None:
-            return None
-        own, other = names.index(gap.group), names.index(str(gap.reference))
-        each = differences(k[:, own], n[:, own], k[:, other], n[:, other])
-        clear = {"lower": sum(e.high < 0 for e in each), "higher": sum(e.low > 0 for e in each)}
-        is_significant = gap.evidence.p_adjusted < self.subject.rules.alpha
-        clearly = "clearly " * is_significant
-        told = [
-            f"{clearly}{side} at {'all' if count == len(each) > 1 else count}"
-            for side, count in clear.items()
-            if count
-        ]
-        doubt = self._doubt(gap, own, other) if told and not is_significant else ""
-        return (
-            f"Next to the {group_name(gap.reference)}, the {group_name(gap.group)}'s "
-            f"{self.subject.metrics[self.keys[0]].name.lower()} is "
-            f"{' and '.join(told) or 'clearly different at none'} of the "
-            f"{figures.counted(len(each), 'cut-off')} tried{doubt}."
-        ) + self._ratio_ranges(own, other)
-
-    def _doubt(self, gap: Gap, own: int, other: int) -> str:
-        """A gap that is not significant at the audit's cut-off may be plain at another."""
-        k, n = self.counts(self.keys[0])
-        tables = np.array([each[:, at] for at in (own, other) for each in (k, n)])
-        pooled = share(tables[::2].sum(axis=0), tables[1::2].sum(axis=0))
-        apart = np.abs(share(*tables[:2]) - share(*tables[2:]))
-        clearest = int((apart / np.sqrt(np.maximum(pooled * (1 - pooled), 1e-12))).argmax())
-        p = fisher_p(*tables[:, clearest].tolist()) * len(k) * gap.evidence.family_size
-        if p >= self.subject.rules.alpha:
-            return (
-                ", by its 95% interval alone. Allowing for every cut-off and comparison, that "
-                "could be chance"
-            )
-        cutoff = self.subject.system.sides.scale.sides(float(self.profile.cutoffs[clearest]))[0]
-        return (
-            ". The gap is not significant at the audit's own cut-off. It is significant if "
-            f"{cutoff} counts as positive, even allowing for every cut-off and comparison"
-        )
-
-    def error_disparities(self) -> str:
-        """Whether the leading disparity in each other rate keeps its side at every cut-off."""
-        names, said = self.part.counts.groups, {}
-        for gap in self.part.findings:
-            key = gap.metric.key
-            if gap.state != State.DISPARITY or gap.metric.is_decision_rate or key in said:
-                continue
-            sides = [names.index(gap.group), names.index(str(gap.reference))]
-            k, n = (each[:, sides] for each in self.counts(key))
-            own, other = share(k, n)[n.min(axis=1) >= SMALL_GROUP].T
-            same = int(((own - other) * gap.difference.value > 0).sum())
-            if len(own):
-                said[key] = (
-                    f"The {gap.metric.name.lower()} shows a disparity "
-                    f"{against_whom(gap.group, gap.worse_off)}. That rate is "
-                    f"{'higher' if gap.difference.value > 0 else 'lower'} in the "
-                    f"{group_name(gap.group)} than in the {group_name(gap.reference)} at {same} of "
-                    f"{figures.counted(len(own), 'cut-off')} with enough people."
-                )
-        return " ".join(said.values())
-
     @property
-    def _judged(self) -> list[str]:
+    def judged(self) -> list[str]:
         both = "favourable_rate", *["adverse_rate"] * self.subject.rules.judges_adverse_rate
         return list(dict.fromkeys((self.keys[0], *both)))
-
-    def _ratio_ranges(self, own: int, other: int) -> str:
-        """At extreme cut-offs a gap in points must vanish, even while its ratio grows."""
-        said = []
-        for key in self._judged:
-            k, n = self.counts(key)
-            solid = k[:, [own, other]].min(axis=1) >= _FEWEST_FOR_A_RATIO
-            if len(
-                ratios := share(k[solid, own], n[solid, own])
-                / share(k[solid, other], n[solid, other])
-            ):
-                ends = (
-                    written_ratio(self.subject.rules, float(end))
-                    for end in (ratios.min(), ratios.max())
-                )
-                said.append(f"{' to '.join(ends)} for the {self.subject.metrics[key].name.lower()}")
-        return f" Its ratio runs from {', and from '.join(said)}." * bool(said)
 
     def _finding(self, place: int) -> Finding:
         sides, cutoff = self.subject.system.sides, float(self.profile.cutoffs[place])
@@ -216,7 +132,7 @@ class Sweep:
 
     def _ratio_cells(self, place: int, lines: GroupLines) -> list[Cell]:
         said = []
-        for key in self._judged:
+        for key in self.judged:
             values = share(*self.subject.metrics[key].of(self.profile.sweep[place]))
             ratios = values / (values[lines.reference or 0] or np.nan)
             said.append(

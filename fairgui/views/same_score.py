@@ -6,11 +6,11 @@ import numpy as np
 
 from fairgui.document.blocks import Grid, Paragraph
 from fairgui.fairness.results import Estimate
-from fairgui.fairness.rules import SMALL_GROUP
+from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.probes.scores import Bands
 from fairgui.probes.stratified import common_difference, is_testable
 from fairgui.views import figures
-from fairgui.views.findings import group_name
+from fairgui.views.findings import STATE_NAMES, group_name
 from fairgui.views.series import GroupLines
 from fairgui.views.subject import Subject
 
@@ -36,7 +36,8 @@ def _stands_out(subject: Subject, gap: Estimate) -> bool:
 
 def _verdict(subject: Subject, gap: Estimate) -> str:
     if gap.may_be_zero:
-        return "No clear difference"
+        is_narrow = max(-gap.low, gap.high) <= subject.rules.largest_difference
+        return STATE_NAMES[State.WITHIN_TOLERANCE if is_narrow else State.INCONCLUSIVE]
     more, under = ("More", "under") if gap.value > 0 else ("Fewer", "over")
     if _stands_out(subject, gap):
         return f"{more} {subject.phrases.positive_outcome}\nso their scores {under}state it"

@@ -15,6 +15,7 @@ from fairgui.probes.amounts import Contrast, contrast
 from fairgui.probes.scores import Bands, ScoreProfile
 from fairgui.views import figures, findings
 from fairgui.views.amounts import WITHHELD, number_writer
+from fairgui.views.cutoff_words import error_disparities, robustness
 from fairgui.views.cutoffs import Sweep, score_axis
 from fairgui.views.findings import SMALL_MARK, group_name, marked, marked_cell, small_note
 from fairgui.views.same_score import same_score_grid, same_score_remarks
@@ -47,12 +48,12 @@ def scores(subject: Subject, attribute: str, cutoff: str) -> View:
     key = profile, subject.phrases
     name = f"scores of {subject.system.key} by {attribute}"
     remarks, blocks, details = subject.kept(name, key, make)
-    lead = sweep.robustness() or "There is no other recorded group to compare with."
+    lead = robustness(sweep) or "There is no other recorded group to compare with."
     return View(
         f"Scores by {attribute}",
         [
             Lead(lead),
-            *map(Paragraph, filter(None, [sweep.error_disparities()])),
+            *map(Paragraph, filter(None, [error_disparities(sweep)])),
             *remarks,
             *sweep.at(sides.scale.sign * float(cutoff)),
             *blocks,
@@ -60,7 +61,7 @@ def scores(subject: Subject, attribute: str, cutoff: str) -> View:
         details,
         [
             "A gap that keeps its sign at every cut-off does not come from the choice of cut-off. "
-            "A cut-off counts where the 95% interval leaves out 0, which makes no allowance for "
+            "“Clearly” means that the 95% interval leaves out 0, which makes no allowance for "
             "the number tried.",
             "The standardised difference is the gap between mean scores, divided by their pooled "
             "standard deviation. Scores in words count as 1, 2, 3 and so on.",

@@ -191,7 +191,7 @@ def test_a_gap_that_is_plain_at_another_cut_off_is_not_put_down_to_chance():
     data = pd.concat(pd.DataFrame({"team": name, "score": own}) for name, own in scores.items())
     plan = scoring(Scores("score", 5), outcome=None, protected=(Attribute("team"),))
     lead = text_of(run_audit(data, plan), "scores", "score").splitlines()[1]
-    assert "significant if 9 or more counts as positive" in lead and "could be chance" not in lead
+    assert "most plainly at 9 or more" in lead and "could be chance" not in lead
 
 
 @pytest.mark.parametrize(("more", "stands_out"), [(0.03, False), (0.1, True)])
@@ -207,3 +207,11 @@ def test_a_score_is_said_to_mislead_only_beyond_the_tolerance(more, stands_out):
     text = text_of(run_audit(data, plan), "scores", "risk")
     assert ("understate" in text) == ("A small difference" not in text) == stands_out
     assert ("10.0 points higher in the Jade group" in text) == stands_out
+
+
+def test_cut_offs_are_counted_by_the_gaps_side_and_then_by_whether_it_is_clear():
+    scores = {"A": [1] * 500 + [5] * 200 + [9] * 300, "B": [1] * 505 + [5] * 395 + [9] * 100}
+    data = pd.concat(pd.DataFrame({"team": name, "score": own}) for name, own in scores.items())
+    plan = scoring(Scores("score", 9), outcome=None, protected=(Attribute("team"),))
+    lead = text_of(run_audit(data, plan), "scores", "score").splitlines()[1]
+    assert "is lower at all (clearly at 1) of the 2 cut-offs tried." in lead
