@@ -9,8 +9,8 @@ from fairgui.views.change_in_words import (
     headline_of,
     lead,
     on_target,
-    other_yardsticks,
     qualifications,
+    simpler_ways,
 )
 from fairgui.views.change_tables import (
     every_gap,
@@ -49,7 +49,7 @@ def before_and_after(data: Dataset, key: str) -> View:
         Paragraph(gains_in_all(data, found, system)),
         *map(Notice, qualifications(data, found, system, headline)),
         gap_and_price(data, found, system, headline, simpler),
-        *map(Notice, other_yardsticks(data, found, headline, simpler) if headline else ()),
+        *map(Notice, simpler_ways(data, found, headline, simpler) if headline else ()),
         *notable_gaps(data, found),
         *([_figure(data, found)] if headline else []),
         who_gains(data, found, system),

@@ -5,11 +5,10 @@ from fairgui.audit.frontier import aimed_tests
 from fairgui.audit.results import System
 from fairgui.core.errors import first_few, in_words
 from fairgui.fairness.counts import JOINER
-from fairgui.fairness.measures import worst_gap
 from fairgui.fairness.metrics import metrics
 from fairgui.fairness.results import Fairness, findings_in
 from fairgui.fairness.rules import SMALL_GROUP, State
-from fairgui.views.alternatives import aimed_gap_name, cautions_about
+from fairgui.views.alternatives import cautions_about
 from fairgui.views.change_phrases import (
     distance_from_one,
     farthest_ratio,
@@ -21,7 +20,7 @@ from fairgui.views.change_phrases import (
     widens,
 )
 from fairgui.views.figures import course, gap_size, mid_sentence, people, percent, points
-from fairgui.views.findings import STATE_NAMES, group_name, written_ratio
+from fairgui.views.findings import STATE_NAMES, against_whom, group_name, written_ratio
 from fairgui.views.subject import Dataset
 
 _MOST_NAMED = 6
@@ -63,7 +62,18 @@ def lead(data: Dataset, found: Comparison, headline: Change | None) -> str:
         f"On the test rows, the gap in {gap_name(headline.before)} goes from {from_to(headline)} "
         f"points{noise}."
     )
-    return " ".join(filter(None, (gap, _ratios(data, headline), _state(headline), cost)))
+    said = gap, _ratios(data, headline), _state(headline), cost, _newly(found, headline)
+    return " ".join(filter(None, said))
+
+
+def _newly(found: Comparison, headline: Change) -> str:
+    """Accuracy would otherwise pass for the whole price."""
+    new = [
+        f"{now.metric.name.lower()} by {now.attribute}, {against_whom(now.group, now.worse_off)}"
+        for was, now in (each.findings for each in found.changes if each is not headline)
+        if was.state != now.state == State.DISPARITY
+    ]
+    return f"Newly a disparity: {'; '.join(first_few(new, 3))}." * bool(new)
 
 
 def _rising_error(data: Dataset, found: Comparison) -> str:
@@ -109,32 +119,12 @@ def qualifications(
     return [*filter(None, said), *cautions_about(data.results, system)]
 
 
-def other_yardsticks(
-    data: Dataset, found: Comparison, headline: Change, simpler: Simpler
-) -> list[str]:
-    """The simpler remedies, which a method would get the credit for, and the search's measure."""
-    said = [
-        _due_to_leaving_out(data, found, headline, simpler),
-        _due_to_the_cutoff(data, found, headline, simpler),
-        _as_the_search_measures(data, found, headline),
-    ]
+def simpler_ways(data: Dataset, found: Comparison, headline: Change, simpler: Simpler) -> list[str]:
+    """A method would get the credit for what these do."""
+    said = (
+        each(data, found, headline, simpler) for each in (_due_to_leaving_out, _due_to_the_cutoff)
+    )
     return list(filter(None, said))
-
-
-def _as_the_search_measures(data: Dataset, found: Comparison, headline: Change) -> str:
-    """Otherwise the headline's figures would be compared with the search's."""
-    plan = data.plan
-    was, now = (
-        worst_gap([each.breakdowns[JOINER.join(plan.target)]], plan.mitigation.gap)
-        for each in (found.before, found.after)
-    )
-    if not (was and now) or was.test == now.test == headline.before.test:
-        return ""
-    sizes = course(*(gap_size(abs(gap.difference.value)) for gap in (was, now)))
-    return (
-        f"The search ranked alternatives by another measure, the {aimed_gap_name(plan)}. On the "
-        f"test rows that {sizes} points. The widest that is left is in {gap_name(now)}."
-    )
 
 
 def _due_to_leaving_out(data: Dataset, found: Comparison, change: Change, simpler: Simpler) -> str:

@@ -176,7 +176,7 @@ def _rivalled(data: Dataset, point: Point) -> str:
         return ""
     name, ends = farthest_ratio(data, _decision_gaps(data, rival))
     return (
-        f"{name_of(data.plan, rival.alternative)} does about as well or better by ratio "
+        f"Another, {name_of(data.plan, rival.alternative)}, has a ratio about as near 1 or nearer "
         f"({written_ratio(data.plan.rules, ends[-1])} for {name} rates), with an accuracy of "
         f"{percent(rival.accuracy)}."
     )
@@ -196,23 +196,24 @@ def card(data: Dataset, point: Point) -> Finding:
     is_chosen = alternative in plan.mitigation.chosen
     gap = start.widest(plan)
     where = f" (in the {gap.metric.name.lower()} of the {group_name(gap.group)})" if gap else ""
-    sentences = [
-        _what_it_does(alternative),
+    in_brief = (
         f"On validation rows the gap is {gap_size(point.aimed_gap(plan))} points, against "
         f"{gap_size(start.aimed_gap(plan))} for {name_of(plan, start.alternative)}{where}. "
-        "Accuracy is "
-        f"{percent(point.accuracy)}, against {percent(start.accuracy)}.",
-        _rates(data, point),
-        _ratio(data, point),
-        _rivalled(data, point),
-        errors_overall(start.fairness, point.fairness),
-        *[COLLAPSED] * has_collapsed(point.fairness),
-        *warnings_about(results, alternative),
-        *["Before and after shows how it does on the test rows."] * is_chosen,
+        f"Accuracy is {percent(point.accuracy)}, against {percent(start.accuracy)}."
+    )
+    lines = [
+        [in_brief, _ratio(data, point), *[COLLAPSED] * has_collapsed(point.fairness)],
+        [_rates(data, point), errors_overall(start.fairness, point.fairness)],
+        [
+            _what_it_does(alternative),
+            *warnings_about(results, alternative),
+            *["Before and after shows how it does on the test rows."] * is_chosen,
+        ],
+        [_rivalled(data, point)],
     ]
     return Finding(
         CHOSEN if is_chosen else Badge("Alternative", "not_assessable"),
         name_of(plan, alternative),
-        " ".join(filter(None, sentences)),
+        "\n".join(filter(None, (" ".join(filter(None, line)) for line in lines))),
         Action("Remove" if is_chosen else "Use", toggled(plan, alternative)),
     )

@@ -8,12 +8,15 @@ from fairgui.audit.comparing import Change, Comparison, Simpler
 from fairgui.audit.results import System
 from fairgui.data.sides import POSITIVE
 from fairgui.document.blocks import Cell, Grid
-from fairgui.fairness.results import Estimate, Fairness
+from fairgui.fairness.counts import JOINER
+from fairgui.fairness.measures import worst_gap
+from fairgui.fairness.results import Estimate, Fairness, Gap
 from fairgui.mitigation.catalogue import method_of
 from fairgui.models.paired import auc_difference
 from fairgui.models.roc import roc
-from fairgui.views.change_phrases import ratio_ends, same_gap, signed, with_reach
-from fairgui.views.figures import UNDEFINED, decimal, mid_sentence, percent, points
+from fairgui.views.alternatives import aimed_gap_name
+from fairgui.views.change_phrases import gap_name, ratio_ends, same_gap, signed, with_reach
+from fairgui.views.figures import UNDEFINED, decimal, gap_size, mid_sentence, percent, points
 from fairgui.views.findings import written_ratio
 from fairgui.views.subject import Dataset
 
@@ -49,6 +52,9 @@ def gap_and_price(
             )
             for name, ends in ratio_ends(data, gaps).items()
         ]
+    if searched := _searched_gaps(data, sides, change) if change else []:
+        sizes = (gap_size(abs(gap.difference.value)) for gap in searched)
+        rows.append(_row(f"The search's {aimed_gap_name(data.plan)}", sizes))
     for key, name in _OVERALL.items():
         shares = (percent(side.overall[key].value) for side in sides)
         rows.append(_row(name, shares, _judged(found.accuracy) * (key == "accuracy")))
@@ -58,9 +64,19 @@ def gap_and_price(
         f"{len(found.rows):,} test rows. Gaps and changes are in points, AUC aside. A negative "
         "change in a gap means that it narrowed. Changes are worked out before rounding."
     )
+    if searched:
+        note += f" By the search's measure, the widest gap left is in {gap_name(searched[1])}."
     note += "".join(f" {each.name} is {each.meaning}" for each in further)
     header = ["", "Before", "After", "Change (95% interval)", *(each.name for each in further)]
     return Grid("The gap and its price", header, rows, note)
+
+
+def _searched_gaps(data: Dataset, sides: Sequence[Fairness], headline: Change) -> list[Gap]:
+    """The search's measure, if it is not the headline's gap, with which it would be compared."""
+    parts = (side.breakdowns[JOINER.join(data.plan.target)] for side in sides)
+    gaps = [gap for part in parts if (gap := worst_gap([part], data.plan.mitigation.gap))]
+    is_another = any(gap.test != headline.before.test for gap in gaps[:2])
+    return gaps if is_another and len(gaps) == len(sides) else []
 
 
 def _row(name: str, sides: Iterable[str], change: str = "") -> list[Cell]:

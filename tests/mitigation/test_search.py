@@ -709,7 +709,7 @@ def test_the_searchs_own_measure_is_given_on_the_test_rows_where_it_is_another_g
         max(m(truth, each.sides.of_row[rows], sensitive_features=data.sex[rows]) for m in measures)
         for each in (base, system)
     )
-    said = f"worst gap by sex. On the test rows that goes from {100 * was:.1f} to {100 * now:.1f}"
+    said = f"The search's worst gap by sex\t{100 * was:.1f}\t{100 * now:.1f}"
     assert said in text_of(searched, "change", system.key)
 
 
@@ -719,7 +719,7 @@ def test_a_method_without_the_attribute_is_set_beside_leaving_it_out_alone(data)
         results = run_audit(data, mitigating(chosen=chosen))
         lines = text_of(results, "change").splitlines()
         at = lines.index("The gap and its price") + 1
-        return results, {line.split("\t")[0]: line.split("\t") for line in lines[at : at + 9]}
+        return results, {line.split("\t")[0]: line.split("\t") for line in lines[at : at + 10]}
 
     results, rows = table("reweigh", "", 1.0)
     ablated = results.systems[0].model.ablation["sex",]
@@ -749,3 +749,18 @@ def test_a_card_names_a_more_accurate_alternative_with_as_good_a_ratio(searched)
     for point, rival in rivals.items():
         assert rival.accuracy > point.accuracy
         assert f"with an accuracy of {rival.accuracy:.1%}" in card(data, point).text
+
+
+def test_the_headline_names_a_disparity_that_an_alternative_brings(data):
+    plan = mitigating(training={"analyses": ()}, chosen=(CHOSEN[0],), target=("sex",))
+    results = run_audit(data, replace(plan, protected=(Attribute("sex"), Attribute("region"))))
+    base, system = results.systems
+    before = text_of(results, "change").splitlines()[1]
+    flagged = np.where(
+        (data.region == data.region.mode()[0]) & (base.sides.of_row < 2), 1, base.sides.of_row
+    )
+    system = dataclasses.replace(system, sides=dataclasses.replace(system.sides, of_row=flagged))
+    after = text_of(dataclasses.replace(results, systems=(base, system)), "change").splitlines()[1]
+    assert "by region" not in before and re.search(
+        "Newly a disparity: .* by region, against", after
+    )
