@@ -73,20 +73,26 @@ def without_its_attribute(subject: Subject, gap: Gap) -> str:
 
 def _in_other_models(subject: Subject, gap: Gap, after: Gap) -> str:
     """How much one model leans on an attribute could pass for how much they all do."""
-    said, moves = [], after.difference.value - gap.difference.value
+    others = {
+        system.name: [same_gap(gap, each.fairness) for each in (system, alone)]
+        for system, model in subject.results.models
+        if system is not subject.system and (alone := (model.ablation or {}).get((gap.attribute,)))
+    }
+    if not any(_is_unlike((gap, after), ends) for ends in others.values()):
+        return ""
     write = findings.judged_writer(gap, subject.rules)
-    for system, model in subject.results.models:
-        if alone := (model.ablation or {}).get((gap.attribute,)):
-            was, now = (same_gap(gap, each.fairness) for each in (system, alone))
-            moves_apart = abs(now.difference.value - was.difference.value - moves) > _UNLIKE
-            ends_apart = (
-                abs(now.ratio.value - after.ratio.value) > _UNLIKE_RATIO * after.ratio.value
-            )
-            if moves_apart or (gap.metric.is_decision_rate and ends_apart):
-                ends = (write(each.judged.value) for each in (was, now))
-                said.append(f"from {' to '.join(ends)} for {system.name}")
+    said = (
+        f"from {' to '.join(write(each.judged.value) for each in ends)} for {name}"
+        for name, ends in others.items()
+    )
     what = "ratio" if gap.metric.is_decision_rate else "gap in points"
-    return f" Other models differ: leaving it out takes that {what} {in_words(said)}." * bool(said)
+    return f" In the other models, that {what} goes {in_words(said)}."
+
+
+def _is_unlike(own: Sequence[Gap], other: Sequence[Gap]) -> bool:
+    moves = [now.difference.value - was.difference.value for was, now in (own, other)]
+    ends_apart = abs(other[1].ratio.value - own[1].ratio.value) > _UNLIKE_RATIO * own[1].ratio.value
+    return abs(moves[0] - moves[1]) > _UNLIKE or (own[1].metric.is_decision_rate and ends_apart)
 
 
 def _without_any(subject: Subject, blind: System) -> str:

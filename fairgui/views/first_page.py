@@ -79,7 +79,7 @@ def _described(draft: Draft, subject: Subject, room: int) -> Iterator[Block]:
     yield from weighed_findings(subject, shown)
     if subject.plan.report.layout == "full":
         if behind := list(_behind(draft, subject, shown)):
-            yield Heading("What lies behind these gaps", 2)
+            yield Heading("Background to these gaps", 2)
             yield from behind
         if any(isinstance(each, Finding) for each in looks):
             whose = f": {subject.system.name}" * (not _is_alone(draft))
@@ -132,17 +132,23 @@ def _basis(draft: Draft, *, is_partial: bool) -> list[Paragraph]:
 
 
 def _chosen_later(draft: Draft) -> Iterator[Paragraph]:
-    table = draft.results.table
-    if latest := {each.what: each.cells(table)[-1] for each in draft.results.history}:
-        listed = first_few((f"{mid_sentence(what)} ({now})" for what, now in latest.items()), 5)
-        options = draft.results.plan.report
-        has_papers = options.layout == "full" and "papers" not in options.left_out
-        is_second_try = GIVEN_UP in latest.values() and bool(draft.results.alternatives)
-        yield Paragraph(
-            f"Settings that were chosen after results had been seen: {in_words(listed)}."
-            + " So the final choice was made with test results in view." * is_second_try
-            + " The working papers list each change." * has_papers
+    results, said = draft.results, []
+    latest = {each.what: each.cells(results.table)[-1] for each in results.history}
+    if settings := [f"{mid_sentence(k)} ({now})" for k, now in latest.items() if now != GIVEN_UP]:
+        options = results.plan.report
+        said += [
+            "Settings that were chosen after results had been seen: "
+            f"{in_words(first_few(settings, 5))}.",
+            *["The working papers list each change."]
+            * (options.layout == "full" and "papers" not in options.left_out),
+        ]
+    if given_up := [name for name, now in latest.items() if now == GIVEN_UP]:
+        said.append(f"Chosen and then given up: {'; '.join(first_few(given_up, 5))}.")
+        said += ["So the final choice was made with test results in view."] * bool(
+            results.alternatives
         )
+    if said:
+        yield Paragraph(" ".join(said))
 
 
 def _models(draft: Draft, models: list[Subject], room: int) -> Iterator[Block]:

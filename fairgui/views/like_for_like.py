@@ -126,10 +126,9 @@ def like_for_like(subject: Subject, label: str) -> View:
     assert gap is not None
     first, *others = stories(subject)[label]
     blocks: list[Block] = [
-        Lead(first.text),
+        Lead(f"{first.text} {_own_inputs(subject)}".strip()),
         *(pocket for each in (first, *others) for pocket in each.pockets),
         *(Notice(each.text) if each.is_news else Paragraph(each.text) for each in others),
-        *map(Notice, filter(None, [_own_inputs(subject)])),
         *proxy_cautions(subject, _allowed_for(subject), gap.attribute),
         *(separation_notices(controlled) if controlled else ()),
     ]
@@ -253,7 +252,7 @@ def _kind(gap: Gap, adjusted: Within | Controlled) -> str:
     if is_unrecorded(gap.group):
         return f"for people with no recorded {gap.attribute}"
     if isinstance(adjusted, Within) and adjusted.where:
-        return "in parts"
+        return "in parts (single kinds of case)"
     return "overall" + " but weak" * bool(_weakness(gap, adjusted))
 
 

@@ -16,7 +16,7 @@ def _texts(block: Block) -> Iterator[str]:
     if isinstance(block, Lead | Paragraph | Notice | Finding):
         yield block.text
     if isinstance(block, Finding):
-        yield block.title
+        yield from (block.badge.text, block.title)
     if isinstance(block, Figure | Grid):
         yield from (block.title, block.note)
     if isinstance(block, Grid):

@@ -107,5 +107,5 @@ def test_a_model_that_leans_differently_on_the_attribute_is_named():
         results = run_audit(data, replace(plan, protected=(Attribute("sex"),)))
         return text_of(results, "ablation", "tree").splitlines()[1]
 
-    assert re.search(r"Other models differ: .* for Logistic regression", lead("tree", "logistic"))
+    assert re.search(r"In the other models, .* for Logistic regression", lead("tree", "logistic"))
     assert "Other models" not in lead("tree")
