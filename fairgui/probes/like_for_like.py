@@ -120,8 +120,11 @@ def _undone_by(place: int, family: Sequence[float], within: Within, rules: Rules
         effects = possible * np.array([n0, n]) / (n + n0)
         side, stratum = divmod(int(effects.argmax()), len(n))
         tables[2 * side, stratum] += -step if side else step
-        ps = [*family[:place], stratified.association(*tables).p, *family[place + 1 :]]
-        if not adjusted(ps)[place] < rules.alpha:
+        p = stratified.association(*tables).p
+        # No adjustment is stricter than multiplying, and a family of parts can be large.
+        if p * len(family) < rules.alpha:
+            continue
+        if not adjusted([*family[:place], p, *family[place + 1 :]])[place] < rules.alpha:
             return changes
     return 0
 
@@ -140,13 +143,13 @@ def _summaries(tables: Floats) -> dict[str, Any]:
 def _with_pockets(found: list[Within], parts: Sequence[Factor], rules: Rules) -> list[Within]:
     """One offence may have all the gap, though matching on more makes its strata small."""
     tried = [(whole, each) for whole in found for each in _split(whole, parts)]
-    ps = adjusted([each.association.p for _, each in tried])
+    raw = [each.association.p for _, each in tried]
     pockets: dict[Within, list[Within]] = {whole: [] for whole in found}
-    for (whole, each), p in sorted(zip(tried, ps, strict=True), key=lambda pair: pair[1]):
+    for at, p in sorted(enumerate(adjusted(raw)), key=lambda pair: pair[1]):
+        whole, each = tried[at]
         if _state(each, p, rules) == State.DISPARITY:
-            pockets[whole].append(
-                replace(each, p_adjusted=p, state=State.DISPARITY, tried=len(tried))
-            )
+            pocket = replace(each, p_adjusted=p, state=State.DISPARITY, tried=len(tried))
+            pockets[whole].append(replace(pocket, undone_by=_undone_by(at, raw, each, rules)))
     return [replace(whole, pockets=_distinct(own, rules)) for whole, own in pockets.items()]
 
 
@@ -165,7 +168,7 @@ def _split(whole: Within, parts: Sequence[Factor]) -> Iterator[Within]:
         piece = _among(whole, np.array(members))
         if len(members) < len(whole.strata) and stratified.is_testable(*piece.tables):
             elsewhere = stratified.common_ratio(*np.delete(whole.tables, members, axis=1))
-            yield replace(piece, where=tuple(where.items()), elsewhere=elsewhere, undone_by=0)
+            yield replace(piece, where=tuple(where.items()), elsewhere=elsewhere)
 
 
 def _largest(people: Floats | Ints) -> list[int]:

@@ -57,6 +57,13 @@ def few_people(adjusted: Within) -> str:
     return f" One of the groups has only {figures.people(fewest)} here." * (fewest < SMALL_GROUP)
 
 
+def fragility(adjusted: Within) -> str:
+    changes = figures.counted(adjusted.undone_by, "decision")
+    return f" It is fragile: changing {changes} would end its significance." * bool(
+        adjusted.undone_by
+    )
+
+
 def cell(adjusted: Within | Controlled, estimate: Estimate, write: Callable[[float], str]) -> str:
     return figures.with_interval(estimate, write) if is_tested(adjusted) else write(estimate.value)
 

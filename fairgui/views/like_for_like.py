@@ -61,10 +61,9 @@ def _turn(subject: Subject, gap: Gap, adjusted: Within | Controlled) -> str:
 
 
 def _told(subject: Subject) -> list[tuple[Gap, Story]]:
-    """New disparities come first, then other news, turns, significant gaps and most people.
+    """Disparities come first, firm and new ones ahead. Then news, turns and significant gaps.
 
-    A fragile disparity follows the firm ones. A handful of people with no record come last,
-    whatever they show.
+    A handful of people with no record come last, whatever they show.
     """
     probing, alpha = subject.probing, subject.rules.alpha
     told: list[tuple[Gap, Within | Controlled, Story]] = [
@@ -78,8 +77,10 @@ def _told(subject: Subject) -> list[tuple[Gap, Story]]:
         standing = () if turn else (is_disparity, gap.evidence.p_adjusted < alpha)
         is_news = story.is_news or bool(turn)
         is_new_disparity = bool(story.pockets) or (is_disparity and is_news)
-        is_firm = is_new_disparity and (bool(story.pockets) or not story.is_fragile)
-        place = is_new_disparity, is_firm, story.is_news, bool(turn), standing, gap.shortfall
+        parts = adjusted.pockets if isinstance(adjusted, Within) and story.pockets else ()
+        is_firm = (is_disparity and not story.is_fragile) or any(not p.undone_by for p in parts)
+        gravity = is_firm, is_new_disparity, is_disparity
+        place = gravity, story.is_news, bool(turn), standing, gap.shortfall
         text = " ".join([story.text + turn, *story.exceptions])
         story = replace(story, text=text, is_news=is_news, is_disparity=is_disparity)
         placed.append((place, gap, story))
@@ -234,12 +235,12 @@ def disparities_found(subject: Subject) -> str:
     for gap, each in sorted(grave, key=lambda pair: (_is_a_handful(pair[0]), pair[1].p_adjusted)):
         where = where_words(each.where) if isinstance(each, Within) else ""
         whom = against_whom(gap.group, each.worse_off) + f", where {where}" * bool(where)
-        surest.setdefault(gap.attribute, whom)
+        surest.setdefault(gap.attribute, whom + _weakness(gap, each))
     found = counted(len(grave), "disparity", "disparities")
     text = f"Like for like, which is counted apart, finds {found}"
     if len(grave) == 1:
         [only] = surest.values()
-        return f"{text} {only}{_weakness(*grave[0])}."
+        return f"{text} {only}."
     kinds = Counter(starmap(_kind, grave))
     split = f": {in_words(f'{count:,} {kind}' for kind, count in kinds.items())}" * (len(kinds) > 1)
     return " ".join(

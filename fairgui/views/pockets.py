@@ -10,7 +10,7 @@ from fairgui.fairness.results import Rate
 from fairgui.fairness.rules import State
 from fairgui.probes.like_for_like import Within
 from fairgui.views import figures, findings
-from fairgui.views.adjusting import few_people, ratio_cells, ratio_words
+from fairgui.views.adjusting import few_people, fragility, ratio_cells, ratio_words
 from fairgui.views.subject import Subject
 
 IN_ONE_PART = Badge("Disparity in one part", "disparity")
@@ -48,10 +48,12 @@ def _finding(subject: Subject, whole: Within, pocket: Within) -> Finding:
     unadjusted = f". That is a ratio of {raw}" * bool(raw and len(pocket.strata) > 1)
     return Finding(
         IN_ONE_PART,
-        f"{gap.attribute}: {side} where {where_words(pocket.where)}",
+        f"{gap.attribute}: {side} where {where_words(pocket.where)}"
+        + " (fragile)" * bool(pocket.undone_by),
         f"{both}{_WITH_A_MATCH * (len(pocket.strata) > 1)}{unadjusted}. {matched}, "
         f"{ratio_words(subject, pocket)}. Allowing for the {pocket.tried:,} such tests that "
-        f"were made, p is {p}.{few_people(pocket)}{elsewhere * pocket.elsewhere.defined} "
+        f"were made, p is {p}.{few_people(pocket)}{fragility(pocket)}"
+        f"{elsewhere * pocket.elsewhere.defined} "
         f"With every part pooled, the like-for-like gap is {over_all}.",
     )
 
@@ -74,7 +76,8 @@ def pockets_grids(subject: Subject, found: Sequence[Within]) -> Iterator[Grid]:
             "\n".join(" × ".join(each) for each in reversed(list(zip(*pocket.where, strict=True)))),
             *(f"{figures.percent(rate.value)}\n{figures.fraction(rate)}" for rate in both),
             *ratio_cells(subject, pocket).values(),
-            figures.p_value(pocket.p_adjusted, subject.rules.alpha),
+            figures.p_value(pocket.p_adjusted, subject.rules.alpha)
+            + "\nfragile" * bool(pocket.undone_by),
         ]
 
     pockets = sorted((p for whole in found for p in whole.pockets), key=lambda p: p.p_adjusted)

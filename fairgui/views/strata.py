@@ -20,6 +20,7 @@ from fairgui.views.adjusting import (
     Story,
     cell,
     few_people,
+    fragility,
     is_tested,
     ratio_cells,
     ratio_words,
@@ -58,10 +59,7 @@ def strata_story(subject: Subject, within: Within) -> Story:
         f"“{name}” with anyone in the reference."
     )
     text += few_people(within) * is_tested(within)
-    text += bool(within.undone_by) * (
-        f" It is fragile: changing {figures.counted(within.undone_by, 'decision')} would end its "
-        "significance."
-    )
+    text += fragility(within)
     pockets, named = pocket_findings(subject, within), []
     if within.disagreement_p_adjusted < subject.rules.alpha:
         p = figures.p_value(within.disagreement_p_adjusted, subject.rules.alpha)

@@ -79,7 +79,7 @@ def test_strata_controls_dates_subgroups_and_amounts(user, tmp_path):
     user.tab("How firm?")
     assert "The leading disparity is in the" in user.view()
     user.tab("Summary")
-    assert "Like for like  ·  sex: Female against Male" in user.view()
+    assert "Disparity, like for like  ·  sex: Female against Male" in user.view()
 
 
 def test_the_slider_moves_the_rates_without_rebuilding_the_charts(user, tmp_path):

@@ -152,7 +152,7 @@ def test_the_summary_says_when_pooling_misleads(men, women, words, probe):
 def test_the_summary_only_counts_the_states_when_the_story_stands():
     results = by_department({"Men": [(300, 500), (200, 500)], "Women": [(200, 500), (120, 500)]})
     [said] = [line for line in text_of(results, "summary").splitlines() if "department" in line]
-    assert "Of 1 comparison within “department”, 1 shows a disparity." in said
+    assert "The one comparison within “department” shows a disparity." in said
     assert "There is a disparity against the Women group" in said
     assert "The disparity against the Women group remains" in text_of(results, "like")
 
@@ -300,7 +300,7 @@ def test_a_gap_in_one_kind_of_case_is_found_though_each_stratum_is_too_small_to_
     assert "the like-for-like ratio of favourable rates is 1.00 (" in card.text
     assert "pooled, the like-for-like gap is within tolerance" in card.text
     text = pdf_text(report_pdf(results, Progress()))
-    assert "Of 1 comparison within “kind” and “grade”, none shows a disparity" in text
+    assert "The one comparison within “kind” and “grade” is " in text
     assert "Of 44 tests, these found a disparity" in text
     assert not probing_of(in_many_small_strata(5)).within_strata()[0].pockets
 
@@ -341,3 +341,22 @@ def test_a_disparity_within_strata_that_one_decision_would_undo_is_fragile():
 def test_people_with_no_match_in_the_other_group_are_counted():
     results = by_department({"Men": [(50, 100), (20, 60), (5, 17)], "Women": [(30, 90), (9, 40)]})
     assert "The strata leave out 17 people with no match" in text_of(results, "like")
+
+
+@pytest.mark.parametrize(("beta", "is_fragile"), [(38, True), (37, False)])
+def test_a_disparity_in_one_part_says_if_a_decision_or_two_would_end_it(beta, is_fragile):
+    parts = {
+        "A": {"Alpha": (55, 100), "Beta": (beta, 100)},
+        "B": {"Alpha": (1000, 2000), "Beta": (1000, 1999)},
+    }
+    data = pd.concat(selections(counts).assign(kind=name) for name, counts in parts.items())
+    results = run_audit(data, decision_plan(probes=Probes(strata=("kind",))))
+    [pocket] = probing_of(results).within_strata()[0].pockets
+
+    def is_significant(k):
+        table = [[k, 100 - k], [55, 45]]
+        return 2 * StratifiedTable([table]).test_null_odds().pvalue < 0.05
+
+    assert pocket.undone_by == next((n for n in (1, 2) if not is_significant(beta + n)), 0)
+    _, lead, *cards = text_of(results, "summary").splitlines()
+    assert ("which is fragile" in lead) == ("“A” (fragile)" in " ".join(cards)) == is_fragile
