@@ -21,6 +21,8 @@ class ViewContent(QFrame):
     def __init__(self, on_action: Callable[[object], object] | None = None) -> None:
         super().__init__()
         self._on_action = on_action
+        # A few words to stand beside "How to read this".
+        self.aside = ""
         self._column = column(spacing=16)
         self.setLayout(column(self._column, STRETCH, spacing=0))
         self._view: View | None = None
@@ -102,7 +104,7 @@ class ViewContent(QFrame):
         opening = column(block_widget(blocks[0]), spacing=2)
         if view.how_to_read:
             advice = block_widget(Bullets(view.how_to_read))
-            opening.addWidget(Fold("How to read this", column(advice)))
+            opening.addWidget(Fold("How to read this", column(advice), label(self.aside, "note")))
         self._view, self._blocks, self._widgets = view, blocks, [holder(opening)]
         self._column.addWidget(self._widgets[0])
         self._adding.start()

@@ -34,6 +34,10 @@ from fairgui.views.catalogue import Shown, ViewKind, show
 
 _WIDEST = 1100
 _PATIENCE_MS = 150
+_IN_THE_REPORT = (
+    "The report already covers this analysis. Add it only to be sure of this system and these "
+    "choices."
+)
 
 # Makes the controls that are particular to one view.
 Controls = Callable[[], Sequence[QWidget]]
@@ -75,10 +79,6 @@ class ViewPane(QWidget):
             parts += [picker.readout] if isinstance(picker, Slider) else []
         self._picker_row = holder(row(*parts))
         self._add = button("Add to report", self._toggle_in_report)
-        self._add.setToolTip(
-            "The report already has a section for each analysis. Add a view to be sure of having "
-            "it with these choices."
-        )
         self._actions = holder(
             row(button("Copy", self._copy), button("Save view…", self._save), self._add)
         )
@@ -102,6 +102,12 @@ class ViewPane(QWidget):
     @property
     def is_settled(self) -> bool:
         return bool(self.shown) and self._content.is_complete and not self._building.progress
+
+    @property
+    def _is_reported(self) -> bool:
+        kind, options = self._kind, self._session.plan.report
+        is_whole = options.layout == "full" and not (options.left_out or options.smallest_cell)
+        return is_whole and kind.step != "Data" and not kind.shows_a_person
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self.layout():
@@ -162,6 +168,7 @@ class ViewPane(QWidget):
     def _arrived(self, shown: Shown) -> None:
         self._overdue.stop()
         self.shown = shown
+        self._content.aside = _IN_THE_REPORT * self._is_reported
         self._content.draw(shown.view)
         # A view that has turned to something else by itself is read from its headline.
         if not self._picks and shown.choice.picks != self._last_picks:

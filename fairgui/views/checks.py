@@ -145,12 +145,12 @@ def _giveaways(data: Dataset, found: Checks) -> Iterator[Finding]:
             else "together give"
         )
         title = f"{in_words(each.columns)} {verb} the outcome away"
-        yield _about_inputs(
-            data.plan, each.columns, title, _evidence(data, each), is_screened=each.is_certain
-        )
+        said = evidence(each, *outcome_phrases(data.plan, data.results.outcome))
+        yield _about_inputs(data.plan, each.columns, title, said, is_screened=each.is_certain)
 
 
-def _evidence(data: Dataset, found: Giveaway) -> str:
+def evidence(found: Giveaway, positive: str, negative: str) -> str:
+    """`positive` and `negative` are the outcomes, such as "reoffended"."""
     if found.how == "cut":
         return f"One cut through its numbers separates the outcomes of all {people(found.rows)}."
     if found.how == "every value":
@@ -160,7 +160,6 @@ def _evidence(data: Dataset, found: Giveaway) -> str:
             f"The two columns fix the outcome of all {people(found.rows)}, though neither "
             "does alone."
         )
-    positive, negative = outcome_phrases(data.plan, data.results.outcome)
     said, opposite = (positive, negative) if found.side == POSITIVE else (negative, positive)
     value = f"is “{found.value}”" if found.value else "is empty"
     others = f"The same goes for {counted(found.others, 'other value')}. " * bool(found.others)

@@ -105,6 +105,7 @@ def test_an_input_that_may_give_the_outcome_away_is_named_before_and_after_train
     user.wait(lambda: user.window.desk.wizard.answers)
     user.step("Inputs")
     user.wait_for("Consider unticking “flag”")
+    assert "for whom it is “Set” had the positive outcome" in user.text()
     inputs = user.find("Inputs", QTreeWidget)
     [proxy] = user.wait(lambda: inputs.findItems("A proxy for sex", Qt.MatchFlag.MatchExactly, 2))
     assert proxy.text(0) == "unit"

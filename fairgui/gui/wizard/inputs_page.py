@@ -16,6 +16,7 @@ from fairgui.gui.background import Background, Task
 from fairgui.gui.widgets import STRETCH, button, column, label, row, say, tick_state
 from fairgui.gui.wizard.answers import Answers, Unanswered
 from fairgui.gui.wizard.page import Page
+from fairgui.views.checks import evidence
 
 
 class InputsPage(Page):
@@ -28,6 +29,7 @@ class InputsPage(Page):
         # Why the checks leave each column out by default.
         self._screened: dict[str, str] = {}
         self._suspects: tuple[str, ...] = ()
+        self._evidence: dict[str, str] = {}
         self._tree = QTreeWidget()
         self._tree.setRootIsDecorated(False)
         self._tree.setAccessibleName("Inputs")
@@ -69,6 +71,10 @@ class InputsPage(Page):
     def _screened_by(self, plan: Plan, screening: Screening) -> None:
         self._screened = screening.reasons
         self._suspects = screening.suspects(self._screened)
+        outcomes = "had the positive outcome", "had the negative outcome"
+        self._evidence = {
+            each.columns[0]: evidence(each, *outcomes) for each in screening.giveaways
+        }
         self._advise()
         doubtful = dict.fromkeys(self._scores(), "another tool's score?")
         doubtful |= dict.fromkeys(self._suspects, "may give the outcome away")
@@ -102,6 +108,7 @@ class InputsPage(Page):
             f"The checks leave out {quoted(out, 8)}. Tick any to put it back.": out,
             f"You have put back {in_words(first_few(back, 4))}.": back,
             f"Consider unticking {quoted(suspects, 8)}, which may give the outcome away.": suspects,
+            "".join(f"“{n}”: {self._evidence.get(n, '')}" for n in suspects[:1]): suspects,
             f"Models will lean on {quoted(scores, 4)}. Keep another tool's score only if a real "
             "model would be given it, as with a credit score.": scores,
         }
