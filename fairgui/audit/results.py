@@ -20,6 +20,7 @@ from fairgui.explain.flips import Flips
 from fairgui.explain.shap_values import Shap
 from fairgui.fairness.counts import FN, FP, TP
 from fairgui.fairness.results import Fairness, findings_in
+from fairgui.fairness.rules import State
 from fairgui.mitigation.trial import Alternative
 from fairgui.models.roc import Roc
 from fairgui.models.training import Trained
@@ -131,13 +132,16 @@ class Results:
 
     @property
     def gravest_attributes(self) -> tuple[str, ...]:
-        """In the order of the first system's findings, so that it holds for every system."""
+        """By the people that the first system's disparities touch, so it holds for every system."""
         # Any other is assessed on demand, which would stall the window.
         first = [
             s for s in self.systems[:1] if s.is_recorded or s.key in self.plan.training.models[:1]
         ]
         found = findings_in(first[0].fairness.attributes) if first else []
-        return tuple(dict.fromkeys([*(gap.attribute for gap in found), *self.plan.attributes]))
+        touched = dict.fromkeys([*(gap.attribute for gap in found), *self.plan.attributes], 0.0)
+        for gap in found:
+            touched[gap.attribute] += gap.shortfall if gap.state == State.DISPARITY else 0
+        return tuple(sorted(touched, key=lambda name: -touched[name]))
 
     @property
     def aimed_at(self) -> tuple[str, ...]:

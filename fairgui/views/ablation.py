@@ -127,7 +127,9 @@ def _without_any(subject: Subject, blind: System) -> str:
 def _by_attribute(subject: Subject) -> Iterator[str]:
     """What becomes of each attribute's leading disparity, the gravest first."""
     parts, told = subject.system.fairness.breakdowns, set[str]()
-    for gap in findings_in(subject.system.fairness.attributes):
+    order = subject.results.gravest_attributes
+    found = findings_in(subject.system.fairness.attributes)
+    for gap in sorted(found, key=lambda gap: order.index(gap.attribute)):
         is_wanted = gap.state == State.DISPARITY and gap.reference == parts[gap.attribute].reference
         if is_wanted and gap.attribute not in told:
             told.add(gap.attribute)

@@ -26,9 +26,10 @@ def cautions(subject: Subject) -> list[str]:
     return own + [text for check in checks if (text := check(subject))]
 
 
-def gaps_between_others(subject: Subject) -> Iterator[Notice]:
+def gaps_between_others(subject: Subject, by: str = "") -> Iterator[Notice]:
     what = subject.phrases.of_metric("favourable_rate")[1]
-    for gap in hidden_gaps(subject.system.fairness, subject.rules):
+    found = hidden_gaps(subject.system.fairness, subject.rules)
+    for gap in (each for each in found if by in ("", each.attribute)):
         yield Notice(
             f"Each group is compared with its reference only. By {gap.attribute}, a wider gap lies "
             f"between two others: {two_rates(gap.behind, what, gap.ahead)}. It is beyond the "

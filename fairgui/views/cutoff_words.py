@@ -22,18 +22,19 @@ def robustness(sweep: Sweep) -> str | None:
     key = sweep.keys[0]
     tables = _tables(sweep, gap, key)
     verdict, is_real = _significance(sweep, gap, tables)
-    each, told = differences(*tables), []
+    each, told, partly = differences(*tables), [], []
     for side, sign in (("lower", -1), ("higher", 1)):
         found = [estimate for estimate in each if sign * estimate.value > 0]
         clear = sum(not estimate.may_be_zero for estimate in found) * is_real
         at = f"{side} at {'all' if len(found) == len(each) > 1 else len(found)}"
-        if found:
-            only = f" (clearly at {clear or 'none'})" * is_real
-            told.append(f"clearly {at}" if clear == len(found) else at + only)
+        told += ["clearly " * (clear == len(found)) + at] * bool(found)
+        if is_real and clear < len(found):
+            partly.append(f"{side} at {clear or 'none'} of them")
+    clearly = f" It is clearly {' and '.join(partly)}." * bool(partly)
     return (
         f"Next to the {group_name(gap.reference)}, the {group_name(gap.group)}'s "
         f"{sweep.subject.metrics[key].name.lower()} is {' and '.join(told) or 'different at none'} "
-        f"of the {counted(len(each), 'cut-off')} tried.{verdict * bool(told)}"
+        f"of the {counted(len(each), 'cut-off')} tried.{clearly}{verdict * bool(told)}"
     ) + _ratio_ranges(sweep, gap)
 
 

@@ -186,7 +186,7 @@ def headline(subject: Subject, findings: Sequence[Gap], scope: str = "") -> str:
         return comparison(subject, findings[0])
     text = tally(findings, scope)
     if real := significant_but_unsettled(subject, findings):
-        gap, text = real[0], f"{text} {unsettled_note(len(real))}"
+        gap, text = real[0], f"{text} {unsettled_note(real)}"
     else:
         tested = (each for each in findings if each.difference.defined)
         gap = max(tested, key=lambda each: (each.metric.is_decision_rate, each.rate.denominator))
@@ -202,8 +202,11 @@ def significant_but_unsettled(subject: Subject, findings: Iterable[Gap]) -> list
     return [g for g in findings if g.state == State.INCONCLUSIVE and g.evidence.p_adjusted < alpha]
 
 
-def unsettled_note(count: int) -> str:
-    some = f"{count:,} inconclusive comparisons" if count > 1 else "one inconclusive comparison"
+def unsettled_note(gaps: Sequence[Gap]) -> str:
+    first = f"“{gaps[0].group}” against “{gaps[0].reference}”"
+    some = f"one inconclusive comparison ({first})"
+    if len(gaps) > 1:
+        some = f"{len(gaps):,} inconclusive comparisons (such as {first})"
     return f"In {some} the groups do differ, but perhaps by less than the tolerance."
 
 
@@ -232,6 +235,12 @@ def tally(findings: Sequence[Gap | Within | Controlled], scope: str = "") -> str
             f"{states[state]:,} {many}" if states[state] > 1 else f"{states[state] or 'none'} {one}"
         )
 
+    if len(findings) == 1:
+        state = findings[0].state
+        said = (
+            "shows a disparity" if state == State.DISPARITY else f"is {STATE_NAMES[state].lower()}"
+        )
+        return f"The one comparison{scope} {said}."
     parts = [count(State.DISPARITY, "shows a disparity", "show a disparity")]
     for state in (State.INCONCLUSIVE, State.WITHIN_TOLERANCE, State.NOT_ASSESSABLE):
         if states[state]:

@@ -90,7 +90,8 @@ def firmness(subject: Subject) -> View:
         if (undoing := firm.undoing(gap)) is None:
             return "not in one group"
         how = "reach the tolerance" if undoing.is_within_tolerance else "end its significance"
-        return f"{undoing.decisions:,}\nin “{undoing.group}”\nto {how}"
+        mark = " (fragile)" * _is_fragile(undoing)
+        return f"{undoing.decisions:,}{mark}\nin “{undoing.group}”\nto {how}"
 
     def detectable(gap: Gap) -> str:
         smallest = probe.smallest_detectable(gap, firm.families.level_for(gap))
@@ -108,7 +109,7 @@ def firmness(subject: Subject) -> View:
         [
             Lead(lead),
             *[Paragraph(how)] * bool(how),
-            _grid(firm, "Disparities", disparities, {"Changes to undo it": undo}),
+            _grid(firm, "Disparities", disparities, {"Decisions to change, to undo it": undo}),
             _grid(
                 firm,
                 "Inconclusive",

@@ -120,7 +120,7 @@ def _data_warning(draft: Draft) -> Iterator[Notice]:
 
 
 def _basis(draft: Draft, *, is_partial: bool) -> list[Paragraph]:
-    some = "Only a few comparisons are described here: first, disparities that touch most people. "
+    some = "Only a few comparisons are described here: first, each attribute's main disparities. "
     # The short layout gives the tolerance among its limits.
     is_full = draft.results.plan.report.layout == "full"
     text = (

@@ -178,7 +178,8 @@ def _rivalled(data: Dataset, point: Point) -> str:
     return (
         f"Another, {name_of(data.plan, rival.alternative)}, has a ratio about as near 1 or nearer "
         f"({written_ratio(data.plan.rules, ends[-1])} for {name} rates), with an accuracy of "
-        f"{percent(rival.accuracy)}."
+        f"{percent(rival.accuracy)} and a gap of {gap_size(rival.aimed_gap(data.plan))} points"
+        f"{', which is wider' * (rival.aimed_gap(data.plan) > point.aimed_gap(data.plan))}."
     )
 
 

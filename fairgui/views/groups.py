@@ -17,6 +17,7 @@ from fairgui.fairness.results import Breakdown, leading_decision_rate
 from fairgui.fairness.rules import SMALL_GROUP
 from fairgui.fairness.score_parity import strong_parity
 from fairgui.views import figures, findings
+from fairgui.views.cautions import gaps_between_others
 from fairgui.views.findings import marked, small_note
 from fairgui.views.gap_charts import gaps_figure, largest, rates_figure
 from fairgui.views.subject import Subject
@@ -44,6 +45,7 @@ def groups(subject: Subject, attribute: str) -> View:
     charted += errors[:2] if has_confusion else errors
     blocks: list[Block] = [
         Lead(findings.headline(subject, breakdown.findings)),
+        *gaps_between_others(subject, attribute),
         rates_figure(subject, breakdown, charted),
     ]
     details: list[Block] = [rates_grid(subject, breakdown, tested, f"Rates by {attribute}")]

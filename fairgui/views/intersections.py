@@ -13,6 +13,7 @@ from fairgui.fairness.counts import JOINER
 from fairgui.fairness.results import Breakdown, worst_first
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.views import findings
+from fairgui.views.cautions import gaps_between_others
 from fairgui.views.figures import UNDEFINED, fraction, interval, percent
 from fairgui.views.gap_charts import largest
 from fairgui.views.groups import meanings, rates_grid
@@ -49,7 +50,7 @@ def intersections(subject: Subject, name: str, metric: str) -> View:
         table = rates_grid(subject, breakdown, [metric], f"{rate_name} by {name}")
     return View(
         f"Intersection: {name}",
-        [Lead(lead), heat_map(subject, breakdown, metric)],
+        [Lead(lead), *gaps_between_others(subject, name), heat_map(subject, breakdown, metric)],
         [table],
         [
             *meanings(subject, [metric]),

@@ -10,7 +10,7 @@ from fairgui.document.blocks import Block, Figure, Grid, Lead, Notice, Paragraph
 from fairgui.document.charts import Chart, Line, Mark
 from fairgui.fairness.intervals import differences, rates
 from fairgui.fairness.results import Breakdown, Rate
-from fairgui.fairness.rules import SMALL_GROUP
+from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.probes.amounts import Contrast, contrast
 from fairgui.probes.scores import Bands, ScoreProfile
 from fairgui.views import figures, findings
@@ -48,12 +48,16 @@ def scores(subject: Subject, attribute: str, cutoff: str) -> View:
     key = profile, subject.phrases
     name = f"scores of {subject.system.key} by {attribute}"
     remarks, blocks, details = subject.kept(name, key, make)
-    lead = robustness(sweep) or "There is no other recorded group to compare with."
+    said = [robustness(sweep) or "There is no other recorded group to compare with."]
+    # A disparity in errors can be against the group that the decision rate favours.
+    is_grave = any(g.state == State.DISPARITY and g.metric.is_decision_rate for g in part.findings)
+    said.insert(is_grave, error_disparities(sweep))
+    lead, *others = filter(None, said)
     return View(
         f"Scores by {attribute}",
         [
             Lead(lead),
-            *map(Paragraph, filter(None, [error_disparities(sweep)])),
+            *map(Paragraph, others),
             *remarks,
             *sweep.at(sides.scale.sign * float(cutoff)),
             *blocks,

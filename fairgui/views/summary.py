@@ -59,7 +59,10 @@ def most_telling(subject: Subject, found: Sequence[Gap], room: int) -> list[Gap]
         )
 
     found = _worth_telling(subject, found) or found
-    places = list(map(place, found))
+    # An intersection must not speak for a rate in which an attribute has a disparity of its own.
+    singles_first = sorted(found, key=lambda gap: parts[gap.attribute].is_intersection)
+    by_test = {gap.test: place(gap) for gap in singles_first}
+    places = [by_test[gap.test] for gap in found]
     return [found[at] for at in sorted(sorted(range(len(found)), key=places.__getitem__)[:room])]
 
 
@@ -83,7 +86,7 @@ def qualified_tally(subject: Subject, found: Sequence[Gap], looks: Sequence[Said
     text, real = findings.tally(found), findings.significant_but_unsettled(subject, found)
     text += _where(subject, found)
     if real and found[0].state != State.DISPARITY:
-        text += f" {findings.unsettled_note(len(real))}"
+        text += f" {findings.unsettled_note(real)}"
     badges = {each.badge for each in looks if isinstance(each, Finding)}
     if badges.intersection(DISPARITY_BADGES):
         text += f" {disparities_found(subject)}"

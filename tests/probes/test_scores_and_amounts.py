@@ -214,4 +214,4 @@ def test_cut_offs_are_counted_by_the_gaps_side_and_then_by_whether_it_is_clear()
     data = pd.concat(pd.DataFrame({"team": name, "score": own}) for name, own in scores.items())
     plan = scoring(Scores("score", 9), outcome=None, protected=(Attribute("team"),))
     lead = text_of(run_audit(data, plan), "scores", "score").splitlines()[1]
-    assert "is lower at all (clearly at 1) of the 2 cut-offs tried." in lead
+    assert "lower at all of the 2 cut-offs tried. It is clearly lower at 1 of them." in lead

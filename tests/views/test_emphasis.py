@@ -5,8 +5,9 @@ import pytest
 from msgspec.structs import replace
 from scipy.stats import fisher_exact
 
+from fairgui.audit.plan import Plan
 from fairgui.audit.probes_plan import Probes
-from fairgui.data.options import Attribute
+from fairgui.data.options import Attribute, Labels, Scores
 from fairgui.document.blocks import Finding, Lead, Notice
 from fairgui.fairness.rules import Rules
 from tests.helpers import (
@@ -68,7 +69,7 @@ def test_the_tally_says_when_further_analyses_have_disparities_of_their_own():
         results = run_audit(pd.concat(parts), decision_plan(probes=Probes(strata=("branch",))))
         return next(block.text for block in findings_of(results) if isinstance(block, Lead))
 
-    assert "none shows a disparity" in lead(75, 225)
+    assert "The one comparison is within tolerance" in lead(75, 225)
     assert lead(75, 225).endswith(
         "2 disparities. The surest by group is against the Beta group, where branch is “A”."
     )
@@ -94,6 +95,7 @@ def test_a_significant_gap_near_the_tolerance_is_not_passed_off_as_none():
     results = run_audit(selections({"Alpha": (1168, 2679), "Beta": (191, 544)}), decision_plan())
     _, lead, *rest = text_of(results, "summary").splitlines()
     assert lead.endswith("the groups do differ, but perhaps by less than the tolerance.")
+    assert "one inconclusive comparison (“Beta” against “Alpha”)" in lead
     assert "so near the tolerance that settling it would take about" in " ".join(rest)
 
 
@@ -157,3 +159,22 @@ def test_a_few_blank_cells_do_not_unsettle_an_attribute_in_the_headline():
     plan = replace(decision_plan(), protected=(Attribute("group"), Attribute("site")))
     lead = text_of(run_audit(data, plan), "summary").splitlines()[1]
     assert lead.endswith("Gaps by site are within the tolerance, blank cells aside.")
+
+
+def test_the_tab_of_groups_names_a_gap_that_the_reference_hides():
+    data = selections({"Alpha": (200, 500), "Beta": (30, 100), "Gamma": (49, 100)})
+    assert "a wider gap lies between two others" in text_of(
+        run_audit(data, decision_plan()), "groups"
+    )
+
+
+def test_an_intersection_does_not_take_the_card_of_an_attributes_disparity(public_data):
+    plan = Plan(
+        score=Scores("decile_score", 5),
+        outcome=Labels("two_year_recid", ("1",)),
+        positive_is="adverse",
+        protected=(Attribute("sex", reference="Female"), Attribute("race", reference="Caucasian")),
+    )
+    blocks = findings_of(run_audit(public_data("compas_7214.csv.gz"), plan))
+    titles = {block.title.partition(":")[0] for block in blocks if isinstance(block, Finding)}
+    assert {"False positive rate by race", "False negative rate by race"} <= titles
