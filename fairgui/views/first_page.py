@@ -25,6 +25,7 @@ from fairgui.views.firmness import weighed_findings
 from fairgui.views.overview import states_by_system, states_grid
 from fairgui.views.phrases import rows_set_aside
 from fairgui.views.report_mitigation import mitigation_findings
+from fairgui.views.same_score import same_score_remarks
 from fairgui.views.scores import base_rates_differ
 from fairgui.views.second_looks import on_amounts, second_looks
 from fairgui.views.subject import Subject
@@ -96,11 +97,17 @@ def _behind(draft: Draft, subject: Subject, shown: list[Gap]) -> Iterator[Paragr
     for attribute, gap in first.items():
         part = fairness.breakdowns[attribute]
         said = [base_rates_differ(subject, part)] if fairness.has_error_rates else []
+        if subject.system.origin == "score" and _has_scores_section(subject):
+            said += same_score_remarks(subject, attribute)
         said += _drivers(draft, subject, gap)
         if subject.system.model and "ablation" not in subject.plan.report.left_out:
             said.append(without_its_attribute(subject, gap))
         if text := " ".join(filter(None, said)):
             yield Paragraph(text)
+
+
+def _has_scores_section(subject: Subject) -> bool:
+    return not subject.plan.splits_the_amount and "scores" not in subject.plan.report.left_out
 
 
 def _drivers(draft: Draft, subject: Subject, gap: Gap) -> list[str]:
@@ -109,7 +116,10 @@ def _drivers(draft: Draft, subject: Subject, gap: Gap) -> list[str]:
     labels = {named: label for label, named in comparisons(subject).items()}
     label = labels.get((gap.attribute, gap.group, str(gap.reference)))
     blocks = draft.view("drivers", subject, label).blocks if label else ()
-    return [block.text for block in blocks if isinstance(block, Lead)]
+    said = [block.text for block in blocks if isinstance(block, Lead)]
+    # The attribute's own share would pass for what leaving it out achieves.
+    has_own_part = any(isinstance(block, Paragraph) for block in blocks)
+    return said + ["Those shares do not say what removing an input does."] * has_own_part
 
 
 def _data_warning(draft: Draft) -> Iterator[Notice]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fairgui.document.blocks import Grid, Paragraph
+from fairgui.document.blocks import Grid
 from fairgui.fairness.results import Estimate
 from fairgui.fairness.rules import SMALL_GROUP, State
 from fairgui.probes.scores import Bands
@@ -13,8 +13,6 @@ from fairgui.views import figures
 from fairgui.views.findings import STATE_NAMES, group_name
 from fairgui.views.series import GroupLines
 from fairgui.views.subject import Subject
-
-_TITLE = "Does a score mean the same for everyone?"
 
 
 def _gaps(lines: GroupLines, bands: Bands) -> Iterator[tuple[str, Estimate]]:
@@ -60,17 +58,19 @@ def same_score_grid(subject: Subject, lines: GroupLines, bands: Bands) -> Iterat
     )
     if rows:
         header = ["Group", "At the same score", "Difference, in points"]
-        yield Grid(_TITLE, header, rows, note, word_columns=2)
+        yield Grid("Does a score mean the same for everyone?", header, rows, note, word_columns=2)
 
 
-def same_score_remarks(subject: Subject, lines: GroupLines, bands: Bands) -> Iterator[Paragraph]:
-    """The table is screens away from the top, and may hold the tab's clearest result."""
-    for group, gap in _gaps(lines, bands):
-        if _stands_out(subject, gap):
+def same_score_remarks(subject: Subject, attribute: str) -> Iterator[str]:
+    """On the group with the leading finding, and any other whose scores mean something else."""
+    part, profile = subject.system.fairness.breakdowns[attribute], subject.probing.scores(attribute)
+    lines = GroupLines(part)
+    for group, gap in _gaps(lines, profile.bands) if any(profile.curves) else ():
+        if _stands_out(subject, gap) or group == part.findings[0].group:
             side = "higher" if gap.value > 0 else "lower"
-            yield Paragraph(
+            yield (
                 f"At the same score, the share who {subject.phrases.positive_outcome} is "
-                f"{figures.gap_size(abs(gap.value))} points {side} "
-                f"in the {group_name(group)} than in the {group_name(lines.reference_name)}. "
-                f"“{_TITLE}” gives the interval."
+                f"{figures.gap_size(abs(gap.value))} points {side} in the {group_name(group)} than "
+                f"in the {group_name(part.reference)}"
+                f"{', which could be chance' * gap.may_be_zero}."
             )

@@ -91,7 +91,7 @@ def _whatever_the_cutoff(
         return [], [*blocks, Notice(why)], []
     blocks += [*same_score_grid(subject, lines, profile.bands), _ranking(subject, lines, profile)]
     blocks += _base_rates(subject, part)
-    remarks: list[Block] = [*same_score_remarks(subject, lines, profile.bands)]
+    remarks: list[Block] = [*map(Paragraph, same_score_remarks(subject, part.name))]
     return remarks, blocks, [_calibration_grid(subject, lines, profile.bands)]
 
 

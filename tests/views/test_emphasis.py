@@ -1,5 +1,7 @@
 """What Findings makes of people with no recorded group, tiny groups and further analyses."""
 
+import re
+
 import pandas as pd
 import pytest
 from msgspec.structs import replace
@@ -178,3 +180,14 @@ def test_an_intersection_does_not_take_the_card_of_an_attributes_disparity(publi
     blocks = findings_of(run_audit(public_data("compas_7214.csv.gz"), plan))
     titles = {block.title.partition(":")[0] for block in blocks if isinstance(block, Finding)}
     assert {"False positive rate by race", "False negative rate by race"} <= titles
+
+
+def test_findings_say_what_a_recorded_score_means_in_each_group(public_data):
+    plan = Plan(
+        score=Scores("decile_score", 5),
+        outcome=Labels("two_year_recid", ("1",)),
+        positive_is="adverse",
+        protected=(Attribute("race", reference="Caucasian"),),
+    )
+    said = str(findings_of(run_audit(public_data("compas_7214.csv.gz"), plan)))
+    assert re.search(r"At the same score, .* is \d\.\d points higher in the African-American", said)
