@@ -62,7 +62,7 @@ def like_for_like_controls(parent: QWidget, session: Session) -> list[QWidget]:
         "Control for",
         "Tick the factors that the decision may rightly depend on, and that were known before it. "
         "If a column's numbers are only labels, such as branch 17, first make it a Category under "
-        "Data > Column kinds.",
+        "Data > Columns > Column kinds.",
     )
     return [
         button("Compare within…", partial(choose, "strata", *strata)),

@@ -34,10 +34,7 @@ from fairgui.views.catalogue import Shown, ViewKind, show
 
 _WIDEST = 1100
 _PATIENCE_MS = 150
-_IN_THE_REPORT = (
-    "The report already covers this analysis. Add it only to be sure of this system and these "
-    "choices."
-)
+_IN_THE_REPORT = "The report already has a section on this."
 
 # Makes the controls that are particular to one view.
 Controls = Callable[[], Sequence[QWidget]]
@@ -79,6 +76,7 @@ class ViewPane(QWidget):
             parts += [picker.readout] if isinstance(picker, Slider) else []
         self._picker_row = holder(row(*parts))
         self._add = button("Add to report", self._toggle_in_report)
+        self._add.setToolTip("Add this view to be sure of having it with these choices.")
         self._actions = holder(
             row(button("Copy", self._copy), button("Save view…", self._save), self._add)
         )

@@ -116,7 +116,7 @@ def amounts_tally(data: Dataset) -> str:
 def _lead(data: Dataset, gaps: Sequence[AmountGap]) -> str:
     gap, which = min(gaps, key=lambda gap: _gravity(data, gap)), "gravest"
     if not _is_notable(data, gap):
-        gap, which = max(gaps, key=lambda gap: abs(gap.raw.mean.value)), "widest"
+        gap, which = max(gaps, key=lambda gap: abs(gap.raw.mean.value)), "widest from a reference"
     return f"{_tally(data, gaps)} The {which}: {figures.mid_sentence(_sentence(data, gap))}"
 
 

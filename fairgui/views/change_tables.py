@@ -98,7 +98,8 @@ def _course(change: Change) -> Cell:
         return f"{'Wider, within' if size.value > 0 else 'Within'} noise\n{amount}"
     if size.value > 0:
         return Badge(f"Wider\n{amount}", "disparity")
-    return Badge(f"Narrower\n{amount}", "ink")
+    # A decision rate is judged by its ratio, which can grow as the points shrink.
+    return Badge(f"Narrower{' in points' * change.before.metric.is_decision_rate}\n{amount}", "ink")
 
 
 def who_gains(data: Dataset, found: Comparison, system: System) -> Grid:

@@ -149,7 +149,10 @@ def sentence(subject: Subject, gap: Gap) -> str:
     if gap.state == State.DISPARITY:
         p = figures.p_value(gap.evidence.p_adjusted, rules.alpha)
         parts.insert(0, who_fares_worse(subject, gap))
-        parts += [f"The gap is significant (adjusted p {p}).", extent(subject, gap)]
+        unsure = ", though its interval reaches the tolerance" * _reaches_the_tolerance(
+            subject, gap
+        )
+        parts += [f"The gap is significant (adjusted p {p}){unsure}.", extent(subject, gap)]
     elif gap.state == State.WITHIN_TOLERANCE:
         parts.append("The whole interval is within the tolerance.")
     else:
@@ -157,6 +160,14 @@ def sentence(subject: Subject, gap: Gap) -> str:
     if min(gap.rate.denominator, gap.reference_rate.denominator) < SMALL_GROUP:
         parts.append(f"A rate here rests on fewer than {SMALL_GROUP} people.")
     return " ".join(parts)
+
+
+def _reaches_the_tolerance(subject: Subject, gap: Gap) -> bool:
+    """Whether no interval of this comparison lies wholly beyond it."""
+    lowest, highest = subject.rules.bounds(by_ratio=gap.metric.is_decision_rate)
+    every = subject.system.fairness.breakdowns[gap.attribute].gaps
+    own = (each.judged for each in every if each.test == gap.test and each.judged.defined)
+    return gap.judged.defined and all(e.low <= highest and e.high >= lowest for e in own)
 
 
 def _other_ratio(gap: Gap, rules: Rules) -> str:

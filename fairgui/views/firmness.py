@@ -203,9 +203,9 @@ def weighed_findings(subject: Subject, gaps: Sequence[Gap]) -> Iterator[Finding]
     """Findings for these gaps. A leading disparity says so if very little would undo it."""
     firm, described, seen = _Firmness(subject), {gap.test for gap in gaps}, set()
     cards = [findings.finding(subject, gap) for gap in gaps]
-    alike = Counter((card.badge, card.title) for card in cards)
+    alike = Counter((gap.metric.key, gap.attribute) for gap in gaps)
     for place, (gap, finding) in enumerate(zip(gaps, cards, strict=True)):
-        if alike[finding.badge, finding.title] > 1:
+        if alike[gap.metric.key, gap.attribute] > 1:
             # Alone, the name would pass for that of the group that is worse off.
             against = f" against {gap.reference}" * (gap.worse_off not in (None, gap.group))
             finding = replace(finding, title=f"{finding.title}: {gap.group}{against}")

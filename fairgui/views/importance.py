@@ -1,5 +1,7 @@
 """Which inputs move a model's score most: global importance and the SHAP summary."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from fairgui.core.errors import in_words
@@ -56,7 +58,7 @@ def importance(subject: Subject) -> View:
             *repeats_notice(subject.model),
             Figure("Global importance", [Chart(x, y, marks)], rows_height(y, 15), legend, note),
         ],
-        [Grid("Importance of every input", header, rows, "* A protected attribute.")],
+        [Grid("Importance of every input", header, rows, _star_note(rows))],
         [
             "An input's importance is how far, on average, it moves a person's score up or down.",
             "An unimportant protected attribute does not mean no gap: other inputs can carry it.",
@@ -94,7 +96,7 @@ def shap_summary(subject: Subject) -> View:
         Key("High value, or Yes", LOW_TO_HIGH[2], "circle"),
         Key("Empty, or has no order", "muted", "circle"),
     ]
-    note = f"{sample_note(subject, shap, dots=True)} * A protected attribute."
+    note = f"{sample_note(subject, shap, dots=True)} {_star_note(rows)}".strip()
     strongest, raises, lowers = (cell.split("\n")[0] for cell in rows[0])
     return View(
         "SHAP summary",
@@ -122,6 +124,10 @@ def _shown(subject: Subject, shap: Shap) -> list[str]:
         for rank, name in enumerate(shap.importance())
         if rank < _STRONGEST or name in subject.plan.attributes
     ]
+
+
+def _star_note(rows: Sequence[Sequence[str]]) -> str:
+    return "* A protected attribute." * any("*" in row[0] for row in rows)
 
 
 def _label(subject: Subject, name: str) -> str:

@@ -243,18 +243,19 @@ def disparities_found(subject: Subject) -> str:
         return f"{text} {only}."
     kinds = Counter(starmap(_kind, grave))
     split = f": {in_words(f'{count:,} {kind}' for kind, count in kinds.items())}" * (len(kinds) > 1)
-    return " ".join(
-        [f"{text}{split}.", *(f"The surest by {by} is {w}." for by, w in surest.items())]
-    )
+    weak = sum(bool(_weakness(gap, each)) for gap, each in grave)
+    doubt = f" Of those, {weak:,} {'are' if weak > 1 else 'is'} fragile or about few people."
+    named = "".join(f" The surest by {by} is {whom}." for by, whom in surest.items())
+    return f"{text}{split}.{doubt * bool(weak)}{named}"
 
 
 def _kind(gap: Gap, adjusted: Within | Controlled) -> str:
     """A bare count would pass for so many firm gaps between the groups as wholes."""
     if is_unrecorded(gap.group):
-        return f"for people with no recorded {gap.attribute}"
+        return f"about blank cells in {gap.attribute}"
     if isinstance(adjusted, Within) and adjusted.where:
         return "in parts (single kinds of case)"
-    return "overall" + " but weak" * bool(_weakness(gap, adjusted))
+    return "overall"
 
 
 def _is_a_handful(gap: Gap) -> bool:

@@ -44,13 +44,14 @@ def _finding(subject: Subject, whole: Within, pocket: Within) -> Finding:
     )
     what = subject.phrases.of_metric("favourable_rate")[1]
     both = findings.two_rates((gap.group, own), what, (gap.reference, other))
+    among = "Counting only those with a match in the other group, " * (len(pocket.strata) > 1)
     raw = write(own.value / other.value) if other.value else ""
     unadjusted = f". That is a ratio of {raw}" * bool(raw and len(pocket.strata) > 1)
     return Finding(
         IN_ONE_PART,
         f"{gap.attribute}: {side} where {where_words(pocket.where)}"
         + " (fragile)" * bool(pocket.undone_by),
-        f"{both}{_WITH_A_MATCH * (len(pocket.strata) > 1)}{unadjusted}. {matched}, "
+        f"{among}{both}{unadjusted}. {matched}, "
         f"{ratio_words(subject, pocket)}. Allowing for the {pocket.tried:,} such tests that "
         f"were made, p is {p}.{few_people(pocket)}{fragility(pocket)}"
         f"{elsewhere * pocket.elsewhere.defined} "

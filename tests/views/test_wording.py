@@ -199,3 +199,9 @@ def test_a_wider_gap_that_may_be_chance_does_not_hide_a_systems_disparity():
     data = selections({"Alpha": (1000, 2000), "Beta": (380, 1000), "Gamma": (11, 30)})
     grid = side_by_side([subject_of(run_audit(data, decision_plan()))], "group")
     assert grid.rows[0][1] == "−12.0 ◆\nBeta\nagainst Alpha"
+
+
+@pytest.mark.parametrize(("hired", "reaches"), [(56, True), (30, False)])
+def test_a_disparity_says_if_its_interval_reaches_the_tolerance(hired, reaches):
+    text = said(selections({"Beta": (hired, 320), "Alpha": (120, 480)}), decision_plan())
+    assert "is significant" in text and ("interval reaches the tolerance" in text) == reaches

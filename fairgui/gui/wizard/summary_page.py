@@ -78,7 +78,7 @@ class SummaryPage(Page):
             )
         bounds = f"Gaps are measured against {tolerance(plan)}."
         if plan.splits_the_amount:
-            bounds += " Those rates are the shares above and below the median, and not the amount."
+            bounds += " Those rates are the shares on each side of the median, and not the amount."
         closing = [
             *[("Template", f"{plan.framing.name}.")] * bool(plan.framing.dated),
             ("Tolerance", bounds),
