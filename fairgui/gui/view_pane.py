@@ -166,7 +166,6 @@ class ViewPane(QWidget):
     def _arrived(self, shown: Shown) -> None:
         self._overdue.stop()
         self.shown = shown
-        self._content.aside = _IN_THE_REPORT * self._is_reported
         self._content.draw(shown.view)
         # A view that has turned to something else by itself is read from its headline.
         if not self._picks and shown.choice.picks != self._last_picks:
@@ -196,6 +195,7 @@ class ViewPane(QWidget):
     def _update_actions(self) -> None:
         is_added = self.shown and self.shown.choice in self._session.plan.report.added_views
         self._add.setText("Remove from report" if is_added else "Add to report")
+        self._content.say_aside(_IN_THE_REPORT * self._is_reported)
 
     def _toggle_in_report(self) -> None:
         assert self.shown is not None

@@ -69,8 +69,9 @@ def same_score_remarks(subject: Subject, attribute: str) -> Iterator[str]:
         if _stands_out(subject, gap) or group == part.findings[0].group:
             side = "higher" if gap.value > 0 else "lower"
             yield (
-                f"At the same score, the share who {subject.phrases.positive_outcome} is "
-                f"{figures.gap_size(abs(gap.value))} points {side} in the {group_name(group)} than "
-                f"in the {group_name(part.reference)}"
+                f"At the same score, the share who {subject.phrases.positive_outcome} is {side} in "
+                f"the {group_name(group)} than in the {group_name(part.reference)}: a difference "
+                f"of {figures.points(gap.value)} points (95% interval "
+                f"{figures.interval(gap, figures.points)})"
                 f"{', which could be chance' * gap.may_be_zero}."
             )

@@ -206,7 +206,7 @@ def test_a_score_is_said_to_mislead_only_beyond_the_tolerance(more, stands_out):
     plan = scoring(Scores("risk", 5), protected=(Attribute("group"),))
     text = text_of(run_audit(data, plan), "scores", "risk")
     assert ("understate" in text) == ("A small difference" not in text) == stands_out
-    assert f"{100 * more:.1f} points higher in the Jade group" in text
+    assert f"Jade group than in the Amber group: a difference of {100 * more:+.1f} points" in text
 
 
 def test_cut_offs_are_counted_by_the_gaps_side_and_then_by_whether_it_is_clear():

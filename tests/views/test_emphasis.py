@@ -190,4 +190,4 @@ def test_findings_say_what_a_recorded_score_means_in_each_group(public_data):
         protected=(Attribute("race", reference="Caucasian"),),
     )
     said = str(findings_of(run_audit(public_data("compas_7214.csv.gz"), plan)))
-    assert re.search(r"At the same score, .* is \d\.\d points higher in the African-American", said)
+    assert re.search(r"At the same score, [^.]* is higher in the African-American", said)
