@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QTimer
-from PySide6.QtWidgets import QApplication, QFrame, QLabel, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
 from fairgui.document.blocks import Block, Bullets, Figure, Grid, View
 from fairgui.export.spreadsheet import view_text
@@ -21,7 +21,6 @@ class ViewContent(QFrame):
     def __init__(self, on_action: Callable[[object], object] | None = None) -> None:
         super().__init__()
         self._on_action = on_action
-        self._aside = ""
         self._column = column(spacing=16)
         self.setLayout(column(self._column, STRETCH, spacing=0))
         self._view: View | None = None
@@ -55,12 +54,6 @@ class ViewContent(QFrame):
         )
         if view != self._view and not self._patched(view, blocks):
             self._start(view, blocks)
-
-    def say_aside(self, text: str) -> None:
-        """A few words beside "How to read this", in this view and those that follow."""
-        self._aside = text
-        for aside in self.findChildren(QLabel, "aside"):
-            aside.setText(text)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self._view:
@@ -109,9 +102,7 @@ class ViewContent(QFrame):
         opening = column(block_widget(blocks[0]), spacing=2)
         if view.how_to_read:
             advice = block_widget(Bullets(view.how_to_read))
-            aside = label(self._aside, "note")
-            aside.setObjectName("aside")
-            opening.addWidget(Fold("How to read this", column(advice), aside))
+            opening.addWidget(Fold("How to read this", column(advice)))
         self._view, self._blocks, self._widgets = view, blocks, [holder(opening)]
         self._column.addWidget(self._widgets[0])
         self._adding.start()

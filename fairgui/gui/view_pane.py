@@ -34,7 +34,6 @@ from fairgui.views.catalogue import Shown, ViewKind, show
 
 _WIDEST = 1100
 _PATIENCE_MS = 150
-_IN_THE_REPORT = "The report already has a section on this."
 
 # Makes the controls that are particular to one view.
 Controls = Callable[[], Sequence[QWidget]]
@@ -76,7 +75,10 @@ class ViewPane(QWidget):
             parts += [picker.readout] if isinstance(picker, Slider) else []
         self._picker_row = holder(row(*parts))
         self._add = button("Add to report", self._toggle_in_report)
-        self._add.setToolTip("Add this view to be sure of having it with these choices.")
+        self._add.setToolTip(
+            "The report already has a section for each analysis. Add a view to be sure of having "
+            "it with these choices."
+        )
         self._actions = holder(
             row(button("Copy", self._copy), button("Save view…", self._save), self._add)
         )
@@ -100,12 +102,6 @@ class ViewPane(QWidget):
     @property
     def is_settled(self) -> bool:
         return bool(self.shown) and self._content.is_complete and not self._building.progress
-
-    @property
-    def _is_reported(self) -> bool:
-        kind, options = self._kind, self._session.plan.report
-        is_whole = options.layout == "full" and not (options.left_out or options.smallest_cell)
-        return is_whole and kind.step != "Data" and not kind.shows_a_person
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self.layout():
@@ -195,7 +191,6 @@ class ViewPane(QWidget):
     def _update_actions(self) -> None:
         is_added = self.shown and self.shown.choice in self._session.plan.report.added_views
         self._add.setText("Remove from report" if is_added else "Add to report")
-        self._content.say_aside(_IN_THE_REPORT * self._is_reported)
 
     def _toggle_in_report(self) -> None:
         assert self.shown is not None

@@ -267,10 +267,3 @@ def test_edit_groups_opens_on_the_attribute_in_view(user):
     user.wait_for(f"Rates by {last}")
     user.click("Edit groups…")
     user.wait_for(f"Groups by {last}")
-
-
-def test_a_view_says_that_the_report_has_it_only_while_the_report_is_whole(user):
-    user.click("Hiring")
-    user.wait_for("The report already has a section on this.")
-    user.session.set_report(replace(user.session.plan.report, layout="short"))
-    assert "already has a section" not in user.text()
