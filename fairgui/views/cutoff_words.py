@@ -21,14 +21,16 @@ def robustness(sweep: Sweep) -> str | None:
         return None
     key = sweep.keys[0]
     tables = _tables(sweep, gap, key)
-    verdict, is_real = _significance(sweep, gap, tables)
+    # "Clearly" at the audit's cut-off would contradict its not being significant there.
+    is_significant = gap.evidence.p_adjusted < sweep.subject.rules.alpha
+    verdict = "" if is_significant else _at_other_cutoffs(sweep, gap, tables)
     each, told, partly = differences(*tables), [], []
     for side, sign in (("lower", -1), ("higher", 1)):
         found = [estimate for estimate in each if sign * estimate.value > 0]
-        clear = sum(not estimate.may_be_zero for estimate in found) * is_real
+        clear = sum(not estimate.may_be_zero for estimate in found) * is_significant
         at = f"{side} at {'all' if len(found) == len(each) > 1 else len(found)}"
         told += ["clearly " * (clear == len(found)) + at] * bool(found)
-        if is_real and clear < len(found):
+        if is_significant and clear < len(found):
             partly.append(f"{side} at {clear or 'none'} of them")
     clearly = f" It is clearly {' and '.join(partly)}." * bool(partly)
     return (
@@ -45,21 +47,19 @@ def _tables(sweep: Sweep, gap: Gap, key: str) -> Ints:
     return np.array([each[:, at] for at in sides for each in counts])
 
 
-def _significance(sweep: Sweep, gap: Gap, tables: Ints) -> tuple[str, bool]:
+def _at_other_cutoffs(sweep: Sweep, gap: Gap, tables: Ints) -> str:
     """A gap that is not significant at the audit's cut-off may be plain at another."""
     alpha = sweep.subject.rules.alpha
-    if gap.evidence.p_adjusted < alpha:
-        return "", True
     pooled = share(tables[::2].sum(axis=0), tables[1::2].sum(axis=0))
     apart = np.abs(share(*tables[:2]) - share(*tables[2:]))
     clearest = int((apart / np.sqrt(np.maximum(pooled * (1 - pooled), 1e-12))).argmax())
     if fisher_p(*tables[:, clearest].tolist()) * len(apart) * gap.evidence.family_size >= alpha:
-        return " Allowing for every cut-off and comparison, that could be chance.", False
+        return " Allowing for every cut-off and comparison, that could be chance."
     cutoff, _ = sweep.subject.system.sides.scale.sides(float(sweep.profile.cutoffs[clearest]))
     return (
         " The gap is not significant at the audit's own cut-off, but it is at one or more others, "
         f"most plainly at {cutoff}."
-    ), True
+    )
 
 
 def _ratio_ranges(sweep: Sweep, gap: Gap) -> str:

@@ -154,7 +154,8 @@ def sentence(subject: Subject, gap: Gap) -> str:
         )
         parts += [f"The gap is significant (adjusted p {p}){unsure}.", extent(subject, gap)]
     elif gap.state == State.WITHIN_TOLERANCE:
-        parts.append("The whole interval is within the tolerance.")
+        opening = "The" if gap.difference.may_be_zero else "The rates may differ a little, but the"
+        parts.append(f"{opening} whole interval is within the tolerance.")
     else:
         parts.append(_why_inconclusive(subject, gap))
     if min(gap.rate.denominator, gap.reference_rate.denominator) < SMALL_GROUP:

@@ -156,6 +156,18 @@ def _undone(found: probe.Undoing | None) -> str:
     )
 
 
+def _in_people(gap: Gap) -> str:
+    """Where the reference is worse off, the group's count alone would make the gap look small."""
+
+    def some(count: float) -> str:
+        return "under 1" if 0 < count < 1 else figures.decimal(count, 0)
+
+    if gap.worse_off in (None, gap.group):
+        return some(gap.shortfall) + "\nworse off" * bool(gap.worse_off)
+    others = some(abs(gap.difference.value) * gap.reference_rate.denominator)
+    return f"{some(gap.shortfall)}\nbetter off, or {others} in\nthe reference worse off"
+
+
 def _grid(
     firm: _Firmness, title: str, gaps: Sequence[Gap], further: dict[str, Callable[[Gap], str]]
 ) -> Grid:
@@ -175,9 +187,7 @@ def _grid(
             findings.compared(gap),
             f"{gap.metric.name}\nby {gap.attribute}",
             findings.judged_cell(gap, firm.rules, with_unit=True),
-            ("under 1" if 0 < gap.shortfall < 1 else figures.decimal(gap.shortfall, 0))
-            + ("\nbetter off" if gap.worse_off == gap.reference else "\nworse off")
-            * bool(gap.worse_off),
+            _in_people(gap),
             *(cell(gap) for cell in further.values()),
         ]
         for gap in listed

@@ -86,6 +86,8 @@ def judges(data: Dataset, base: str, group: str, case_column: str) -> View:
             f"Its accuracy is {figures.percent(bench[best].accuracy)}, against "
             f"{figures.percent(typical.accuracy)} for the typical judge and "
             f"{figures.percent(guessing)} for always guessing the commoner outcome."
+            + " Other groups' gaps can be wider."
+            * (len(typical.fairness.breakdowns[compared[0].attribute].counts.groups) > 2)
         )
     ]
     blocks.append(

@@ -242,7 +242,9 @@ def disparities_found(subject: Subject) -> str:
         [only] = surest.values()
         return f"{text} {only}."
     kinds = Counter(starmap(_kind, grave))
-    split = f": {in_words(f'{count:,} {kind}' for kind, count in kinds.items())}" * (len(kinds) > 1)
+    split = f": {in_words(first_few((f'{n:,} {kind}' for kind, n in kinds.items()), 4))}" * (
+        len(kinds) > 1
+    )
     weak = sum(bool(_weakness(gap, each)) for gap, each in grave)
     doubt = f" Of those, {weak:,} {'are' if weak > 1 else 'is'} fragile or about few people."
     named = "".join(f" The surest by {by} is {whom}." for by, whom in surest.items())
@@ -255,7 +257,7 @@ def _kind(gap: Gap, adjusted: Within | Controlled) -> str:
         return f"about blank cells in {gap.attribute}"
     if isinstance(adjusted, Within) and adjusted.where:
         return "in parts (single kinds of case)"
-    return "overall"
+    return f"overall (by {label_of(gap)})"
 
 
 def _is_a_handful(gap: Gap) -> bool:

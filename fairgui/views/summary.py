@@ -116,6 +116,10 @@ def _where(subject: Subject, found: Sequence[Gap]) -> str:
         if f"by {name}" not in places:
             others.setdefault(_short_of_a_disparity(subject, own), []).append(f"by {name}")
     also = "".join(said.format(in_words(names)) for said, names in others.items())
+    first, *rest = (gap for gap in found if gap.state == State.DISPARITY)
+    if not rest:
+        whom = findings.against_whom(first.group, first.worse_off)
+        return f" The disparity, {place(first)}, is {whom}.{also}"
     return f" Disparities show {in_words(sorted(places))}.{also}"
 
 

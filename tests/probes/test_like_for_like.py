@@ -180,7 +180,10 @@ def test_cook_countys_findings_say_where_the_state_or_significance_turns(public_
     pockets = [p for each in probing_of(results).within_strata() for p in each.pockets]
     assert f"alone finds {len(pockets)} disparities." in tally.text
     lead = text_of(results, "summary", results.systems[0].key).splitlines()[1]
-    assert f"1 overall and {len(pockets)} in parts (single kinds of case)." in lead
+    assert (
+        f"(by age: 65 or more against 25 to 44) and {len(pockets)} in parts (single kinds of case)."
+        in lead
+    )
     assert f"Of those, {1 + sum(bool(p.undone_by) for p in pockets)} " in lead
     assert "The surest by age is against the “Under 25”" in lead
     report = pdf_text(report_pdf(results, Progress()))

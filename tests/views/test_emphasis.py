@@ -191,3 +191,8 @@ def test_findings_say_what_a_recorded_score_means_in_each_group(public_data):
     )
     said = str(findings_of(run_audit(public_data("compas_7214.csv.gz"), plan)))
     assert re.search(r"At the same score, [^.]* is higher in the African-American", said)
+
+
+def test_how_firm_counts_the_reference_too_where_it_is_worse_off():
+    results = run_audit(selections({"Beta": (32, 40), "Alpha": (24, 80)}), decision_plan())
+    assert "20; better off, or 40 in; the reference worse off" in text_of(results, "firmness")
