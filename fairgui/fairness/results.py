@@ -96,6 +96,11 @@ class Gap:
         return abs(self.difference.value) * self.rate.denominator
 
     @property
+    def reference_shortfall(self) -> float:
+        """The same for the reference's people, at the group's rate."""
+        return abs(self.difference.value) * self.reference_rate.denominator
+
+    @property
     def worse_off(self) -> str | None:
         if not self.difference.defined or self.difference.value == 0:
             return None

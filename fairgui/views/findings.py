@@ -324,7 +324,7 @@ def extent(subject: Subject, gap: Gap) -> str:
     )
     if gap.worse_off == gap.group:
         return f"At the reference's rate, {amount} {gain}."
-    own = some(abs(gap.difference.value) * gap.reference_rate.denominator)
+    own = some(gap.reference_shortfall)
     return (
         f"At the {group}'s rate, {own} in the {group_name(gap.reference)} {gain}. At the "
         f"{group_name(gap.reference)}'s rate, {amount} in the {group} would lose it."

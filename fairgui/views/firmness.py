@@ -164,7 +164,7 @@ def _in_people(gap: Gap) -> str:
 
     if gap.worse_off in (None, gap.group):
         return some(gap.shortfall) + "\nworse off" * bool(gap.worse_off)
-    others = some(abs(gap.difference.value) * gap.reference_rate.denominator)
+    others = some(gap.reference_shortfall)
     return f"{some(gap.shortfall)}\nbetter off, or {others} in\nthe reference worse off"
 
 
@@ -212,9 +212,9 @@ def _grid(
 def weighed_findings(subject: Subject, gaps: Sequence[Gap]) -> Iterator[Finding]:
     """Findings for these gaps. A leading disparity says so if very little would undo it."""
     firm, described, seen = _Firmness(subject), {gap.test for gap in gaps}, set()
-    cards = [findings.finding(subject, gap) for gap in gaps]
     alike = Counter((gap.metric.key, gap.attribute) for gap in gaps)
-    for place, (gap, finding) in enumerate(zip(gaps, cards, strict=True)):
+    for place, gap in enumerate(gaps):
+        finding = findings.finding(subject, gap)
         if alike[gap.metric.key, gap.attribute] > 1:
             # Alone, the name would pass for that of the group that is worse off.
             against = f" against {gap.reference}" * (gap.worse_off not in (None, gap.group))

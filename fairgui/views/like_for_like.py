@@ -90,18 +90,23 @@ def _told(subject: Subject) -> list[tuple[Gap, Story]]:
 
 def stories(subject: Subject) -> dict[str, list[Story]]:
     """For each gap that can be adjusted."""
-    by_gap: dict[str, list[Story]] = {}
-    for gap, story in _told(subject):
-        by_gap.setdefault(label_of(gap), []).append(story)
-    return by_gap
+    return _by_label(_told(subject))
 
 
-def leading_labels(subject: Subject) -> list[str]:
-    """The first gap of each attribute."""
-    firsts: dict[str, str] = {}
-    for gap, _ in _told(subject):
+def stories_in_turns(subject: Subject) -> dict[str, list[Story]]:
+    """For where only a few fit: each attribute has one gap before any has a second."""
+    told, firsts = _told(subject), dict[str, str]()
+    for gap, _ in told:
         firsts.setdefault(gap.attribute, label_of(gap))
-    return list(firsts.values())
+    by_label = _by_label(told)
+    return {label: by_label[label] for label in (*firsts.values(), *by_label)}
+
+
+def _by_label(told: list[tuple[Gap, Story]]) -> dict[str, list[Story]]:
+    by_label: dict[str, list[Story]] = {}
+    for gap, story in told:
+        by_label.setdefault(label_of(gap), []).append(story)
+    return by_label
 
 
 def gap_choices(subject: Subject) -> dict[str, str]:
@@ -184,10 +189,7 @@ def overview(subject: Subject) -> Iterator[Block]:
 
 def like_for_like_findings(subject: Subject, but: Container[str] = ()) -> Iterator[Finding]:
     """Whatever the findings alone would not lead a reader to expect."""
-    by_label, firsts = stories(subject), leading_labels(subject)
-    # Only the first few get a card, and one attribute must not take them all.
-    for label in dict.fromkeys((*firsts, *by_label)):
-        told = by_label[label]
+    for label, told in stories_in_turns(subject).items():
         if label in but:
             continue
         if any(story.is_news or story.exceptions for story in told):

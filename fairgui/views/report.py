@@ -166,14 +166,14 @@ def _added_views(draft: Draft) -> Iterator[Block]:
             places = list(map(draft.section_with, blocks))
             if not all(places):
                 yield Heading(shown.named(draft.results).title)
-                # A caution stays with whatever is printed.
+                elsewhere: dict[str, None] = {}
                 for block, place in zip(blocks, places, strict=True):
-                    yield from [block] * (not place or isinstance(block, Lead | Notice))
-                if elsewhere := dict.fromkeys(
-                    titles[place]
-                    for block, place in zip(blocks, places, strict=True)
-                    if place and not isinstance(block, Lead | Notice)
-                ):
+                    # A headline or a caution stays with whatever is printed.
+                    if place and not isinstance(block, Lead | Notice):
+                        elsewhere[titles[place]] = None
+                    else:
+                        yield block
+                if elsewhere:
                     yield Paragraph(f"The rest of this view is under {quoted(elsewhere)}.")
         else:
             name = described(choice, draft.results)

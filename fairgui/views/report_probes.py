@@ -7,7 +7,7 @@ from fairgui.audit.plan import Plan
 from fairgui.document.blocks import Block, Cell, Grid, Heading, Notice, View
 from fairgui.views.draft import Draft
 from fairgui.views.findings import SMALL_NOTE, small_note
-from fairgui.views.like_for_like import leading_labels, like_for_like_findings
+from fairgui.views.like_for_like import like_for_like_findings, stories_in_turns
 from fairgui.views.subject import Subject
 
 _MOST_GAPS, _MOST_ROWS, _MOST_IN_THE_APPENDIX = 3, 8, 30
@@ -50,9 +50,7 @@ def scores(draft: Draft) -> Iterator[Block]:
 def like_for_like(draft: Draft) -> Iterator[Block]:
     def views(subject: Subject) -> Iterator[View]:
         every = list(draft.options("like", subject))
-        # Each attribute gets its turn before any has a second.
-        firsts = leading_labels(subject) if every else []
-        wanted = list(dict.fromkeys((*firsts, *every)))[:_MOST_GAPS]
+        wanted = list(stories_in_turns(subject))[:_MOST_GAPS] if every else []
         labels = [label for label in every if label in wanted] or [""]
         for label in labels:
             view = draft.view("like", subject, label, or_why_not=True)
